@@ -1,0 +1,5 @@
+if(UNDERSTUDY_HAS_UR AND UNDERSTUDY_HAS_UMF)
+  add_subdirectory(ur-hip)
+endif()
+add_subdirectory(mpl)
+add_subdirectory(hardware)

@@ -1,0 +1,6 @@
+add_subdirectory(hip)
+if(UNDERSTUDY_HAS_UR)
+  add_subdirectory(ur)
+endif()
+add_subdirectory(mpl)
+add_subdirectory(hardware)

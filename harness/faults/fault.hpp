@@ -1,0 +1,28 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+namespace understudy::faults {
+
+/// One --fail option: CALL[:NTH[+]][=ERROR].
+struct Fault {
+  std::string call;
+  std::uint64_t nth = 1;
+  bool persists = true;  // also fails every later call, as a bare CALL does
+  std::string error;     // an enumerator's name or a number; empty: the call's likeliest error
+
+  friend bool operator==(const Fault&, const Fault&) = default;
+};
+
+/// Checks the form only. Throws InputError.
+Fault parse_fault(std::string_view text);
+std::string to_text(const Fault& fault);
+
+/// For the rest of the process. The first hit writes the journal note `fault_reached_note`, with
+/// the fault's text.
+void inject(const Fault& fault);
+inline constexpr std::string_view fault_reached_note = "fault-reached";
+
+}  // namespace understudy::faults

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <understudy/finding.hpp>
+#include <vector>
+
+namespace understudy::findings {
+
+/// Hides findings whose rule matches `rule` and which have a call or frame that matches `function`.
+/// Both are globs.
+struct Suppression {
+  std::string rule;
+  std::string function;
+  std::string reason;
+
+  [[nodiscard]] bool matches(const Finding& finding) const;
+};
+
+/// Throws InputError, with the file and line.
+std::vector<Suppression> load_suppressions(const std::filesystem::path& file);
+
+/// Those that always apply.
+std::vector<Suppression> built_in_suppressions();
+
+}  // namespace understudy::findings

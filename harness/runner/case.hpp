@@ -1,0 +1,49 @@
+#pragma once
+
+// What a conformance case may say to the runner.
+
+#include <gtest/gtest.h>
+
+#include <functional>
+#include <string>
+#include <string_view>
+
+namespace understudy::cases {
+
+/// Something that a case needs from the machine, the tier or the subject.
+struct Need {
+  bool met;
+  std::string what;  // completes "needs ...", as in "two devices"
+};
+
+Need simulator();
+
+/// Skips the case unless the need is met. For a test body or SetUp.
+#define NEEDS(need)                                                  \
+  if (const ::understudy::cases::Need needed = (need); needed.met) { \
+  } else                                                             \
+    GTEST_SKIP() << "needs " << needed.what
+
+/// Names the rule of the specification that the case checks. A failure shows it.
+void checks(std::string_view rule);
+
+/// In the mock tier the case must raise this finding, which then does not fail it.
+void expect_finding(std::string_view rule_id);
+
+/// Records a value that the runtime gave, for comparing tiers. Keys are unique within a case.
+void observe(std::string_view key, std::string_view value);
+
+/// What is alive now, such as what enumerating devices made, is not the case's leak.
+void begin_leak_scope();
+
+struct Suite {
+  std::string_view name;  // "ur": TEST(p2p, Enables) becomes "ur.p2p.Enables"
+  /// Runs in each child before its cases, with the path of the library under test, or "".
+  /// It throws InputError for a subject that cannot be tested at all.
+  std::function<void(const std::string& subject)> load_subject = {};
+};
+
+/// The whole of a suite's main().
+int run_suite(int argc, char** argv, const Suite& suite);
+
+}  // namespace understudy::cases

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+
+namespace understudy::text {
+
+std::string lower_case(std::string_view text);
+std::string_view trimmed(std::string_view text);
+
+/// `*`, `?` and `[...]`, as in a shell.
+bool matches_glob(const std::string& pattern, const std::string& text);
+
+/// The candidate that takes the fewest edits to reach, ignoring case; "" if there are none.
+std::string nearest(std::string_view word, std::span<const std::string> candidates);
+
+/// As one word of a POSIX shell command.
+std::string shell_quoted(std::string_view word);
+
+/// Valid UTF-8 with no control characters but newline and tab; other bytes become "\x1b".
+std::string printable(std::string_view bytes);
+
+}  // namespace understudy::text

@@ -1,0 +1,16 @@
+# shellcheck shell=bash
+# The steps that scripts/check and scripts/test share. The caller sets $root.
+
+# build LEVEL TARGET: progress goes to standard error, which keeps standard output for the verdict.
+# A failure here is "could not run", never "a case failed".
+build() {
+  "${root:?}/scripts/setup" "$1" || exit 2
+  local options=() log
+  [ "$1" = check ] && [ -f "$root/build/CMakeCache.txt" ] ||
+    options+=("-DUNDERSTUDY_TESTS=$([ "$1" = check ] && echo OFF || echo ON)")
+  log=$(cmake -S "$root" --preset default --log-level=NOTICE "${options[@]}") || {
+    echo "$log"
+    exit 2
+  }
+  cmake --build "$root/build" --target "$2" || exit 2
+} >&2
