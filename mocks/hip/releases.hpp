@@ -1,0 +1,98 @@
+#pragma once
+
+// The one table of what differs between ROCm releases. Code asks a row, never a version number:
+//
+//   if (releases::init_checks_flags.in(rocm)) ...
+//
+// The sources that were read are hipamd 5.2.3 and clr 5.7.1, 6.2.2 and 6.3; "run" is AMD's 5.2.3
+// and 6.3.3 libraries on a host with no GPU; "development" is clr after 7.0; "7.0 notes" is AMD's
+// "HIP API 7.0 changes". Where a change fell between two of these, the boundary is a guess: it is
+// put at the major release if one lies between, or else just after the last release seen without
+// it.
+
+#include <array>
+#include <limits>
+#include <string_view>
+
+#include "harness/settings/rocm_version.hpp"
+
+namespace understudy::mocks::hip::releases {
+
+struct Behaviour {
+  RocmVersion first;
+  RocmVersion end;  // the first release without it
+  std::string_view evidence;
+
+  [[nodiscard]] constexpr bool in(RocmVersion rocm) const { return first <= rocm && rocm < end; }
+};
+
+constexpr Behaviour since(RocmVersion first, std::string_view evidence) {
+  return {first, {std::numeric_limits<int>::max(), 0}, evidence};
+}
+
+constexpr Behaviour before(RocmVersion end, std::string_view evidence) {
+  return {{}, end, evidence};
+}
+
+// clang-format off
+
+// Start-up and errors
+inline constexpr auto no_device_is_invalid_device = before({5, 3}, "run; 5.7.1 hip_internal.hpp");
+inline constexpr auto init_checks_flags = since({5, 3}, "5.2.3 and 5.7.1 hip_context.cpp");
+inline constexpr auto error_string_is_its_name = before({5, 3}, "run; 5.7.1 hip_error.cpp");
+inline constexpr auto last_error_survives_success = since({7, 0}, "7.0 notes; development hip_internal.hpp");
+inline constexpr auto hip_visible_devices_takes_uuids = since({6, 2}, "5.7.1 and 6.2.2 rocdevice.cpp");
+
+// Devices
+inline constexpr auto device_get_null_is_invalid_device = before({5, 3}, "5.2.3 and 5.7.1 hip_device.cpp");
+inline constexpr auto device_name_is_truncated = since({5, 3}, "5.2.3 and 5.7.1 hip_device.cpp");
+inline constexpr auto short_pci_buffer_is_refused = since({5, 3}, "5.2.3 and 5.7.1 hip_device_runtime.cpp");
+inline constexpr auto pci_id_has_function = since({6, 0}, "5.7.1 and 6.2.2 hip_device_runtime.cpp");
+inline constexpr auto answers_later_attributes = since({6, 0}, "5.7.1 and 6.2.2 hip_device_runtime.cpp");
+inline constexpr auto announces_memory_pools = since({6, 2}, "5.7.1 and 6.2.2 flags.hpp");
+inline constexpr auto reports_opt_in_shared_memory = since({6, 3}, "6.2.2 and 6.3 hip_device.cpp");
+inline constexpr auto heap_limit_reads_back = since({6, 3}, "6.2.2 and 6.3 hip_device_runtime.cpp");
+
+// Modules and launches
+inline constexpr auto loads_compressed_bundles = since({6, 2}, "5.7.1 and 6.2.2 hip_fatbin.cpp");
+inline constexpr auto empty_module_file_is_invalid_image = since({7, 0}, "6.2.2 hip_fatbin.cpp; 7.0 notes");
+inline constexpr auto launch_on_dead_stream_is_destroyed_context = since({7, 0}, "6.2.2 hip_module.cpp; 7.0 notes");
+inline constexpr auto launch_limits_grid_y_and_z = since({6, 0}, "5.7.1 and 6.2.2 hip_module.cpp");
+inline constexpr auto zero_dimension_is_invalid_configuration = Behaviour{{6, 0}, {7, 0}, "5.7.1 and 6.2.2 hip_module.cpp; 7.0 notes"};
+inline constexpr auto large_block_is_invalid_configuration = since({7, 0}, "6.2.2 hip_module.cpp; 7.0 notes");
+inline constexpr auto launch_checks_for_arguments = since({6, 0}, "5.7.1 and 6.2.2 hip_module.cpp");
+
+// Memory, copies, streams, events and pools
+
+// clang-format on
+
+struct Build {
+  RocmVersion rocm;
+  int number;
+  std::string_view evidence;
+};
+
+/// The last part of the version that a release reports. It grows from one release to the next.
+inline constexpr std::array builds{
+    Build{{5, 1}, 20531, "a guess, below the 20730 that Tensile asks of 5.2"},
+    Build{{5, 2}, 21153, "run, 5.2.3"},
+    Build{{5, 6}, 31062, "HIP's VERSION file, 5.6.1"},
+    Build{{5, 7}, 31921, "HIP's VERSION file, 5.7.1"},
+    Build{{6, 0}, 32831, "HIP's VERSION file, 6.0.2"},
+    Build{{6, 1}, 40093, "HIP's VERSION file, 6.1.2"},
+    Build{{6, 2}, 41134, "HIP's VERSION file, 6.2.2"},
+    Build{{6, 3}, 42134, "run, 6.3.3"},
+    Build{{6, 4}, 43484, "hip_version.h, 6.4.3"},
+    Build{{7, 0}, 51831, "third-party logs"},
+};
+
+/// For hipRuntimeGetVersion. A release that is not listed borrows the build number before it.
+constexpr int reported_version(RocmVersion rocm) {
+  int number = builds.front().number;
+  for (const Build& build : builds) {
+    if (build.rocm <= rocm) number = build.number;
+  }
+  return rocm.major * 10'000'000 + rocm.minor * 100'000 + number;
+}
+
+}  // namespace understudy::mocks::hip::releases
