@@ -5,6 +5,7 @@
 #include <gtest/gtest.h>
 
 #include <functional>
+#include <source_location>
 #include <string>
 #include <string_view>
 
@@ -36,11 +37,22 @@ void observe(std::string_view key, std::string_view value);
 /// What is alive now, such as what enumerating devices made, is not the case's leak.
 void begin_leak_scope();
 
+/// Fails the case and leaves it, from a helper of any depth. Not for a destructor. A sweep makes
+/// any call of the subject fail, so a case must stop there and release what it holds.
+[[noreturn]] void abandon(const std::string& message,
+                          std::source_location where = std::source_location::current());
+
+/// The subject has just returned an error, which a sweep must know. Calls that go through the
+/// registry, as UR's do, are seen without it.
+void subject_returned_error();
+
 struct Suite {
   std::string_view name;  // "ur": TEST(p2p, Enables) becomes "ur.p2p.Enables"
   /// Runs in each child before its cases, with the path of the library under test, or "".
   /// It throws InputError for a subject that cannot be tested at all.
   std::function<void(const std::string& subject)> load_subject = {};
+  /// The subject reports errors as exceptions, so one that ends a case is not a crash.
+  bool subject_throws = false;
 };
 
 /// The whole of a suite's main().

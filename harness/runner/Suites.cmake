@@ -1,0 +1,77 @@
+# understudy_add_suite(NAME SOURCES ... [HIP_SOURCES ...] [LINK ...] [DEPENDS ...] [SUBJECT TARGET]
+#                      [CHECK_ARGS ...] [FOLDER DIR])
+#
+# A conformance suite: the target suite_NAME, which `understudy check` finds as
+# libexec/understudy/suite-NAME, and one CTest test for each tier, labelled `mock` or `device`.
+#
+#   SOURCES      are compiled once, into suite_NAME_cases. One of them calls cases::run_suite.
+#   HIP_SOURCES  are compiled for every HIP ABI, so that the suite can test a subject of any. They
+#                must be all that depends on HIP's layouts. Without them, only the default ABI is built.
+#   SUBJECT      is the library that is tested unless the user names another.
+#   CHECK_ARGS   are added to the command of the mock tier's test.
+#   FOLDER       puts the program there instead, as no part of `understudy check` or of CTest.
+
+option(UNDERSTUDY_DEVICE_TESTS "Let CTest run the suites on this machine's GPU" OFF)
+
+function(understudy_suite_settings target abi)
+  understudy_compile_quickly(${target})
+  target_link_libraries(${target} PRIVATE understudy_runner hip${abi}_headers ${ARGN})
+endfunction()
+
+function(understudy_register_suite name)
+  set(command understudy check --suite ${name})
+  add_test(NAME conformance.${name}.mock COMMAND ${command} --machine all ${ARGN})
+  add_test(NAME conformance.${name}.device COMMAND ${command} --tier device)
+  set_tests_properties(conformance.${name}.mock PROPERTIES LABELS mock PROCESSORS 2)
+  set_tests_properties(conformance.${name}.device PROPERTIES LABELS device RESOURCE_LOCK gpu
+                       DISABLED $<NOT:$<BOOL:${UNDERSTUDY_DEVICE_TESTS}>>)
+  add_dependencies(understudy_check_parts suite_${name})
+endfunction()
+
+function(understudy_add_suite name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "SUBJECT;FOLDER" "SOURCES;HIP_SOURCES;LINK;DEPENDS;CHECK_ARGS")
+  set(folder ${arg_FOLDER})
+  if(NOT folder)
+    set(folder ${Understudy_BINARY_DIR}/libexec/understudy)
+  endif()
+
+  add_library(suite_${name}_cases OBJECT ${arg_SOURCES})
+  understudy_suite_settings(suite_${name}_cases ${UNDERSTUDY_HIP_ABI} ${arg_LINK})
+
+  foreach(abi ${UNDERSTUDY_HIP_ABIS})
+    if(abi STREQUAL UNDERSTUDY_HIP_ABI)
+      set(target suite_${name})
+      set(program suite-${name})
+    elseif(arg_HIP_SOURCES)
+      set(target suite_${name}_hip${abi})
+      set(program suite-${name}.hip${abi})
+    else()
+      continue()
+    endif()
+    add_executable(${target} ${arg_HIP_SOURCES} $<TARGET_OBJECTS:suite_${name}_cases>)
+    understudy_suite_settings(${target} ${abi} ${arg_LINK} $<TARGET_NAME_IF_EXISTS:hip${abi}_mock>)
+    set_target_properties(${target} PROPERTIES OUTPUT_NAME ${program} RUNTIME_OUTPUT_DIRECTORY ${folder})
+    # The command line reads a suite's ABI from its dependencies. Binding every symbol before the
+    # fork spares each case from doing so.
+    target_link_options(${target} PRIVATE LINKER:--no-as-needed LINKER:--enable-new-dtags LINKER:-z,now)
+    if(NOT target STREQUAL suite_${name})
+      add_dependencies(suite_${name} ${target})
+    endif()
+  endforeach()
+
+  if(arg_DEPENDS)
+    add_dependencies(suite_${name} ${arg_DEPENDS})
+  endif()
+  if(arg_SUBJECT)
+    # A path from the suite's folder; nothing where the subject could not be built.
+    set(path "")
+    if(TARGET ${arg_SUBJECT})
+      add_dependencies(suite_${name} ${arg_SUBJECT})
+      set(path "$<PATH:RELATIVE_PATH,$<TARGET_SONAME_FILE:${arg_SUBJECT}>,${folder}>")
+    endif()
+    file(GENERATE OUTPUT ${folder}/suite-${name}.subject CONTENT "${path}")
+  endif()
+  if(NOT arg_FOLDER)
+    understudy_register_suite(${name} ${arg_CHECK_ARGS})
+  endif()
+endfunction()
