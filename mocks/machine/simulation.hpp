@@ -1,0 +1,80 @@
+#pragma once
+
+// The life of the machine in a process: its lazy start, resets, forks and the exit.
+
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <typeindex>
+#include <vector>
+
+#include "harness/controls/simulator.hpp"
+#include "mocks/machine/machine.hpp"
+
+namespace understudy::mocks::machine {
+
+/// What the runtime keeps for each thread.
+struct ThreadState {
+  int device = 0;
+  int last_error = 0;      // by the release's rule
+  int last_result = 0;     // of the latest call, whatever it was
+  std::uint32_t life = 0;  // which of the simulation's lives this belongs to
+};
+
+class Simulation final : public controls::Simulator {
+ public:
+  using VisibleDevices = std::vector<int> (*)(const machine_file::MachineSpec&, RocmVersion);
+
+  /// Offers itself as the process's controls. There is one in a library, and it is never destroyed.
+  Simulation(int abi, VisibleDevices visible_devices);
+
+  /// Starts the machine if need be. The caller holds the Lock, as for the next three.
+  Machine& running() { return machine_ ? *machine_ : start(); }
+  /// Null before the first call, and after a reset.
+  Machine* if_running() { return machine_.get(); }
+  /// Null where no test gave one.
+  [[nodiscard]] const KernelBody* kernel_body(const std::string& name) const;
+
+  /// The one T of this life: made on first use, and dropped by a reset.
+  template <class T>
+  T& state() {
+    auto& slot = states_[typeid(T)];
+    if (!slot) slot = std::make_shared<T>();
+    return *static_cast<T*>(slot.get());
+  }
+
+  ThreadState& this_thread();
+  /// "stream#2" or "buffer#1+64"; "" for what it does not know.
+  std::string name_of(std::uintptr_t value);
+
+  [[nodiscard]] int abi() const override { return abi_; }
+  [[nodiscard]] RocmVersion rocm() const override { return rocm_; }
+  [[nodiscard]] const machine_file::MachineSpec& machine() const override;
+  void reset(const machine_file::MachineSpec& machine, RocmVersion rocm,
+             std::uint64_t seed) override;
+  void hold_stream(void* stream) override;
+  void release_stream(void* stream) override;
+  void set_kernel_body(const std::string& name, KernelBody body) override;
+  void begin_leak_scope() override;
+  void report_leaks() override;
+
+  /// Null and 1 are the current device's null stream, 2 the thread's own. Null for no live stream.
+  Stream* find_stream(const void* handle);
+
+ private:
+  Machine& start();
+  Stream& stream_to_control(void* handle);
+
+  int abi_;
+  VisibleDevices visible_devices_;
+  RocmVersion rocm_;
+  std::uint64_t seed_;
+  mutable std::optional<machine_file::MachineSpec> spec_;  // read on first use
+  std::unique_ptr<Machine> machine_;
+  std::map<std::string, KernelBody> kernel_bodies_;
+  std::map<std::type_index, std::shared_ptr<void>> states_;
+};
+
+}  // namespace understudy::mocks::machine
