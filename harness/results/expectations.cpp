@@ -1,0 +1,151 @@
+#include "harness/results/expectations.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "harness/settings/rocm_version.hpp"
+#include "harness/support/files.hpp"
+#include "harness/support/input_error.hpp"
+#include "harness/support/text.hpp"
+#include "harness/support/toml_file.hpp"
+
+namespace understudy::results {
+namespace {
+
+constexpr int newest_format = 1;
+
+using ReadValue = std::string (*)(const toml::node&);
+
+std::string read_word(const toml::node& node) {
+  const auto* word = node.as_string();
+  if (word == nullptr || text::trimmed(word->get()).empty()) {
+    toml_file::refuse(node, "expected text in quotes, or a list of such");
+  }
+  return std::string(text::trimmed(word->get()));
+}
+
+std::string read_machine(const toml::node& node) {
+  const std::string machine = text::lower_case(read_word(node));
+  return machine == "all" ? "*" : machine;
+}
+
+std::string read_tier(const toml::node& node) {
+  std::string tier = text::lower_case(read_word(node));
+  if (tier != "mock" && tier != "device") {
+    toml_file::refuse(node, fmt::format("the tier is '{}', not mock or device", tier));
+  }
+  return tier;
+}
+
+std::string read_rocm(const toml::node& node) {
+  std::string version;
+  if (const auto* whole = node.as_integer()) {
+    version = std::to_string(whole->get());
+  } else if (const auto* decimal = node.as_floating_point()) {
+    version = fmt::format("{:#}", decimal->get());
+  } else {
+    version = read_word(node);
+  }
+  try {
+    const RocmVersion parsed = parse_rocm_version(version);
+    return version.find('.') == std::string::npos ? std::to_string(parsed.major) : to_text(parsed);
+  } catch (const InputError& error) {
+    toml_file::refuse(node, error.what());
+  }
+}
+
+/// One value or a list, under the key or its plural.
+std::vector<std::string> read_list(const toml::table& entry, const std::string& key,
+                                   ReadValue read) {
+  std::vector<std::string> values;
+  for (const toml::node* node : {entry.get(key), entry.get(key + 's')}) {
+    if (node == nullptr) continue;
+    if (const toml::array* list = node->as_array()) {
+      if (list->empty()) toml_file::refuse(*node, fmt::format("the list of {}s is empty", key));
+      for (const toml::node& item : *list) values.push_back(read(item));
+    } else {
+      values.push_back(read(*node));
+    }
+  }
+  return values;
+}
+
+Expectation read_entry(const toml::table& entry, const std::string& source) {
+  toml_file::allow_only(entry, {"case", "cases", "machine", "machines", "tier", "tiers", "rocm",
+                                "fault", "faults", "cause", "reason"});
+  Expectation expectation{
+      .cases = read_list(entry, "case", read_word),
+      .machines = read_list(entry, "machine", read_machine),
+      .tiers = read_list(entry, "tier", read_tier),
+      .rocms = read_list(entry, "rocm", read_rocm),
+      .faults = read_list(entry, "fault", read_word),
+      .cause = toml_file::optional_text(entry, "cause").value_or(""),
+      .reason = std::string(text::trimmed(toml_file::required_text(entry, "reason"))),
+      .place = fmt::format("{}:{}", source, entry.source().begin.line)};
+  if (expectation.cases.empty()) toml_file::refuse(entry, "this entry names no `case`");
+  if (expectation.reason.empty()) toml_file::refuse(entry, "this entry's `reason` is empty");
+  return expectation;
+}
+
+bool any_matches(const std::vector<std::string>& globs, const std::string& value) {
+  return std::ranges::any_of(globs, [&](const std::string& glob) {
+    return glob == value || text::matches_glob(glob, value);
+  });
+}
+
+bool has_cause(const CaseResult& result, const std::string& words) {
+  return result.reason.find(words) != std::string::npos ||
+         std::ranges::any_of(result.findings, [&](const Finding& finding) {
+           return to_text(finding).find(words) != std::string::npos;
+         });
+}
+
+}  // namespace
+
+bool Expectation::covers(const CaseResult& result, std::string_view tier) const {
+  const auto is_release = [&](const std::string& rocm) {
+    return result.rocm == rocm || result.rocm.starts_with(rocm + '.');
+  };
+  return (result.fault.empty() ? faults.empty() : any_matches(faults, result.fault)) &&
+         any_matches(cases, result.name) &&
+         (machines.empty() || any_matches(machines, text::lower_case(result.machine))) &&
+         (tiers.empty() || std::ranges::find(tiers, tier) != tiers.end()) &&
+         (rocms.empty() || std::ranges::any_of(rocms, is_release));
+}
+
+std::vector<Expectation> parse_expectations(std::string_view text, const std::string& source) {
+  const toml::table file = toml_file::parse(text, source, newest_format);
+  toml_file::allow_only(file, {"format", "expect"});
+  std::vector<Expectation> expectations;
+  for (const toml::table* entry : toml_file::tables(file, "expect")) {
+    expectations.push_back(read_entry(*entry, source));
+  }
+  return expectations;
+}
+
+std::vector<Expectation> load_expectations(const std::filesystem::path& file) {
+  return parse_expectations(files::read_text(file), file.string());
+}
+
+void apply_expectations(std::span<const Expectation> expectations, std::string_view tier,
+                        CaseResult& result) {
+  for (const Expectation& expectation : expectations) {
+    if (!expectation.covers(result, tier)) continue;
+    // One bug spoils some of a call's faults, so an entry with a cause says nothing of the rest.
+    const bool promises_failure = result.fault.empty() || expectation.cause.empty();
+    if (result.status == Status::pass && promises_failure) {
+      result.status = Status::xpass;
+      result.reason = fmt::format("it passed, but {} lists it as failing; remove or narrow that",
+                                  expectation.place);
+    } else if (is_failure(result.status) && has_cause(result, expectation.cause)) {
+      result.status = Status::xfail;
+    } else {
+      continue;
+    }
+    result.expectation = expectation.reason;
+    return;
+  }
+}
+
+}  // namespace understudy::results

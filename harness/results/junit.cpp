@@ -1,0 +1,107 @@
+#include <fmt/core.h>
+
+#include <map>
+#include <pugixml.hpp>
+#include <sstream>
+
+#include "harness/results/results.hpp"
+#include "harness/results/wording.hpp"
+#include "harness/support/text.hpp"
+
+namespace understudy::results {
+namespace {
+
+// XML 1.0 also forbids the two non-characters that end the basic plane.
+std::string xml_text(std::string_view bytes) {
+  std::string valid = text::printable(bytes);
+  for (const std::string_view forbidden : {"\xef\xbf\xbe", "\xef\xbf\xbf"}) {
+    for (std::size_t at = 0; (at = valid.find(forbidden, at)) != std::string::npos;) {
+      valid.replace(at, forbidden.size(), "\xef\xbf\xbd");
+    }
+  }
+  return valid;
+}
+
+void set(pugi::xml_node node, const char* name, std::string_view value) {
+  node.append_attribute(name) = xml_text(value).c_str();
+}
+
+/// The element that gives a case its status; none for a pass.
+std::string_view element_for(Status status) {
+  if (status == Status::pass) return "";
+  if (status == Status::skip || status == Status::xfail) return "skipped";
+  return status == Status::crash || status == Status::timeout ? "error" : "failure";
+}
+
+void add_case(pugi::xml_node suite, const CaseResult& result) {
+  pugi::xml_node node = suite.append_child("testcase");
+  set(node, "name", result.fault.empty() ? result.name : result.name + " --fail " + result.fault);
+  set(node, "classname", suite.attribute("name").value());
+  set(node, "time", fmt::format("{:.3f}", result.seconds));
+
+  const std::string element(element_for(result.status));
+  if (element.empty()) return;
+  pugi::xml_node outcome = node.append_child(element.c_str());
+  if (result.status == Status::xfail) {
+    set(outcome, "message", "failed as expected: " + result.expectation);
+  } else {
+    set(outcome, "message", headline(result));
+  }
+  if (is_unexpected(result.status)) {
+    set(outcome, "type", name_of(result.status));
+    outcome.text() = xml_text(details(result)).c_str();
+  }
+}
+
+void add_totals(pugi::xml_node node, std::span<const CaseResult* const> cases) {
+  std::map<std::string_view, std::size_t> elements;
+  double seconds = 0;
+  for (const CaseResult* result : cases) {
+    ++elements[element_for(result->status)];
+    seconds += result->seconds;
+  }
+  node.append_attribute("tests") = cases.size();
+  node.append_attribute("failures") = elements["failure"];
+  node.append_attribute("errors") = elements["error"];
+  node.append_attribute("skipped") = elements["skipped"];
+  set(node, "time", fmt::format("{:.3f}", seconds));
+}
+
+std::string suite_name(const Run& run, const CaseResult& result) {
+  std::string name = fmt::format("{}.{}.{}", result.name.substr(0, result.name.find('.')), run.tier,
+                                 result.machine);
+  if (!result.rocm.empty()) name += ".rocm-" + result.rocm;
+  return result.what_if ? name + "-what-if" : name;
+}
+
+}  // namespace
+
+std::string to_junit(const Run& run) {
+  // Without it, the half of a run that was killed would look green.
+  const CaseResult unfinished{.name = "understudy.RunFinished",
+                              .machine = "all",
+                              .status = Status::crash,
+                              .reason = "the run did not finish, so cases are missing"};
+  std::vector<const CaseResult*> all;
+  for (const CaseResult& result : run.cases) all.push_back(&result);
+  if (!run.complete) all.push_back(&unfinished);
+
+  std::map<std::string, std::vector<const CaseResult*>> suites;
+  for (const CaseResult* result : all) suites[suite_name(run, *result)].push_back(result);
+
+  pugi::xml_document document;
+  pugi::xml_node root = document.append_child("testsuites");
+  set(root, "name", "understudy");
+  add_totals(root, all);
+  for (const auto& [name, cases] : suites) {
+    const pugi::xml_node suite = root.append_child("testsuite");
+    set(suite, "name", name);
+    add_totals(suite, cases);
+    for (const CaseResult* result : cases) add_case(suite, *result);
+  }
+  std::ostringstream out;
+  document.save(out, " ", pugi::format_default, pugi::encoding_utf8);
+  return std::move(out).str();
+}
+
+}  // namespace understudy::results
