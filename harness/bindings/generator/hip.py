@@ -1,0 +1,151 @@
+"""The bindings of HIP: every export of AMD's library, typed by AMD's headers."""
+
+import re
+from dataclasses import replace
+from pathlib import Path
+
+from . import cpp
+from .exports import exported_functions, version_script
+from .headers import read_api
+from .model import Api, Function, GeneratorError
+
+COMPILER_ABI = Path(__file__).resolve().parent.parent / "compiler_abi.h"
+OPTIONAL_HEADERS = ("hip_deprecated.h", "hip_gl_interop.h", "hiprtc.h")
+# Linked into AMD's library by its compiler. They are no part of HIP, and must keep working.
+HALF_CONVERSIONS = {
+    "__gnu_h2f_ieee": "float {}(unsigned short bits) {{ return __builtin_bit_cast(_Float16, bits); }}",
+    "__gnu_f2h_ieee": "unsigned short {}(float value) "
+    "{{ return __builtin_bit_cast(unsigned short, static_cast<_Float16>(value)); }}",
+}
+
+
+def include_lines(include: Path) -> str:
+    present = [name for name in OPTIONAL_HEADERS if (include / "hip" / name).exists()]
+    return cpp.lines(f"#include <hip/{name}>" for name in ["hip_runtime_api.h", *present])
+
+
+def plain_name(symbol: str) -> str:
+    """The function's own name in a mangled one, such as _ZN8hip_impl3fooEv."""
+    if not symbol.startswith("_Z"):
+        return symbol
+    name, rest = symbol, symbol.removeprefix("_Z").removeprefix("N")
+    while length := re.match(r"\d+", rest):
+        end = length.end() + int(length[0])
+        name, rest = rest[length.end() : end], rest[end:]
+        if not symbol.startswith("_ZN"):
+            break
+    return name
+
+
+def entry_points(api: Api, symbols: list[str]) -> dict[str, Function]:
+    """The function behind each symbol, under the name that source code uses for it."""
+    by_symbol = {function.symbol: function for function in api.functions}
+    by_name = {function.name: function for function in reversed(api.functions)}
+    source_names = {target: name for name, target in api.renames.items() if target in by_symbol}
+
+    def entry_point(symbol: str) -> Function:
+        # A name that a macro now hides is still exported for old binaries, with the old structs.
+        name = plain_name(symbol)
+        declared = by_symbol.get(f"{name}R0000" if name in source_names.values() else symbol)
+        if function := declared or by_name.get(name):
+            return replace(function, name=source_names.get(function.name, function.name))
+        return Function(name, symbol, "hipError_t", api.types["hipError_t"], ())
+
+    return {symbol: entry_point(symbol) for symbol in symbols}
+
+
+def runtime_header(includes: str, functions: list[Function]) -> str:
+    return cpp.header(f"""{includes}
+#include <span>
+#include <type_traits>
+
+#include "generated/hip_features.h"
+#include "harness/registry/dispatch.hpp"
+
+namespace understudy::mocks::hip {{
+
+{cpp.optional_behaviours("Runtime", functions)}
+/// Every export calls this. The library defines it.
+registry::Status enter(registry::Binding& binding, void** arguments);
+
+std::span<registry::Binding> bindings();
+
+struct Export {{
+  const char* symbol;
+  void* address;
+}};
+std::span<const Export> exports();
+
+}}  // namespace understudy::mocks::hip
+""")
+
+
+def exports_source(
+    by_symbol: dict[str, Function], functions: list[Function], helpers: list[str]
+) -> str:
+    index_of = {function.name: index for index, function in enumerate(functions)}
+    # The label gives the symbol, out of reach of the headers' macros and overloads.
+    definitions = cpp.lines(
+        f'{signature} __asm__("{symbol}");\n'
+        f"{signature} {cpp.forwarding_body(index_of[function.name], function)}"
+        for number, (symbol, function) in enumerate(by_symbol.items())
+        for signature in [
+            f"{function.result_spelling} export{number}({cpp.parameter_list(function)})"
+        ]
+    )
+    behaviours = cpp.lines(
+        cpp.behaviour(index, function, f"Runtime::{function.name}")
+        for index, function in enumerate(functions)
+    )
+    table = cpp.lines(
+        f'    {{"{symbol}", reinterpret_cast<void*>(&export{number})}},'
+        for number, symbol in enumerate(by_symbol)
+    )
+    conversions = cpp.lines(f'extern "C" {HALF_CONVERSIONS[name].format(name)}' for name in helpers)
+    return f"""{cpp.BANNER}#define UNDERSTUDY_OPTIONAL [[gnu::weak]]
+#include "generated/hip_runtime.hpp"
+
+namespace understudy::mocks::hip {{
+namespace {{
+
+{behaviours}
+{cpp.BindingTable(functions).text()}
+{cpp.drop_missing_behaviours("Runtime", functions)}
+}}  // namespace
+
+#pragma GCC visibility push(default)
+{definitions}
+{conversions}#pragma GCC visibility pop
+
+std::span<registry::Binding> bindings() {{ return all_bindings; }}
+
+std::span<const Export> exports() {{
+  static const Export table[] = {{
+{table}  }};
+  return table;
+}}
+
+}}  // namespace understudy::mocks::hip
+"""
+
+
+def generate(includes: list[Path], library: Path | None, nm: str) -> dict[str, str]:
+    if library is None:
+        raise GeneratorError("--library must name AMD's libamdhip64")
+    headers = include_lines(includes[0])
+    # hip_ext.h drags in the whole device library, so only the generator reads it.
+    text = f'{headers}#include <hip/hip_ext.h>\n#include "{COMPILER_ABI}"\n'
+    api = read_api(text, includes, [includes[0] / "hip", COMPILER_ABI], ["__HIP_PLATFORM_AMD__"])
+
+    symbols = exported_functions(library, nm)
+    helpers = [symbol for symbol in symbols if symbol in HALF_CONVERSIONS]
+    by_symbol = entry_points(api, [symbol for symbol in symbols if symbol not in helpers])
+    functions = list({function.name: function for function in by_symbol.values()}.values())
+    return {
+        "understudy/hip.hpp": cpp.typed_entry_points(headers, "hipError_t", functions),
+        "generated/hip_features.h": cpp.features("UNDERSTUDY_HIP_HAS_", api, functions),
+        "generated/hip_names.hpp": cpp.names("hip_names", functions, api.types["hipError_t"]),
+        "generated/hip_runtime.hpp": runtime_header(headers, functions),
+        "hip_exports.cpp": exports_source(by_symbol, functions, helpers),
+        "hip_exports.map": version_script(symbols),
+    }

@@ -1,0 +1,197 @@
+"""The bindings of Unified Runtime: for an adapter, for the mock, and for calling a subject."""
+
+import re
+from dataclasses import replace
+from pathlib import Path
+
+from . import cpp
+from .exports import version_script
+from .headers import read_api
+from .model import Function, GeneratorError
+from .ur_queries import queries_header
+from .ur_tables import Tables, extents, getter, read_tables
+
+INCLUDES = "#include <ur_api.h>\n"
+
+
+def with_annotations(function: Function) -> Function:
+    """Each parameter's comment starts as in "[out][optional][range(0, NumEntries)]"."""
+    comments = re.sub(r"\s*///<? *", " ", function.source)
+    annotations = re.findall(r" (\[(?:in|out|in,out)\](?: ?\[[^\]]*\])*)", comments)
+    if len(annotations) != len(function.parameters):
+        return function
+    positions = {each.name: index for index, each in enumerate(function.parameters)}
+    parameters = []
+    for parameter, annotation in zip(function.parameters, annotations, strict=True):
+        count = re.search(r"range\(0, *(\w+)\)", annotation)
+        is_output = re.search(r"\bout\]", annotation) is not None
+        count_index = positions.get(count[1], -1) if count else -1
+        parameters.append(replace(parameter, is_output=is_output, count_index=count_index))
+    return replace(function, parameters=tuple(parameters))
+
+
+def signature(function: Function) -> str:
+    return f'extern "C" ur_result_t {function.name}({cpp.parameter_list(function)})'
+
+
+DISPATCH_BLOCK = """\
+/// All tables, back to back. With several adapters the loader expects this address in the first
+/// word of every handle.
+[[gnu::visibility("hidden")]] extern void* const ur_dispatch_block[];
+"""
+
+
+def table_getters(tables: Tables) -> str:
+    block = cpp.lines(f"  (void*)&::{name}," for table in tables.values() for name in table)
+    getters = cpp.lines(
+        f'extern "C" ur_result_t {name}(ur_api_version_t version, void* table) '
+        f"{{ return fill(version, table, {first}, {count}); }}"
+        for name, first, count in extents(tables)
+    )
+    return f"""{DISPATCH_BLOCK}void* const ur_dispatch_block[] = {{
+{block}}};
+
+static ur_result_t fill(ur_api_version_t version, void* table, int first, int count) {{
+  if (table == nullptr) return UR_RESULT_ERROR_INVALID_NULL_POINTER;
+  if (version != UR_API_VERSION_CURRENT) return UR_RESULT_ERROR_UNSUPPORTED_VERSION;
+  std::memcpy(table, ur_dispatch_block + first, count * sizeof(void*));
+  return UR_RESULT_SUCCESS;
+}}
+
+#pragma GCC visibility push(default)
+{getters}#pragma GCC visibility pop
+"""
+
+
+def adapter_source(functions: list[Function], tables: Tables) -> str:
+    fallbacks = cpp.lines(
+        f"{signature(each)} __attribute__((weak));\n"
+        f"{signature(each)} {{ return UR_RESULT_ERROR_UNSUPPORTED_FEATURE; }}"
+        for each in functions
+    )
+    return f"""{cpp.BANNER}{INCLUDES}
+#include <cstring>
+#include <type_traits>
+
+// The adapter's own definitions take the place of these.
+#pragma GCC diagnostic ignored "-Wunused-parameter"
+{fallbacks}
+{table_getters(tables)}"""
+
+
+def seam_header(namespace: str, declarations: str) -> str:
+    return cpp.header(f"""{INCLUDES}
+#include <span>
+#include <type_traits>
+
+#include "generated/ur_features.h"
+#include "harness/registry/dispatch.hpp"
+
+namespace {namespace} {{
+
+{declarations}
+/// Every entry point calls this. The library defines it.
+registry::Status enter(registry::Binding& binding, void** arguments);
+
+/// Table after table, each in its own order.
+std::span<registry::Binding> bindings();
+
+}}  // namespace {namespace}
+""")
+
+
+def seam_source(namespace: str, functions: list[Function], behaviours: str, more: str) -> str:
+    entry_points = cpp.lines(
+        f"{signature(each)} {cpp.forwarding_body(index, each)}"
+        for index, each in enumerate(functions)
+    )
+    return f"""
+namespace {namespace} {{
+namespace {{
+
+{behaviours}
+{cpp.BindingTable(functions).text()}
+}}  // namespace
+
+std::span<registry::Binding> bindings() {{ return all_bindings; }}
+
+{more}
+#pragma GCC visibility push(default)
+{entry_points}#pragma GCC visibility pop
+
+}}  // namespace {namespace}
+"""
+
+
+def mock_source(functions: list[Function], tables: Tables) -> str:
+    behaviours = cpp.lines(
+        cpp.behaviour(index, each, f"Defaults::{each.name}") for index, each in enumerate(functions)
+    )
+    missing = (
+        f"namespace {{\n{cpp.drop_missing_behaviours('Defaults', functions)}}}  // namespace\n"
+    )
+    return f"""{cpp.BANNER}#define UNDERSTUDY_OPTIONAL [[gnu::weak]]
+#include "generated/ur_defaults.hpp"
+
+#include <cstring>
+{seam_source("understudy::mocks::ur", functions, behaviours, missing)}
+{table_getters(tables)}"""
+
+
+SUBJECT_DECLARATIONS = """struct Table {
+  const char* getter;  // "urGetContextProcAddrTable"
+  std::size_t first;   // an index into bindings() and subject_functions()
+  std::size_t count;
+};
+std::span<const Table> tables();
+
+/// To be filled from the subject's tables. A binding's behaviour calls its entry here, unchecked.
+std::span<void*> subject_functions();
+"""
+
+
+def subject_source(functions: list[Function], tables: Tables) -> str:
+    behaviours = f"void* subject[{len(functions)}];\n" + cpp.lines(
+        cpp.behaviour(index, each, f"reinterpret_cast<decltype(&::{each.name})>(subject[{index}])")
+        for index, each in enumerate(functions)
+    )
+    rows = [f'    {{"{name}", {first}, {count}}},' for name, first, count in extents(tables)]
+    accessors = f"""std::span<void*> subject_functions() {{ return subject; }}
+
+std::span<const Table> tables() {{
+  static constexpr Table all[] = {{
+{cpp.lines(rows)}  }};
+  return all;
+}}
+"""
+    source = seam_source("understudy::conformance::ur", functions, behaviours, accessors)
+    return f'{cpp.BANNER}#include "generated/ur_subject.hpp"\n{source}'
+
+
+def generate(includes: list[Path], loader: Path | None, nm: str) -> dict[str, str]:
+    api = read_api(INCLUDES, includes, [includes[0] / "ur_api.h"], [])
+    tables = read_tables(includes[0], loader, nm)
+    declared = {function.name: function for function in api.functions}
+    names = [name for table in tables.values() for name in table]
+    if unknown := [name for name in names if name not in declared]:
+        raise GeneratorError(f"the tables hold {unknown[0]}, which ur_api.h does not declare")
+    functions = [with_annotations(declared[name]) for name in names]
+
+    getters = {getter(table): "" for table in tables}
+    defaults = cpp.optional_behaviours("Defaults", functions)
+    return {
+        "understudy/ur.hpp": cpp.typed_entry_points(INCLUDES, "ur_result_t", functions),
+        "generated/ur_features.h": cpp.features("UNDERSTUDY_UR_HAS_", api, api.functions),
+        "generated/ur_names.hpp": cpp.names("ur_names", functions, api.types["ur_result_t"]),
+        "generated/ur_dispatch_block.hpp": cpp.header(DISPATCH_BLOCK),
+        "generated/ur_queries.hpp": queries_header(api),
+        "generated/ur_defaults.hpp": seam_header("understudy::mocks::ur", defaults),
+        "generated/ur_subject.hpp": seam_header(
+            "understudy::conformance::ur", SUBJECT_DECLARATIONS
+        ),
+        "ur_adapter_tables.cpp": adapter_source(functions, tables),
+        "ur_adapter.map": version_script(getters),
+        "ur_mock_exports.cpp": mock_source(functions, tables),
+        "ur_mock.map": version_script(getters | dict.fromkeys(names, "")),
+        "ur_subject.cpp": subject_source(functions, tables),
+    }
