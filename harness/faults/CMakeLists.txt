@@ -1,0 +1,1 @@
+target_sources(understudy_core PRIVATE fault.cpp injection.cpp)

@@ -10,8 +10,8 @@ namespace understudy::faults {
 struct Fault {
   std::string call;
   std::uint64_t nth = 1;
-  bool persists = true;  // also fails every later call, as a bare CALL does
-  std::string error;     // an enumerator's name or a number; empty: the call's likeliest error
+  bool persists = false;  // also fails every later call
+  std::string error;      // an enumerator's name or a number; empty: the call's likeliest error
 
   friend bool operator==(const Fault&, const Fault&) = default;
 };

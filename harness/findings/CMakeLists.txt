@@ -1,0 +1,2 @@
+target_sources(understudy_core PRIVATE
+  call_site.cpp debug_info.cpp finding_text.cpp findings.cpp rule.cpp stack.cpp suppressions.cpp)

@@ -13,4 +13,7 @@ namespace understudy::findings {
 void raise(Rule rule, std::string message, const CallSite& call = CallSite::here(),
            const CallSite& origin = {});
 
+/// Whether both come from the same lines of source, as those of two processes may.
+bool same_cause(const Finding& a, const Finding& b);
+
 }  // namespace understudy::findings

@@ -1,0 +1,1 @@
+target_sources(understudy_core PRIVATE journal.cpp trace.cpp)

@@ -18,7 +18,7 @@ using Status = int;
 using Behaviour = Status (*)(void** arguments);
 
 struct EntryPoint;
-struct HookSlot;
+struct RunningHook;
 struct Call;
 
 /// One function of one library, as the generator emits it.
@@ -47,7 +47,7 @@ struct Call {
   const Binding* binding;
   void** arguments;
   Call* outer;  // the call that this one was made from, on the same thread
-  HookSlot* running_hook = nullptr;
+  RunningHook* running_hook = nullptr;
 };
 
 /// Before hooks, then a replacement or the default behaviour, then after hooks.

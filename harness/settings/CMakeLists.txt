@@ -1,0 +1,1 @@
+target_sources(understudy_core PRIVATE rocm_version.cpp settings.cpp)

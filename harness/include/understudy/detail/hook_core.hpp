@@ -19,6 +19,8 @@ struct When {
   std::uint64_t last_call = UINT64_MAX;
   int device_ordinal = -1;
   const void* device_handle = nullptr;
+
+  friend bool operator==(const When&, const When&) = default;
 };
 
 /// Keeps a hook in place. Its end waits until no other thread is inside the hook.

@@ -1,0 +1,154 @@
+#include "harness/findings/stack.hpp"
+
+#include <dlfcn.h>
+#include <execinfo.h>
+#include <link.h>
+
+#include <algorithm>
+#include <deque>
+#include <filesystem>
+#include <mutex>
+#include <set>
+#include <span>
+#include <string>
+#include <string_view>
+#include <unordered_map>
+
+#include "harness/findings/debug_info.hpp"
+#include "harness/support/immortal.hpp"
+
+namespace understudy::findings {
+namespace {
+
+constexpr int deepest_stack = 48;
+
+using Unwinder = int (*)(void**, int);
+
+// libunwind is 25 times faster than backtrace. Linking it would take over the program's C++
+// exceptions, so it is opened privately; and at load, since later a caller may hold locks.
+const Unwinder unwinder = [] {
+  void* library = dlopen("libunwind.so.8", RTLD_NOW | RTLD_LOCAL);
+  void* function = library != nullptr ? dlsym(library, "unw_backtrace") : nullptr;
+  return function != nullptr ? reinterpret_cast<Unwinder>(function) : backtrace;
+}();
+
+// Unlike an address, this still means something after its library has been closed.
+struct Location {
+  const std::string* module;
+  std::uint64_t offset;
+};
+
+struct Depot {
+  std::mutex mutex;
+  std::deque<std::string> addresses;  // each stack's, as bytes
+  std::unordered_map<std::string_view, StackId> ids;
+  std::deque<std::vector<Location>> locations;
+  std::set<std::string> modules;
+};
+
+struct Mapping {
+  std::uintptr_t address;
+  std::uintptr_t base = 0;
+  std::string path;
+};
+
+// Not dladdr: it waits for the loader, which may be running a constructor that waits for us.
+Mapping mapping_of(std::uintptr_t address) {
+  Mapping mapping{address};
+  const auto visit = [](dl_phdr_info* module, std::size_t, void* data) {
+    auto& wanted = *static_cast<Mapping*>(data);
+    for (const auto& segment : std::span(module->dlpi_phdr, module->dlpi_phnum)) {
+      const std::uintptr_t start = module->dlpi_addr + segment.p_vaddr;
+      if (segment.p_type != PT_LOAD || wanted.address - start >= segment.p_memsz) continue;
+      wanted.base = module->dlpi_addr;
+      wanted.path = *module->dlpi_name != '\0' ? module->dlpi_name : "/proc/self/exe";
+      return 1;
+    }
+    return 0;
+  };
+  dl_iterate_phdr(visit, &mapping);
+  std::error_code ignored;
+  if (mapping.path == "/proc/self/exe") {
+    mapping.path = std::filesystem::read_symlink(mapping.path, ignored);
+  } else if (!mapping.path.starts_with('/') && !mapping.path.empty()) {
+    mapping.path = std::filesystem::absolute(mapping.path, ignored);
+  }
+  return mapping;
+}
+
+StackId add_stack(std::span<void* const> stack, std::string_view bytes) {
+  std::vector<Mapping> mappings;
+  // A return address may already belong to the next line.
+  for (void* address : stack)
+    mappings.push_back(mapping_of(reinterpret_cast<std::uintptr_t>(address) - 1));
+
+  auto& depot = immortal<Depot>();
+  const std::scoped_lock lock(depot.mutex);
+  if (const auto raced = depot.ids.find(bytes); raced != depot.ids.end()) return raced->second;
+  std::vector<Location>& locations = depot.locations.emplace_back();
+  for (const Mapping& mapping : mappings) {
+    locations.push_back(
+        {&*depot.modules.insert(mapping.path).first, mapping.address - mapping.base});
+  }
+  return depot.ids[depot.addresses.emplace_back(bytes)] =
+             static_cast<StackId>(depot.locations.size());
+}
+
+bool is_one_of(const std::string& module, std::initializer_list<std::string_view> libraries) {
+  const std::string_view name = std::string_view(module).substr(module.rfind('/') + 1);
+  return std::ranges::any_of(libraries,
+                             [&](std::string_view each) { return name.starts_with(each); });
+}
+
+// Plumbing between the user's frames, which is compiled into the user's own program.
+bool is_plumbing(const Frame& frame) {
+  return frame.function.find("understudy::detail::") != std::string::npos ||
+         frame.file.find("/understudy/detail/") != std::string::npos ||
+         frame.file.ends_with("/ur_subject.cpp") ||
+         frame.function == "understudy::conformance::ur::enter";
+}
+
+bool is_above_the_program(const Frame& frame) {
+  return frame.function.find("testing::internal::Handle") != std::string::npos ||
+         frame.function == "testing::Test::Run" || frame.function.starts_with("__libc_start");
+}
+
+}  // namespace
+
+StackId capture_stack() {
+  void* stack[deepest_stack];
+  // A library that is initialised before this one may already make calls.
+  const std::size_t depth =
+      std::max((unwinder != nullptr ? unwinder : backtrace)(stack, deepest_stack), 0);
+  const std::string_view bytes(reinterpret_cast<const char*>(stack), depth * sizeof(void*));
+  {
+    auto& depot = immortal<Depot>();
+    const std::scoped_lock lock(depot.mutex);
+    if (const auto known = depot.ids.find(bytes); known != depot.ids.end()) return known->second;
+  }
+  return add_stack({stack, depth}, bytes);
+}
+
+std::vector<Frame> symbolise(StackId stack) {
+  if (stack == StackId::none) return {};
+  auto& depot = immortal<Depot>();
+  std::unique_lock lock(depot.mutex);
+  const std::vector<Location> locations = depot.locations.at(static_cast<std::size_t>(stack) - 1);
+  lock.unlock();
+
+  std::vector<Frame> frames;
+  for (const auto& [module, offset] : locations) {
+    if (is_one_of(*module, {"libunderstudy.so", "libamdhip64.so", "libur_adapter_mock.so"}))
+      continue;
+    // A signal's trampoline, or a sanitizer's wrapper of the unwinder.
+    if (frames.empty() && is_one_of(*module, {"libc.so", "libasan.so", "libtsan.so"})) continue;
+    for (const Frame& frame : frames_at(*module, offset)) {
+      if (is_above_the_program(frame)) return frames;
+      if (!is_plumbing(frame)) frames.push_back(frame);
+      if (frame.function == "main") return frames;
+    }
+  }
+  return frames;
+}
+
+}  // namespace understudy::findings

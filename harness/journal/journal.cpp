@@ -1,0 +1,134 @@
+// One JSON object a line. The same build writes and reads it, so it needs no format version.
+
+#include "harness/journal/journal.hpp"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <chrono>
+#include <cstdio>
+#include <cstring>
+#include <fstream>
+#include <mutex>
+#include <nlohmann/json.hpp>
+
+#include "harness/journal/writer.hpp"
+#include "harness/settings/settings.hpp"
+#include "harness/support/fatal.hpp"
+#include "harness/support/files.hpp"
+#include "harness/support/immortal.hpp"
+
+namespace understudy {
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Frame, function, file, line, module, offset)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CallRecord, name, text, within, stack)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Finding, rule, message, call, origin, count)
+
+namespace journal {
+namespace {
+
+using Json = nlohmann::json;
+
+constexpr std::string_view extension = ".jsonl";
+
+struct OwnFile {
+  std::mutex mutex;
+  pid_t pid = 0;
+  std::filesystem::path path;
+};
+
+std::string line_of(const Json& record) {
+  return record.dump(-1, ' ', false, Json::error_handler_t::replace) + "\n";
+}
+
+// False where there is no journal, or no longer one: a daemon may outlive the run.
+bool write(const Json& record) {
+  const std::filesystem::path& folder = process_settings().journal_folder;
+  if (folder.empty()) return false;
+  auto& file = immortal<OwnFile>();
+  const std::scoped_lock lock(file.mutex);
+  std::string lines;
+  if (file.pid != getpid()) {
+    file.pid = getpid();
+    const auto now = std::chrono::steady_clock::now().time_since_epoch().count();
+    file.path = folder / fmt::format("{:020}-{}{}", now, file.pid, extension);
+    lines = line_of({{"pid", file.pid}, {"name", process_name()}});
+  }
+  const int callers_errno = errno;
+  const bool written = files::append(file.path, lines + line_of(record));
+  // A finding that is lost would turn the run green.
+  if (!written && errno != ENOENT) {
+    cannot_run(fmt::format("cannot write {}: {}", file.path.string(), std::strerror(errno)));
+  }
+  errno = callers_errno;
+  return written;
+}
+
+void apply(const Json& record, Process& process) {
+  if (record.contains("pid")) {
+    record.at("pid").get_to(process.pid);
+    record.at("name").get_to(process.name);
+  } else if (record.contains("note")) {
+    process.notes.push_back({record.at("note"), record.at("value")});
+  } else if (record.contains("finding")) {
+    process.findings.push_back(record.at("finding"));
+  } else if (record.contains("count")) {
+    const std::size_t index = record.at("index");
+    if (index < process.findings.size()) record.at("count").get_to(process.findings[index].count);
+  } else if (record.contains("taken")) {
+    process.findings.clear();
+  }
+}
+
+Process read_process(const std::filesystem::path& file) {
+  Process process;
+  std::ifstream input(file);
+  for (std::string line; std::getline(input, line);) {
+    // A process that is killed may leave half a line.
+    const Json record = Json::parse(line, nullptr, false);
+    if (record.is_object()) journal::apply(record, process);
+  }
+  return process;
+}
+
+}  // namespace
+
+std::string process_name() {
+  for (const char* variable : {"PMI_RANK", "PMIX_RANK", "OMPI_COMM_WORLD_RANK", "SLURM_PROCID"}) {
+    if (const char* rank = std::getenv(variable)) {
+      return fmt::format("{} (rank {})", program_invocation_short_name, rank);
+    }
+  }
+  return program_invocation_short_name;
+}
+
+void note(std::string_view key, std::string_view value) {
+  write({{"note", key}, {"value", value}});
+}
+
+void write_finding(const Finding& finding) {
+  if (!write({{"finding", finding}}))
+    std::fputs(("understudy: " + to_text(finding)).c_str(), stderr);
+}
+
+void write_count(std::size_t index, std::uint64_t count) {
+  write({{"index", index}, {"count", count}});
+}
+
+void write_findings_taken() { write({{"taken", true}}); }
+
+std::vector<Process> read(const std::filesystem::path& folder) {
+  std::vector<std::filesystem::path> journals;
+  for (const auto& entry : std::filesystem::directory_iterator(folder)) {
+    if (entry.path().extension() == extension) journals.push_back(entry.path());
+  }
+  std::ranges::sort(journals);
+  std::vector<Process> processes;
+  std::ranges::transform(journals, std::back_inserter(processes), read_process);
+  return processes;
+}
+
+}  // namespace journal
+}  // namespace understudy

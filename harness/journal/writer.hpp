@@ -1,0 +1,19 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <understudy/finding.hpp>
+
+namespace understudy::journal {
+
+/// Where there is no journal, it goes to standard error.
+void write_finding(const Finding& finding);
+
+/// `index` counts the findings written since the last write_findings_taken.
+void write_count(std::size_t index, std::uint64_t count);
+void write_findings_taken();
+
+/// The program, and its MPI rank if it has one.
+std::string process_name();
+
+}  // namespace understudy::journal

@@ -1,0 +1,138 @@
+#include "harness/registry/entry_point.hpp"
+
+#include <map>
+#include <mutex>
+#include <string>
+#include <thread>
+#include <utility>
+
+#include "harness/support/immortal.hpp"
+
+namespace understudy {
+namespace registry {
+namespace {
+
+struct EntryPoints {
+  std::mutex mutex;
+  std::map<std::string, EntryPoint, std::less<>> by_name;
+  std::uint64_t last_order = 0;
+};
+
+HookSlot& take_slot(EntryPoint& entry, detail::HookKind kind) {
+  std::atomic<HookSlot*>& head = entry.slots(kind);
+  for (HookSlot* slot = head; slot != nullptr; slot = slot->next) {
+    if (!slot->taken.exchange(true)) return *slot;
+  }
+  head = new HookSlot{.taken = true, .next = head, .owner = &entry};
+  return *head;
+}
+
+bool names_a_device(const Parameter& parameter) {
+  const std::string_view name = parameter.name;
+  return parameter.type->kind == Type::Kind::signed_integer &&
+         (name == "device" || name == "deviceId" || name == "dev" || name == "ordinal" ||
+          name == "srcDevice" || name == "srcDeviceId" || name == "device1");
+}
+
+bool is_on_device(const Call& call, int ordinal) {
+  void** argument = call.arguments;
+  for (const Parameter& parameter : call.binding->signature.parameters) {
+    if (names_a_device(parameter)) return *static_cast<const int*>(*argument) == ordinal;
+    ++argument;
+  }
+  return call.seam->current_device != nullptr && call.seam->current_device() == ordinal;
+}
+
+bool has_handle(const Call& call, const void* handle) {
+  const std::span parameters = call.binding->signature.parameters;
+  for (std::size_t index = 0; index < parameters.size(); ++index) {
+    const Parameter& parameter = parameters[index];
+    const auto* value =
+        reinterpret_cast<const void*>(load_word(*parameter.type, call.arguments[index]));
+    if (parameter.type->kind == Type::Kind::handle && value == handle) return true;
+
+    const Type* element = parameter.type->pointee;
+    if (parameter.count_index < 0 || parameter.is_output || value == nullptr ||
+        element == nullptr || element->kind != Type::Kind::handle) {
+      continue;
+    }
+    const std::size_t count =
+        load_word(*parameters[parameter.count_index].type, call.arguments[parameter.count_index]);
+    for (const void* each : std::span(static_cast<const void* const*>(value), count)) {
+      if (each == handle) return true;
+    }
+  }
+  return false;
+}
+
+}  // namespace
+
+void HookSlot::vacate() {
+  body.reset();
+  taken = false;
+}
+
+EntryPoint& entry_point(std::string_view name) {
+  auto& all = immortal<EntryPoints>();
+  const std::scoped_lock lock(all.mutex);
+  return all.by_name.try_emplace(std::string(name)).first->second;
+}
+
+RunningHook* find_running(const Call* call, const HookSlot& slot) {
+  for (; call != nullptr; call = call->outer) {
+    for (RunningHook* hook = call->running_hook; hook != nullptr; hook = hook->outer) {
+      if (hook->slot == &slot) return hook;
+    }
+  }
+  return nullptr;
+}
+
+bool applies(HookSlot& slot, const Call& call) {
+  const When& when = slot.when;
+  if (when.device_ordinal >= 0 && !is_on_device(call, when.device_ordinal)) return false;
+  if (when.device_handle != nullptr && !has_handle(call, when.device_handle)) return false;
+  const std::uint64_t nth = ++slot.calls_seen;
+  return nth >= when.first_call && nth <= when.last_call;
+}
+
+}  // namespace registry
+
+Hook detail::add_hook(std::string_view entry_point, HookKind kind, std::unique_ptr<HookBody> body,
+                      const When& when) {
+  registry::EntryPoint& entry = registry::entry_point(entry_point);
+  auto& all = immortal<registry::EntryPoints>();
+  const std::scoped_lock lock(all.mutex);
+  registry::HookSlot& slot = registry::take_slot(entry, kind);
+  slot.body = std::move(body);
+  slot.when = when;
+  slot.is_conditional = when != When{};
+  slot.calls_seen = 0;
+  slot.order = ++all.last_order;
+  ++entry.hook_count;
+  return Hook(&slot);
+}
+
+Hook& Hook::operator=(Hook&& other) noexcept {
+  if (this != &other) {
+    remove();
+    slot_ = std::exchange(other.slot_, nullptr);
+  }
+  return *this;
+}
+
+void Hook::remove() noexcept {
+  registry::HookSlot* slot = std::exchange(slot_, nullptr);
+  if (slot == nullptr) return;
+  slot->order = 0;
+  --slot->owner->hook_count;
+
+  registry::RunningHook* own = registry::find_running(registry::current_call(), *slot);
+  while (slot->running > (own == nullptr ? 0U : 1U)) std::this_thread::yield();
+  if (own == nullptr) {
+    slot->vacate();
+  } else {
+    own->removed = true;
+  }
+}
+
+}  // namespace understudy

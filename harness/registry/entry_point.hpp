@@ -1,0 +1,60 @@
+#pragma once
+
+// The hooks of one entry point. Calls read them without a lock and without allocating.
+
+#include <array>
+#include <atomic>
+#include <cstdint>
+#include <memory>
+#include <string_view>
+#include <understudy/detail/hook_core.hpp>
+
+#include "harness/registry/dispatch.hpp"
+
+namespace understudy::registry {
+
+/// Room for one hook. Slots are reused but never freed or unlinked, so a call may look at one at
+/// any time. It may touch the rest only after raising `running` and seeing `order` unchanged.
+struct HookSlot {
+  std::atomic<std::uint64_t> order = 0;  // newer hooks have higher ones; 0 is no hook
+  std::atomic<std::uint32_t> running = 0;
+  std::atomic<bool> taken = false;
+  HookSlot* next = nullptr;
+  EntryPoint* owner = nullptr;
+
+  std::unique_ptr<detail::HookBody> body;
+  bool is_conditional = false;
+  When when;
+  std::atomic<std::uint64_t> calls_seen = 0;
+
+  /// Destroys the hook, which nobody is running, and frees the slot.
+  void vacate();
+};
+
+struct EntryPoint {
+  std::atomic<std::uint32_t> hook_count = 0;
+  std::array<std::atomic<HookSlot*>, 3> slots_by_kind{};
+
+  std::atomic<HookSlot*>& slots(detail::HookKind kind) {
+    return slots_by_kind[static_cast<std::size_t>(kind)];
+  }
+};
+
+/// A hook that this thread is inside.
+struct RunningHook {
+  HookSlot* slot;
+  std::uint64_t order;
+  RunningHook* outer;    // the replacement that called this one
+  bool removed = false;  // by this thread, which must vacate the slot on the way out
+};
+
+/// Made on first use, so a hook can be set before its library is loaded.
+EntryPoint& entry_point(std::string_view name);
+
+/// Null unless this hook is running in `call` or a call that it was made from.
+RunningHook* find_running(const Call* call, const HookSlot& slot);
+
+/// Whether the call meets the hook's conditions. It counts the call, so ask once.
+bool applies(HookSlot& slot, const Call& call);
+
+}  // namespace understudy::registry

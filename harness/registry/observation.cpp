@@ -1,0 +1,85 @@
+#include "harness/registry/observation.hpp"
+
+#include <mutex>
+#include <vector>
+
+#include "harness/registry/argument_text.hpp"
+#include "harness/registry/handle_names.hpp"
+#include "harness/registry/observer.hpp"
+#include "harness/support/immortal.hpp"
+
+namespace understudy::registry {
+namespace {
+
+struct Observers {
+  std::mutex mutex;
+  std::vector<Observer*> all;
+};
+
+unsigned thread_number() {
+  static std::atomic<unsigned> threads_seen = 0;
+  thread_local const unsigned number = ++threads_seen;
+  return number;
+}
+
+std::vector<LoggedArgument> arguments_at_entry(const Call& call) {
+  const std::span parameters = call.binding->signature.parameters;
+  std::vector<LoggedArgument> arguments;
+  arguments.reserve(parameters.size());
+  for (std::size_t index = 0; index < parameters.size(); ++index) {
+    arguments.push_back({parameters[index].name, input_text(call, index),
+                         load_word(*parameters[index].type, call.arguments[index])});
+  }
+  return arguments;
+}
+
+}  // namespace
+
+std::atomic<unsigned> observer_count = 0;
+
+Observation::Observation(const Call& call) : call_(call) {
+  logged_.name = call.binding->signature.name;
+  logged_.arguments = arguments_at_entry(call);
+  logged_.thread = thread_number();
+  for (const Call* outer = call.outer; outer != nullptr; outer = outer->outer) ++logged_.depth;
+  if (call.seam->current_device != nullptr) logged_.device = call.seam->current_device();
+
+  auto& observers = immortal<Observers>();
+  const std::scoped_lock lock(observers.mutex);
+  for (Observer* observer : observers.all) observer->began(call);
+}
+
+void Observation::finish(Status status) {
+  const std::span parameters = call_.binding->signature.parameters;
+  for (std::size_t index = 0; status == 0 && index < parameters.size(); ++index) {
+    if (parameters[index].is_output) logged_.arguments[index].text = output_text(call_, index);
+  }
+  logged_.status = status;
+  logged_.result = result_text(call_, status);
+
+  auto& observers = immortal<Observers>();
+  const std::scoped_lock lock(observers.mutex);
+  for (Observer* observer : observers.all) observer->ended(call_, logged_);
+}
+
+void add_observer(Observer& observer) {
+  auto& observers = immortal<Observers>();
+  const std::scoped_lock lock(observers.mutex);
+  // A log then reads the same whichever tests ran before it.
+  if (observers.all.empty()) forget_handle_names();
+  observers.all.push_back(&observer);
+  observer_count = observers.all.size();
+}
+
+void remove_observer(Observer& observer) {
+  auto& observers = immortal<Observers>();
+  const std::scoped_lock lock(observers.mutex);
+  std::erase(observers.all, &observer);
+  observer_count = observers.all.size();
+}
+
+std::string describe(const Call& call) {
+  return call_text(call.binding->signature.name, arguments_at_entry(call));
+}
+
+}  // namespace understudy::registry

@@ -1,0 +1,116 @@
+#include "harness/support/text.hpp"
+
+#include <fmt/core.h>
+#include <fnmatch.h>
+
+#include <algorithm>
+#include <bit>
+#include <numeric>
+#include <vector>
+
+namespace understudy::text {
+namespace {
+
+std::size_t edit_distance(std::string_view from, std::string_view to) {
+  std::vector<std::size_t> row(to.size() + 1);
+  std::iota(row.begin(), row.end(), 0);
+  for (const char letter : from) {
+    std::size_t diagonal = row[0]++;
+    for (std::size_t column = 1; column < row.size(); ++column) {
+      const std::size_t substituted = diagonal + (letter == to[column - 1] ? 0 : 1);
+      diagonal = row[column];
+      row[column] = std::min({substituted, row[column] + 1, row[column - 1] + 1});
+    }
+  }
+  return row.back();
+}
+
+// The length of the printable character that `bytes` starts with, or 0.
+std::size_t printable_length(std::string_view bytes) {
+  const auto lead = static_cast<unsigned char>(bytes[0]);
+  if (lead < 0x80) return (lead >= 0x20 && lead != 0x7f) || lead == '\n' || lead == '\t' ? 1 : 0;
+
+  const std::size_t length = std::countl_one(lead);
+  if (length < 2 || length > 4 || length > bytes.size()) return 0;
+  char32_t code = lead & (0x7fU >> length);
+  for (const char byte : bytes.substr(1, length - 1)) {
+    if ((byte & 0xc0) != 0x80) return 0;
+    code = code << 6 | (byte & 0x3f);
+  }
+  // Overlong forms and C1 controls; surrogates; and the two that XML forbids.
+  constexpr char32_t smallest[] = {0, 0, 0xa0, 0x800, 0x10000};
+  const bool refused = code < smallest[length] || code > 0x10ffff ||
+                       (code >= 0xd800 && code <= 0xdfff) || code == 0xfffe || code == 0xffff;
+  return refused ? 0 : length;
+}
+
+}  // namespace
+
+std::string lower_case(std::string_view text) {
+  std::string lowered(text);
+  for (char& letter : lowered) {
+    if (letter >= 'A' && letter <= 'Z') letter += 'a' - 'A';
+  }
+  return lowered;
+}
+
+std::string_view trimmed(std::string_view text) {
+  constexpr std::string_view space = " \t\r\n";
+  const std::size_t first = text.find_first_not_of(space);
+  if (first == std::string_view::npos) return {};
+  return text.substr(first, text.find_last_not_of(space) - first + 1);
+}
+
+bool matches_glob(const std::string& pattern, const std::string& text) {
+  return fnmatch(pattern.c_str(), text.c_str(), 0) == 0;
+}
+
+std::string nearest(std::string_view word, std::span<const std::string> candidates) {
+  constexpr std::size_t longest_compared = 256;
+  const std::string wanted = lower_case(word.substr(0, longest_compared));
+  std::string best;
+  std::size_t fewest_edits = SIZE_MAX;
+  for (const std::string& candidate : candidates) {
+    const std::string lowered = lower_case(candidate);
+    // "mi300" is nearer to "mi300x-node" than to "mi100", whatever the edits say.
+    const std::size_t edits = !wanted.empty() && lowered.starts_with(wanted)
+                                  ? lowered.size() - wanted.size()
+                                  : longest_compared + edit_distance(wanted, lowered);
+    if (edits < fewest_edits) {
+      fewest_edits = edits;
+      best = candidate;
+    }
+  }
+  return best;
+}
+
+std::string shell_quoted(std::string_view word) {
+  constexpr std::string_view plain =
+      "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+=:,./@%";
+  if (!word.empty() && word.find_first_not_of(plain) == std::string_view::npos) {
+    return std::string(word);
+  }
+  std::string quoted = "'";
+  for (const char letter : word) {
+    if (letter == '\'') quoted += "'\\'";
+    quoted += letter;
+  }
+  return quoted + "'";
+}
+
+std::string printable(std::string_view bytes) {
+  std::string text;
+  text.reserve(bytes.size());
+  while (!bytes.empty()) {
+    const std::size_t length = printable_length(bytes);
+    if (length == 0) {
+      text += fmt::format("\\x{:02x}", static_cast<unsigned char>(bytes[0]));
+    } else {
+      text += bytes.substr(0, length);
+    }
+    bytes.remove_prefix(std::max<std::size_t>(length, 1));
+  }
+  return text;
+}
+
+}  // namespace understudy::text

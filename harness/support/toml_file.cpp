@@ -1,0 +1,120 @@
+#include "harness/support/toml_file.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "harness/support/input_error.hpp"
+#include "harness/support/text.hpp"
+
+namespace understudy::toml_file {
+namespace {
+
+[[noreturn]] void refuse_at(const toml::source_region& where, std::string_view cause) {
+  std::string line = text::printable(fmt::format("{}:{}: {}", where.path ? *where.path : "",
+                                                 std::max(where.begin.line, 1U), cause));
+  std::ranges::replace(line, '\n', ' ');
+  throw InputError(line);
+}
+
+std::string normalised(std::string_view key) {
+  std::string name = text::lower_case(key);
+  std::ranges::replace(name, '-', '_');
+  return name;
+}
+
+void rename_key(toml::table& table, const toml::key& key) {
+  const toml::key renamed(normalised(key.str()), key.source());
+  if (table.contains(renamed)) {
+    refuse_at(key.source(), fmt::format("\"{}\" is given twice", renamed.str()));
+  }
+  // A move keeps the value's line; a copy would lose it.
+  table.get(key)->visit([&](auto& value) { table.insert(renamed, std::move(value)); });
+  table.erase(key);
+}
+
+void normalise_keys(toml::node& node) {
+  if (toml::array* array = node.as_array()) {
+    for (toml::node& element : *array) normalise_keys(element);
+  } else if (toml::table* table = node.as_table()) {
+    std::vector<toml::key> odd_keys;
+    for (auto&& [key, value] : *table) {
+      normalise_keys(value);
+      if (key.str() != normalised(key.str())) odd_keys.push_back(key);
+    }
+    for (const toml::key& key : odd_keys) rename_key(*table, key);
+  }
+}
+
+void check_format(const toml::table& file, int newest_format) {
+  const toml::node* format = file.get("format");
+  if (format == nullptr) {
+    refuse(file,
+           fmt::format("\"format\" is missing; begin the file with format = {}", newest_format));
+  }
+  const auto number = format->is_boolean() ? std::nullopt : format->value<std::int64_t>();
+  if (!number || *number < 1) {
+    refuse(*format,
+           fmt::format("\"format\" must be a whole number, as in format = {}", newest_format));
+  }
+  if (*number > newest_format) {
+    refuse(*format,
+           fmt::format("format {} is newer than this release reads ({}); upgrade Understudy",
+                       *number, newest_format));
+  }
+}
+
+}  // namespace
+
+toml::table parse(std::string_view text, const std::string& source, int newest_format) {
+  toml::table file;
+  try {
+    file = toml::parse(text, std::string_view(source));
+  } catch (const toml::parse_error& error) {
+    refuse_at(error.source(), error.description());
+  }
+  normalise_keys(file);
+  check_format(file, newest_format);
+  return file;
+}
+
+void refuse(const toml::node& where, std::string_view cause) { refuse_at(where.source(), cause); }
+
+void allow_only(const toml::table& table, std::initializer_list<std::string_view> keys) {
+  for (auto&& [key, value] : table) {
+    if (std::ranges::find(keys, key.str()) != keys.end()) continue;
+    const std::vector<std::string> known(keys.begin(), keys.end());
+    refuse_at(key.source(), fmt::format("unknown key \"{}\"; the nearest is \"{}\"", key.str(),
+                                        text::nearest(key.str(), known)));
+  }
+}
+
+std::optional<std::string> optional_text(const toml::table& table, std::string_view key) {
+  const toml::node* value = table.get(key);
+  if (value == nullptr) return std::nullopt;
+  if (!value->is_string()) refuse(*value, fmt::format("\"{}\" must be text in quotes", key));
+  return value->as_string()->get();
+}
+
+std::string required_text(const toml::table& table, std::string_view key) {
+  std::optional<std::string> value = optional_text(table, key);
+  if (!value) refuse(table, fmt::format("\"{}\" is missing", key));
+  if (text::trimmed(*value).empty()) refuse(*table.get(key), fmt::format("\"{}\" is empty", key));
+  return *value;
+}
+
+std::vector<const toml::table*> tables(const toml::table& table, std::string_view key) {
+  const toml::node* value = table.get(key);
+  if (value == nullptr) return {};
+  if (value->is_table()) return {value->as_table()};
+  const std::string cause = fmt::format("write each \"{0}\" as a [[{0}]] section", key);
+  if (!value->is_array()) refuse(*value, cause);
+  std::vector<const toml::table*> entries;
+  for (const toml::node& entry : *value->as_array()) {
+    if (!entry.is_table()) refuse(entry, cause);
+    entries.push_back(entry.as_table());
+  }
+  return entries;
+}
+
+}  // namespace understudy::toml_file
