@@ -1,0 +1,173 @@
+#include "conformance/ur/cases/prelude.hpp"
+
+namespace understudy::conformance::ur {
+namespace {
+
+using Sizes = std::array<std::size_t, 3>;
+
+TEST(device, ListIsTheSameOnEveryThread) {
+  checks("urDeviceGet: every call returns identical handles in the same order, from any thread");
+  const Devices& expected = all_devices();
+  EXPECT_EQ(std::set(expected.begin(), expected.end()).size(), expected.size());
+  on_threads(4, [&](unsigned /*index*/) {
+    EXPECT_EQ(devices_of(platform(), UR_DEVICE_TYPE_ALL), expected);
+  });
+}
+
+TEST(device, ShortListGetsOnlyTheFirst) {
+  checks("urDeviceGet: with fewer entries than devices, only that many are retrieved");
+  NEEDS(devices(2));
+  Devices found(all_devices().size());
+  std::uint32_t count = 0;
+  MUST(urDeviceGet(platform(), UR_DEVICE_TYPE_ALL, 1, found.data(), &count));
+  EXPECT_EQ(found[0], first_device());
+  EXPECT_EQ(found[1], nullptr);
+  EXPECT_EQ(count, all_devices().size());
+}
+
+TEST(device, TypeSelectsDevicesOfThatType) {
+  checks("urDeviceGet: retrieves the devices of the given type");
+  for (const auto type : {UR_DEVICE_TYPE_GPU, UR_DEVICE_TYPE_CPU, UR_DEVICE_TYPE_FPGA}) {
+    Devices expected;
+    for (Device device : all_devices()) {
+      if (info<ur_device_type_t>(device, UR_DEVICE_INFO_TYPE) == type) expected.push_back(device);
+    }
+    EXPECT_EQ(devices_of(platform(), type), expected) << "device type " << type;
+  }
+}
+
+TEST(device, RootDeviceBelongsToItsPlatform) {
+  checks("UR_DEVICE_INFO_PLATFORM, _PARENT_DEVICE and _TYPE of a root device");
+  for (Device device : outer_devices()) {
+    EXPECT_EQ(info<ur_platform_handle_t>(device, UR_DEVICE_INFO_PLATFORM), platform());
+    EXPECT_EQ(info<Device>(device, UR_DEVICE_INFO_PARENT_DEVICE), nullptr);
+    EXPECT_NE(info<ur_device_type_t>(device, UR_DEVICE_INFO_TYPE), UR_DEVICE_TYPE_ALL);
+  }
+}
+
+TEST(device, RootDeviceIsNotCounted) {
+  checks("urDeviceRetain, urDeviceRelease: the count of a root device remains unchanged");
+  Device device = last_device();
+  const auto references = info<std::uint32_t>(device, UR_DEVICE_INFO_REFERENCE_COUNT);
+  MUST(urDeviceRetain(device));
+  EXPECT_EQ(info<std::uint32_t>(device, UR_DEVICE_INFO_REFERENCE_COUNT), references);
+  MUST(urDeviceRelease(device));
+  EXPECT_EQ(info<std::uint32_t>(device, UR_DEVICE_INFO_REFERENCE_COUNT), references);
+}
+
+TEST(device, NativeHandleLeadsBackToTheSameDevice) {
+  checks("urDeviceCreateWithNativeHandle: a root device's handle is the one from urDeviceGet");
+  for (Device device : all_devices()) {
+    ur_native_handle_t native = 0;
+    MAY_DECLINE(urDeviceGetNativeHandle(device, &native));
+    Device imported = nullptr;
+    MAY_DECLINE(urDeviceCreateWithNativeHandle(native, adapter(), nullptr, &imported));
+    EXPECT_EQ(imported, device);
+  }
+}
+
+TEST(device, LimitsAgreeWithEachOther) {
+  checks("ur_device_info_t: sizes and limits");
+  for (Device device : outer_devices()) {
+    const auto largest = info<std::uint64_t>(device, UR_DEVICE_INFO_MAX_MEM_ALLOC_SIZE);
+    EXPECT_GT(largest, 0U);
+    EXPECT_LE(largest, info<std::uint64_t>(device, UR_DEVICE_INFO_GLOBAL_MEM_SIZE));
+    EXPECT_EQ(info_bytes(info_source(device), UR_DEVICE_INFO_MAX_WORK_ITEM_SIZES).size(),
+              info<std::uint32_t>(device, UR_DEVICE_INFO_MAX_WORK_ITEM_DIMENSIONS) * sizeof(std::size_t));
+    EXPECT_GT(info<std::uint32_t>(device, UR_DEVICE_INFO_MAX_COMPUTE_UNITS), 0U);
+    EXPECT_GT(info<std::size_t>(device, UR_DEVICE_INFO_MAX_WORK_GROUP_SIZE), 0U);
+    EXPECT_GE(info<std::uint32_t>(device, UR_DEVICE_INFO_MAX_COMPUTE_QUEUE_INDICES), 1U);
+  }
+}
+
+TEST_IN_EACH_SETTING(device, ValuesAreThoseOfItsHipDevice) {
+  checks("ur_device_info_t: each value is that of the device that was named");
+  Device device = setting.device;
+  const DeviceFacts facts = hip().device_facts(ordinal_of(device));
+  setting.distract();
+  EXPECT_EQ(info<ur_device_type_t>(device, UR_DEVICE_INFO_TYPE), UR_DEVICE_TYPE_GPU);
+  EXPECT_EQ(info<std::uint32_t>(device, UR_DEVICE_INFO_MAX_COMPUTE_UNITS), facts.multiprocessors);
+  EXPECT_EQ(info<std::uint64_t>(device, UR_DEVICE_INFO_GLOBAL_MEM_SIZE), facts.memory_bytes);
+  EXPECT_EQ(info<std::uint64_t>(device, UR_DEVICE_INFO_GLOBAL_MEM_CACHE_SIZE), facts.l2_cache_bytes);
+  EXPECT_EQ(info<std::uint64_t>(device, UR_DEVICE_INFO_LOCAL_MEM_SIZE), facts.shared_memory_bytes);
+  EXPECT_EQ(info<std::uint32_t>(device, UR_DEVICE_INFO_MAX_CLOCK_FREQUENCY), facts.clock_khz / 1000);
+  EXPECT_EQ(info<std::size_t>(device, UR_DEVICE_INFO_MAX_WORK_GROUP_SIZE), facts.max_threads_per_block);
+  EXPECT_EQ(info<Sizes>(device, UR_DEVICE_INFO_MAX_WORK_ITEM_SIZES), facts.max_block_threads);
+  EXPECT_EQ(info<Sizes>(device, UR_DEVICE_INFO_MAX_WORK_GROUPS_3D), facts.max_grid_blocks);
+  EXPECT_EQ(info<ur_bool_t>(device, UR_DEVICE_INFO_HOST_UNIFIED_MEMORY) != 0, facts.integrated);
+  EXPECT_EQ(info<std::uint32_t>(device, UR_DEVICE_INFO_SUB_GROUP_SIZES_INTEL), facts.warp_size);
+  if (!facts.name.empty()) {
+    EXPECT_EQ(info_text(info_source(device), UR_DEVICE_INFO_NAME), facts.name);
+  }
+}
+
+TEST(device, IdentityIsThatOfItsHipDevice) {
+  checks("UR_DEVICE_INFO_UUID, _PCI_ADDRESS: those of the device that was named");
+  NEEDS(hip_runtime());
+  for (Device device : all_devices()) {
+    const DeviceFacts facts = hip().device_facts(ordinal_of(device));
+    EXPECT_EQ(info_text(info_source(device), UR_DEVICE_INFO_PCI_ADDRESS), facts.pci_address);
+    expect_bytes(info_bytes(info_source(device), UR_DEVICE_INFO_UUID), {facts.uuid.begin(), facts.uuid.end()});
+  }
+}
+
+TEST_IN_EACH_SETTING(device, FreeMemoryIsItsOwn) {
+  checks("UR_DEVICE_INFO_GLOBAL_MEM_FREE: the free memory of the device that was named");
+  NEEDS(simulator());  // on hardware, other processes change it
+  const Memory taken = setting.memory(MemoryKind::device, 4 << 20);
+  const std::uint64_t expected = hip().free_memory_bytes(ordinal_of(setting.device));
+  setting.distract();
+  EXPECT_EQ(info<std::uint64_t>(setting.device, UR_DEVICE_INFO_GLOBAL_MEM_FREE), expected);
+}
+
+TEST_IN_EACH_SETTING(device, TimestampsDoNotGoBack) {
+  checks("urDeviceGetGlobalTimestamps: the device's and the host's time, each optional");
+  std::array<std::uint64_t, 2> device_ns{};
+  std::array<std::uint64_t, 2> host_ns{};
+  setting.distract();
+  MAY_DECLINE(urDeviceGetGlobalTimestamps(setting.device, device_ns.data(), host_ns.data()));
+  setting.distract();
+  MUST(urDeviceGetGlobalTimestamps(setting.device, &device_ns[1], nullptr));
+  MUST(urDeviceGetGlobalTimestamps(setting.device, nullptr, &host_ns[1]));
+  MUST(urDeviceGetGlobalTimestamps(setting.device, nullptr, nullptr));
+  EXPECT_LE(device_ns[0], device_ns[1]);
+  EXPECT_LE(host_ns[0], host_ns[1]);
+}
+
+TEST(device, PartitionsOnlyAsItSays) {
+  checks("UR_DEVICE_INFO_SUPPORTED_PARTITIONS: the partition types that the device supports");
+  NEEDS((Need{info_bytes(info_source(last_device()), UR_DEVICE_INFO_SUPPORTED_PARTITIONS).empty(),
+              "a device that cannot be partitioned"}));
+  const ur_device_partition_property_t equally{UR_DEVICE_PARTITION_EQUALLY, {.equally = 1}};
+  const ur_device_partition_properties_t properties{UR_STRUCTURE_TYPE_DEVICE_PARTITION_PROPERTIES, nullptr, &equally, 1};
+  std::uint32_t count = 0;
+  const ur_result_t result = urDevicePartition(last_device(), &properties, 0, nullptr, &count);
+  EXPECT_TRUE(result != UR_RESULT_SUCCESS || count == 0) << "it offers " << count << " sub-devices";
+}
+
+ur_device_binary_t binary_for(const char* target) {
+  return {UR_STRUCTURE_TYPE_DEVICE_BINARY, nullptr, target};
+}
+
+TEST(device, SelectsTheBinaryThatItCanRun) {
+  checks("urDeviceSelectBinary: the selected binary can run on the device");
+  NEEDS(hip_runtime());
+  const bool is_amd = hip().device_facts(ordinal_of(last_device())).architecture.starts_with("gfx");
+  const std::array binaries{binary_for(UR_DEVICE_BINARY_TARGET_SPIRV64_FPGA),
+                            binary_for(UR_DEVICE_BINARY_TARGET_NVPTX64),
+                            binary_for(UR_DEVICE_BINARY_TARGET_AMDGCN),
+                            binary_for(UR_DEVICE_BINARY_TARGET_SPIRV64_X86_64)};
+  std::uint32_t selected = binaries.size();
+  MUST(urDeviceSelectBinary(last_device(), binaries.data(), binaries.size(), &selected));
+  EXPECT_EQ(selected, is_amd ? 2U : 1U);
+}
+
+TEST(device, SelectsNoForeignBinary) {
+  checks("urDeviceSelectBinary: INVALID_BINARY where none is suitable");
+  const ur_device_binary_t foreign = binary_for("no-such-target");
+  std::uint32_t selected = 0;
+  EXPECT_RESULT(urDeviceSelectBinary(last_device(), &foreign, 1, &selected), UR_RESULT_ERROR_INVALID_BINARY);
+}
+
+}  // namespace
+}  // namespace understudy::conformance::ur

@@ -1,0 +1,102 @@
+#include "conformance/ur/cases/prelude.hpp"
+
+namespace understudy::conformance::ur {
+namespace {
+
+std::uint32_t adapter_references() {
+  return info<std::uint32_t>(adapter(), UR_ADAPTER_INFO_REFERENCE_COUNT);
+}
+
+TEST(adapter, IsExactlyOne) {
+  checks("urAdapterGet: an adapter returns exactly one handle");
+  const std::uint32_t references = adapter_references();
+  std::uint32_t count = 0;
+  MUST(urAdapterGet(0, nullptr, &count));
+  EXPECT_EQ(count, 1U);
+  EXPECT_EQ(adapter_references(), references) << "only counting took a reference";
+}
+
+TEST(adapter, EachGetTakesAReference) {
+  checks("urAdapterGet: each returned adapter has its reference count incremented");
+  const std::uint32_t references = adapter_references();
+  Owned<ur_adapter_handle_t> again;
+  MUST(urAdapterGet(1, again.out(), nullptr));
+  EXPECT_EQ(again.get(), adapter());
+  EXPECT_EQ(adapter_references(), references + 1);
+  again.reset();
+  EXPECT_EQ(adapter_references(), references);
+}
+
+TEST(adapter, VersionStartsAtOne) {
+  checks("UR_ADAPTER_INFO_VERSION: the initial value is 1");
+  EXPECT_GE(info<std::uint32_t>(adapter(), UR_ADAPTER_INFO_VERSION), 1U);
+}
+
+TEST(platform, IsTheSameOnEveryThread) {
+  checks("urPlatformGet: every call returns identical handles in the same order, from any thread");
+  const auto& expected = platforms();
+  on_threads(4, [&](unsigned /*index*/) {
+    std::uint32_t count = 0;
+    MUST(get_platforms(adapter(), 0, nullptr, &count));
+    std::vector<ur_platform_handle_t> found(count);
+    if (count > 0) MUST(get_platforms(adapter(), count, found.data(), nullptr));
+    EXPECT_TRUE(found == expected);
+  });
+}
+
+TEST(platform, OffersEveryHipDeviceOnce) {
+  checks("urDeviceGet: retrieves the devices of a platform");
+  NEEDS(hip_runtime());
+  std::multiset<int> offered;
+  for (ur_platform_handle_t each : platforms()) {
+    for (Device device : devices_of(each, UR_DEVICE_TYPE_ALL)) offered.insert(ordinal_of(device));
+  }
+  std::multiset<int> present;
+  for (int ordinal = 0; ordinal < hip().device_count(); ++ordinal) present.insert(ordinal);
+  EXPECT_EQ(offered, present);
+}
+
+TEST(platform, ReportsAKnownApiVersion) {
+  checks("urPlatformGetApiVersion: the API version that the platform supports");
+  ur_api_version_t version{};
+  MUST(urPlatformGetApiVersion(platform(), &version));
+  EXPECT_GE(version, UR_API_VERSION_0_6);
+  EXPECT_LE(version, UR_API_VERSION_CURRENT);
+}
+
+TEST(platform, HasItsAdaptersBackend) {
+  checks("UR_PLATFORM_INFO_BACKEND: the backend of the adapter that implements the platform");
+  EXPECT_EQ(info<std::uint32_t>(platform(), UR_PLATFORM_INFO_BACKEND),
+            info<std::uint32_t>(adapter(), UR_ADAPTER_INFO_BACKEND));
+}
+
+TEST(platform, NamesItsAdapter) {
+  checks("UR_PLATFORM_INFO_ADAPTER: the adapter associated with the platform");
+  const InfoSource source = info_source(platform());
+  EXPECT_EQ(info<ur_adapter_handle_t>(source, query_named(source, "UR_PLATFORM_INFO_ADAPTER")), adapter());
+}
+
+TEST(platform, TranslatesOnlyFrontendOptions) {
+  checks("urPlatformGetBackendOption: a string for a frontend option, else INVALID_VALUE");
+  const char* option = nullptr;
+  for (const char* level : {"-O0", "-O1", "-O2", "-O3"}) {
+    option = nullptr;
+    MUST(urPlatformGetBackendOption(platform(), level, &option));
+    EXPECT_NE(option, nullptr) << level;
+  }
+  EXPECT_RESULT(urPlatformGetBackendOption(platform(), "-no-such-option", &option),
+                UR_RESULT_ERROR_INVALID_VALUE);
+}
+
+TEST(platform, NativeHandleLeadsBack) {
+  checks("urPlatformCreateWithNativeHandle: the platform of that handle, or UNSUPPORTED_FEATURE");
+  ur_native_handle_t native = 0;
+  MAY_DECLINE(urPlatformGetNativeHandle(platform(), &native));
+  ur_platform_handle_t imported = nullptr;
+  MAY_DECLINE(urPlatformCreateWithNativeHandle(native, adapter(), nullptr, &imported));
+  EXPECT_EQ(info_text(info_source(imported), UR_PLATFORM_INFO_NAME),
+            info_text(info_source(platform()), UR_PLATFORM_INFO_NAME));
+}
+
+}  // namespace
+}  // namespace understudy::conformance::ur

@@ -1,0 +1,206 @@
+#include "conformance/ur/probe/hip_probe.hpp"
+
+#include <hip/hip_runtime_api.h>
+
+#include <cstring>
+
+namespace understudy::conformance::ur {
+namespace {
+
+void require(hipError_t result, std::string_view call) {
+  if (result != hipSuccess) {
+    throw ProbeError(std::string(call.substr(0, call.find('('))) + " returned " +
+                     hipGetErrorName(result));
+  }
+}
+
+#define MUST(call) require((call), #call)
+
+class CurrentDevice {
+ public:
+  explicit CurrentDevice(int ordinal) {
+    MUST(hipGetDevice(&earlier_));
+    MUST(hipSetDevice(ordinal));
+  }
+  CurrentDevice(const CurrentDevice&) = delete;
+  CurrentDevice& operator=(const CurrentDevice&) = delete;
+  ~CurrentDevice() { static_cast<void>(hipSetDevice(earlier_)); }
+
+ private:
+  int earlier_ = 0;
+};
+
+/// An error that the probe provoked must not reach a subject that reads the last error.
+void forget_error() { static_cast<void>(hipGetLastError()); }
+
+hipMemoryType memory_type(const hipPointerAttribute_t& attributes) {
+#if HIP_VERSION >= 50500000
+  return attributes.type;
+#else
+  return attributes.memoryType;
+#endif
+}
+
+std::array<std::size_t, 3> sizes(const int (&values)[3]) {
+  return {static_cast<std::size_t>(values[0]), static_cast<std::size_t>(values[1]),
+          static_cast<std::size_t>(values[2])};
+}
+
+hipStream_t as_stream(void* stream) { return static_cast<hipStream_t>(stream); }
+hipEvent_t as_event(void* event) { return static_cast<hipEvent_t>(event); }
+
+class Probe final : public HipProbe {
+ public:
+  int device_count() override {
+    int count = 0;
+    if (const hipError_t result = hipGetDeviceCount(&count); result != hipErrorNoDevice) {
+      require(result, "hipGetDeviceCount");
+    }
+    return count;
+  }
+
+  void make_current(int ordinal) override { MUST(hipSetDevice(ordinal)); }
+
+  DeviceFacts device_facts(int ordinal) override {
+    hipDeviceProp_t properties{};
+    MUST(hipGetDeviceProperties(&properties, ordinal));
+    std::array<char, 32> pci_address{};
+    MUST(hipDeviceGetPCIBusId(pci_address.data(), pci_address.size(), ordinal));
+    hipUUID uuid{};
+    MUST(hipDeviceGetUuid(&uuid, ordinal));
+
+    DeviceFacts facts{
+        .name = properties.name,
+        .architecture = properties.gcnArchName,
+        .pci_address = pci_address.data(),
+        .memory_bytes = properties.totalGlobalMem,
+        .shared_memory_bytes = properties.sharedMemPerBlock,
+        .l2_cache_bytes = static_cast<std::uint64_t>(properties.l2CacheSize),
+        .max_block_threads = sizes(properties.maxThreadsDim),
+        .max_grid_blocks = sizes(properties.maxGridSize),
+        .max_threads_per_block = static_cast<std::size_t>(properties.maxThreadsPerBlock),
+        .multiprocessors = static_cast<std::uint32_t>(properties.multiProcessorCount),
+        .warp_size = static_cast<std::uint32_t>(properties.warpSize),
+        .clock_khz = static_cast<std::uint32_t>(properties.clockRate),
+        .integrated = properties.integrated != 0,
+        .managed_memory = properties.managedMemory != 0,
+    };
+    std::memcpy(facts.uuid.data(), uuid.bytes, facts.uuid.size());
+    return facts;
+  }
+
+  std::uint64_t free_memory_bytes(int ordinal) override {
+    const CurrentDevice current(ordinal);
+    std::size_t free_bytes = 0;
+    std::size_t total_bytes = 0;
+    MUST(hipMemGetInfo(&free_bytes, &total_bytes));
+    return free_bytes;
+  }
+
+  bool can_access_peer(int from, int to) override {
+    int can = 0;
+    MUST(hipDeviceCanAccessPeer(&can, from, to));
+    return can != 0;
+  }
+
+  bool has_peer_atomics(int from, int to) override {
+    int has = 0;
+    MUST(hipDeviceGetP2PAttribute(&has, hipDevP2PAttrNativeAtomicSupported, from, to));
+    return has != 0;
+  }
+
+  // HIP has no query for this, so enable it, and undo that if it worked.
+  bool peer_is_enabled(int from, int to) override {
+    if (!can_access_peer(from, to)) return false;
+    const CurrentDevice current(from);
+    const hipError_t result = hipDeviceEnablePeerAccess(to, 0);
+    if (result == hipErrorPeerAccessAlreadyEnabled) {
+      forget_error();
+      return true;
+    }
+    require(result, "hipDeviceEnablePeerAccess");
+    MUST(hipDeviceDisablePeerAccess(to));
+    return false;
+  }
+
+  PointerFacts pointer_facts(const void* pointer) override {
+    hipPointerAttribute_t attributes{};
+    const hipError_t result = hipPointerGetAttributes(&attributes, pointer);
+    if (result == hipErrorInvalidValue) {  // how ROCm 5 and NVIDIA say "pageable"
+      forget_error();
+      return {MemoryKind::pageable, -1};
+    }
+    require(result, "hipPointerGetAttributes");
+    if (attributes.isManaged != 0) return {MemoryKind::shared, attributes.device};
+    switch (memory_type(attributes)) {
+      case hipMemoryTypeDevice:
+        return {MemoryKind::device, attributes.device};
+      case hipMemoryTypeHost:
+        return {MemoryKind::host, attributes.device};
+#if HIP_VERSION >= 50300000
+      case hipMemoryTypeManaged:
+        return {MemoryKind::shared, attributes.device};
+#endif
+      default:
+        return {MemoryKind::pageable, -1};
+    }
+  }
+
+  void read(void* destination, const void* source, std::size_t size_bytes) override {
+    MUST(hipMemcpy(destination, source, size_bytes, hipMemcpyDefault));
+  }
+
+  void* create_stream(int ordinal) override {
+    const CurrentDevice current(ordinal);
+    hipStream_t stream = nullptr;
+    MUST(hipStreamCreateWithFlags(&stream, hipStreamNonBlocking));
+    return stream;
+  }
+
+  void destroy_stream(void* stream) override { MUST(hipStreamDestroy(as_stream(stream))); }
+  void synchronize_stream(void* stream) override { MUST(hipStreamSynchronize(as_stream(stream))); }
+
+  // Every release refuses to record an event on another device's stream; few can name its device.
+  bool stream_is_on(void* stream, int ordinal) override {
+    const CurrentDevice current(ordinal);
+    hipEvent_t event = nullptr;
+    MUST(hipEventCreate(&event));
+    const bool recorded = hipEventRecord(event, as_stream(stream)) == hipSuccess;
+    forget_error();
+    MUST(hipEventDestroy(event));
+    return recorded;
+  }
+
+  int stream_priority(void* stream) override {
+    int priority = 0;
+    MUST(hipStreamGetPriority(as_stream(stream), &priority));
+    return priority;
+  }
+
+  void enqueue_fill(void* stream, void* memory, std::uint8_t value,
+                    std::size_t size_bytes) override {
+    MUST(hipMemsetAsync(memory, value, size_bytes, as_stream(stream)));
+  }
+
+  void* record_event(void* stream, int ordinal) override {
+    const CurrentDevice current(ordinal);
+    hipEvent_t event = nullptr;
+    MUST(hipEventCreate(&event));
+    const hipError_t result = hipEventRecord(event, as_stream(stream));
+    if (result != hipSuccess) destroy_event(event);
+    require(result, "hipEventRecord");
+    return event;
+  }
+
+  void destroy_event(void* event) override { MUST(hipEventDestroy(as_event(event))); }
+  void synchronize_event(void* event) override { MUST(hipEventSynchronize(as_event(event))); }
+};
+
+}  // namespace
+
+HipProbe& hip_probe() {
+  static Probe probe;
+  return probe;
+}
+
+}  // namespace understudy::conformance::ur

@@ -1,0 +1,119 @@
+#include "conformance/ur/support/bench.hpp"
+
+#include <algorithm>
+
+namespace understudy::conformance::ur {
+
+void write(ur_queue_handle_t queue, void* memory, const Bytes& bytes) {
+  MUST(urEnqueueUSMMemcpy(queue, true, memory, bytes.data(), bytes.size(), 0, nullptr, nullptr));
+  // A blocking write promises only that the source can be reused.
+  MUST(urQueueFinish(queue));
+}
+
+void write(ur_queue_handle_t queue, ur_mem_handle_t buffer, const Bytes& bytes,
+           std::size_t offset) {
+  MUST(urEnqueueMemBufferWrite(queue, buffer, true, offset, bytes.size(), bytes.data(), 0, nullptr,
+                               nullptr));
+  MUST(urQueueFinish(queue));
+}
+
+Bytes read(ur_queue_handle_t queue, const void* memory, std::size_t size) {
+  Bytes bytes(size);
+  MUST(urEnqueueUSMMemcpy(queue, true, bytes.data(), memory, size, 0, nullptr, nullptr));
+  return bytes;
+}
+
+Bytes read(ur_queue_handle_t queue, ur_mem_handle_t buffer, std::size_t size, std::size_t offset) {
+  Bytes bytes(size);
+  MUST(urEnqueueMemBufferRead(queue, buffer, true, offset, size, bytes.data(), 0, nullptr, nullptr));
+  return bytes;
+}
+
+Event start_fill(ur_queue_handle_t queue, const Memory& memory, std::uint8_t value,
+                 const WaitList& waits) {
+  Event done;
+  MUST(urEnqueueUSMFill(queue, memory.at(), 1, &value, memory.size(), waits.size(), waits.data(),
+                        done.out()));
+  MUST(urQueueFlush(queue));
+  return done;
+}
+
+Event start_copy(ur_queue_handle_t queue, const Memory& to, const Memory& from,
+                 const WaitList& waits) {
+  Event done;
+  MUST(urEnqueueUSMMemcpy(queue, false, to.at(), from.at(), to.size(), waits.size(), waits.data(),
+                          done.out()));
+  MUST(urQueueFlush(queue));
+  return done;
+}
+
+void wait_for(ur_event_handle_t event) {
+  if (event == nullptr) fail_case("a command succeeded but gave no event");
+  MUST(urEventWait(1, &event));
+}
+
+Mapping::Mapping(ur_queue_handle_t queue, ur_mem_handle_t buffer, const Request& request,
+                 const WaitList& waits, ur_event_handle_t* done)
+    : queue_(queue), buffer_(buffer), size_(request.size) {
+  MUST(urEnqueueMemBufferMap(queue, buffer, request.blocking, request.flags, request.offset, size_,
+                             waits.size(), waits.data(), done, &data_));
+}
+
+Mapping::~Mapping() {
+  if (data_ == nullptr) return;
+  SHOULD(urQueueFinish(queue_));
+  SHOULD(urEnqueueMemUnmap(queue_, buffer_, data_, 0, nullptr, nullptr));
+  SHOULD(urQueueFinish(queue_));
+}
+
+void Mapping::store(const Bytes& bytes) const {
+  std::copy(bytes.begin(), bytes.end(), static_cast<std::uint8_t*>(data_));
+}
+
+void Mapping::unmap(const WaitList& waits, ur_event_handle_t* done) {
+  MUST(urEnqueueMemUnmap(queue_, buffer_, std::exchange(data_, nullptr), waits.size(), waits.data(),
+                         done));
+}
+
+Bench::Bench() : Bench({last_device()}, last_device()) {}
+
+Bench::Bench(const Devices& context_devices, Device chosen)
+    : device(chosen), context(make_context(context_devices)), queue(another_queue()) {}
+
+Queue Bench::another_queue(ur_queue_flags_t flags) const {
+  return make_queue(context, device, flags);
+}
+
+Memory Bench::memory(MemoryKind kind, std::size_t size) const {
+  return {context, device, {kind, size}};
+}
+
+Memory Bench::memory(MemoryKind kind, const Bytes& content) const {
+  Memory made = memory(kind, content.size());
+  if (kind == MemoryKind::device) {
+    write(queue, made.at(), content);
+  } else {
+    std::copy(content.begin(), content.end(), made.at());
+  }
+  return made;
+}
+
+Buffer Bench::buffer(Bytes content) const {
+  return make_buffer(context, content.size(),
+                     UR_MEM_FLAG_READ_WRITE | UR_MEM_FLAG_ALLOC_COPY_HOST_POINTER, content.data());
+}
+
+Bytes Bench::content(const Memory& memory) const { return read(queue, memory.at(), memory.size()); }
+
+Bytes Bench::content(ur_mem_handle_t buffer, std::size_t size) const {
+  return read(queue, buffer, size);
+}
+
+std::size_t Bench::sub_buffer_origin() const {
+  // OpenCL counts this in bits. The specification names no unit, and as bytes it suits both.
+  return std::max<std::size_t>(info<std::uint32_t>(device, UR_DEVICE_INFO_MEM_BASE_ADDR_ALIGN), 64);
+}
+
+void Bench::finish() const { MUST(urQueueFinish(queue)); }
+
+}  // namespace understudy::conformance::ur

@@ -1,0 +1,140 @@
+#pragma once
+
+// All that the cases must know about how releases of Unified Runtime differ. The version number
+// does not tell them apart, so each choice asks what the header has.
+
+#include <ur_api.h>
+
+#include <vector>
+
+#include "conformance/ur/support/handles.hpp"
+#include "generated/ur_features.h"
+
+namespace understudy::conformance::ur {
+
+#ifdef UNDERSTUDY_UR_HAS_ur_backend_t
+using Backend = ur_backend_t;
+inline constexpr Backend hip_backend = UR_BACKEND_HIP;
+#else
+using Backend = ur_adapter_backend_t;
+inline constexpr Backend hip_backend = UR_ADAPTER_BACKEND_HIP;
+#endif
+
+#ifdef UNDERSTUDY_UR_HAS_UR_EXP_PEER_INFO_UR_PEER_ACCESS_SUPPORT
+inline constexpr auto peer_access_query = UR_EXP_PEER_INFO_UR_PEER_ACCESS_SUPPORT;
+inline constexpr auto peer_atomics_query = UR_EXP_PEER_INFO_UR_PEER_ATOMICS_SUPPORT;
+#else
+inline constexpr auto peer_access_query = UR_EXP_PEER_INFO_UR_PEER_ACCESS_SUPPORTED;
+inline constexpr auto peer_atomics_query = UR_EXP_PEER_INFO_UR_PEER_ATOMICS_SUPPORTED;
+#endif
+
+#ifdef UNDERSTUDY_UR_HAS_UR_USM_MIGRATION_FLAG_DEFAULT
+inline constexpr ur_usm_migration_flags_t migrate_to_device = UR_USM_MIGRATION_FLAG_DEFAULT;
+#else
+inline constexpr ur_usm_migration_flags_t migrate_to_device = UR_USM_MIGRATION_FLAG_HOST_TO_DEVICE;
+#endif
+
+/// Older releases take a list of adapters.
+inline ur_result_t get_platforms(ur_adapter_handle_t adapter, std::uint32_t capacity,
+                                 ur_platform_handle_t* platforms, std::uint32_t* count) {
+  return [&](auto get) {
+    if constexpr (requires { get(adapter, capacity, platforms, count); }) {
+      return get(adapter, capacity, platforms, count);
+    } else {
+      return get(&adapter, 1, capacity, platforms, count);
+    }
+  }(urPlatformGet);
+}
+
+struct KernelArgument {
+  enum class Kind : std::uint8_t { value, pointer, buffer, local };
+
+  Kind kind;
+  Bytes value = {};
+  const void* pointer = nullptr;
+  ur_mem_handle_t buffer = nullptr;
+  ur_mem_flags_t access = 0;  // 0: the caller does not say
+  std::size_t local_bytes = 0;
+};
+
+struct Range {
+  std::vector<std::size_t> global;
+  std::vector<std::size_t> local = {};  // empty: the adapter chooses
+};
+
+#ifdef UNDERSTUDY_UR_HAS_urEnqueueKernelLaunch
+
+inline ur_result_t set_argument(ur_kernel_handle_t kernel, std::uint32_t index,
+                                const KernelArgument& argument) {
+  const ur_kernel_arg_mem_obj_properties_t access{UR_STRUCTURE_TYPE_KERNEL_ARG_MEM_OBJ_PROPERTIES,
+                                                  nullptr, argument.access};
+  switch (argument.kind) {
+    case KernelArgument::Kind::value:
+      return urKernelSetArgValue(kernel, index, argument.value.size(), nullptr,
+                                 argument.value.data());
+    case KernelArgument::Kind::pointer:
+      return urKernelSetArgPointer(kernel, index, nullptr, argument.pointer);
+    case KernelArgument::Kind::buffer:
+      return urKernelSetArgMemObj(kernel, index, argument.access == 0 ? nullptr : &access,
+                                  argument.buffer);
+    default:
+      return urKernelSetArgLocal(kernel, index, argument.local_bytes, nullptr);
+  }
+}
+
+#else
+
+inline ur_exp_kernel_arg_properties_t described(std::uint32_t index,
+                                                const KernelArgument& argument) {
+  ur_exp_kernel_arg_properties_t result{UR_STRUCTURE_TYPE_EXP_KERNEL_ARG_PROPERTIES, nullptr,
+                                        UR_EXP_KERNEL_ARG_TYPE_VALUE, index, sizeof(void*), {}};
+  switch (argument.kind) {
+    case KernelArgument::Kind::value:
+      result.size = argument.value.size();
+      result.value.value = argument.value.data();
+      break;
+    case KernelArgument::Kind::pointer:
+      result.type = UR_EXP_KERNEL_ARG_TYPE_POINTER;
+      result.value.pointer = argument.pointer;
+      break;
+    case KernelArgument::Kind::buffer:
+      result.type = UR_EXP_KERNEL_ARG_TYPE_MEM_OBJ;
+      result.value.memObjTuple = {argument.buffer,
+                                  argument.access == 0 ? UR_MEM_FLAG_READ_WRITE : argument.access};
+      break;
+    default:
+      result.type = UR_EXP_KERNEL_ARG_TYPE_LOCAL;
+      result.size = argument.local_bytes;
+  }
+  return result;
+}
+
+#endif
+
+/// Sets the arguments, last to first since no order is prescribed, and launches the kernel.
+inline ur_result_t enqueue_kernel(ur_queue_handle_t queue, ur_kernel_handle_t kernel,
+                                  const std::vector<KernelArgument>& arguments, const Range& range,
+                                  const WaitList& waits = {}, ur_event_handle_t* done = nullptr) {
+  const std::uint32_t dimensions = range.global.size();
+  const std::vector<std::size_t> offset(dimensions);
+  const std::size_t* const local = range.local.empty() ? nullptr : range.local.data();
+#ifdef UNDERSTUDY_UR_HAS_urEnqueueKernelLaunch
+  for (std::uint32_t index = arguments.size(); index-- > 0;) {
+    const ur_result_t result = set_argument(kernel, index, arguments[index]);
+    if (result != UR_RESULT_SUCCESS) return result;
+  }
+  return urEnqueueKernelLaunch(queue, kernel, dimensions, offset.data(), range.global.data(), local,
+#ifdef UNDERSTUDY_UR_HAS_ur_kernel_launch_property_t
+                               0, nullptr,
+#endif
+                               waits.size(), waits.data(), done);
+#else
+  std::vector<ur_exp_kernel_arg_properties_t> list;
+  for (const KernelArgument& argument : arguments) list.push_back(described(list.size(), argument));
+  return urEnqueueKernelLaunchWithArgsExp(queue, kernel, dimensions, offset.data(),
+                                          range.global.data(), local, list.size(), list.data(),
+                                          nullptr, waits.size(), waits.data(), done);
+#endif
+}
+
+}  // namespace understudy::conformance::ur
