@@ -1,3 +1,4 @@
+add_subdirectory(project)
 add_subdirectory(harness)
 add_subdirectory(machine_file)
 add_subdirectory(simulator)

@@ -23,13 +23,27 @@ std::string normalised(std::string_view key) {
   return name;
 }
 
+// [[device]] and [[Device]] are one list, in the order of the file.
+void merge_sections(toml::array& from, toml::array& into) {
+  for (toml::node& section : from) {
+    const auto later = std::find_if(into.cbegin(), into.cend(), [&](const toml::node& each) {
+      return section.source().begin < each.source().begin;
+    });
+    into.insert(later, std::move(*section.as_table()));
+  }
+}
+
 void rename_key(toml::table& table, const toml::key& key) {
   const toml::key renamed(normalised(key.str()), key.source());
-  if (table.contains(renamed)) {
+  toml::node& value = *table.get(key);
+  // Values are moved, since a copy would lose their lines.
+  if (toml::node* twin = table.get(renamed); twin == nullptr) {
+    value.visit([&](auto& concrete) { table.insert(renamed, std::move(concrete)); });
+  } else if (twin->is_array_of_tables() && value.is_array_of_tables()) {
+    merge_sections(*value.as_array(), *twin->as_array());
+  } else {
     refuse_at(key.source(), fmt::format("\"{}\" is given twice", renamed.str()));
   }
-  // A move keeps the value's line; a copy would lose it.
-  table.get(key)->visit([&](auto& value) { table.insert(renamed, std::move(value)); });
   table.erase(key);
 }
 

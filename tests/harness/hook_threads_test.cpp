@@ -1,0 +1,105 @@
+#include <gtest/gtest.h>
+
+#include <atomic>
+#include <latch>
+#include <memory>
+#include <thread>
+#include <understudy/call_log.hpp>
+#include <vector>
+
+#include "tests/harness/toy_api.hpp"
+
+namespace understudy {
+namespace {
+
+constexpr int thread_count = 4;
+
+template <class F>
+std::vector<std::jthread> keep_calling(F call) {
+  std::vector<std::jthread> threads;
+  threads.reserve(thread_count);
+  for (int index = 0; index < thread_count; ++index) {
+    threads.emplace_back([call](const std::stop_token& stop) {
+      while (!stop.stop_requested()) {
+        call();
+        std::this_thread::yield();
+      }
+    });
+  }
+  return threads;
+}
+
+TEST(HookThreads, HooksComeAndGoWhileOthersCall) {
+  std::atomic<int> wrong_sums = 0;
+  // A lasting hook must be run exactly once per call, whatever happens to the slots around it.
+  const Hook lasting =
+      replace<"toyAdd">([](auto next, int a, auto... rest) { return next(a + 10, rest...); });
+  auto callers = keep_calling([&] {
+    int sum = 0;
+    toyAdd(1, 1, &sum);
+    if (sum != 12 && sum != 112) ++wrong_sums;
+  });
+  for (int round = 0; round < 200; ++round) {
+    auto bonus = std::make_unique<int>(100);
+    std::atomic<bool> ran = false;
+    {
+      const Hook watch = before<"toyAdd">([] {});
+      const Hook passing = replace<"toyAdd">([&](auto next, int a, auto... rest) {
+        ran = true;
+        ran.notify_one();
+        return next(a + *bonus, rest...);
+      });
+      ran.wait(false);
+    }
+    *bonus = -1;  // a hook that outlived its scope would see this
+  }
+  callers.clear();
+  EXPECT_EQ(wrong_sums, 0);
+}
+
+TEST(HookThreads, RemovalDoesNotWaitForACallThatHasLeftTheHook) {
+  std::latch inside(1);
+  std::latch removed(1);
+  const std::function<void()> block = [&] {
+    inside.count_down();
+    removed.wait();
+  };
+  int runs = 0;
+  Hook hook = before<"toyRun">([&] { ++runs; });
+  std::jthread caller([&] { toyRun(&block); });
+  inside.wait();
+  hook.remove();
+  removed.count_down();
+  caller.join();
+  EXPECT_EQ(runs, 1);
+}
+
+TEST(HookThreads, TheNthCallFailsOnceAmongAllThreads) {
+  constexpr int calls_each = 500;
+  const Hook hook = fail<"toyAdd">(toyErrorFull, on_call(777));
+  const CallLog log;
+  std::atomic<int> errors = 0;
+  {
+    std::vector<std::jthread> callers(thread_count);
+    for (std::jthread& caller : callers) {
+      caller = std::jthread([&] {
+        for (int call = 0, sum = 0; call < calls_each; ++call)
+          errors += toyAdd(1, 1, &sum) != toySuccess;
+      });
+    }
+  }
+  EXPECT_EQ(errors, 1);
+  EXPECT_EQ(log.calls().size(), thread_count * calls_each);
+}
+
+TEST(HookThreads, LogsComeAndGoWhileOthersCall) {
+  const auto callers = keep_calling(toyTick);
+  for (int round = 0; round < 100; ++round) {
+    const CallLog log;
+    toyTick();
+    ASSERT_FALSE(log.calls().empty());
+  }
+}
+
+}  // namespace
+}  // namespace understudy
