@@ -17,7 +17,7 @@ HEADER = """
 typedef unsigned char ur_bool_t;
 typedef struct ur_usm_pool_handle_t_ *ur_usm_pool_handle_t;
 typedef unsigned ur_pool_flags_t;
-typedef enum ur_pool_flag_t { UR_ZERO = 1, UR_FAST = 2, UR_POOL_FLAG_FORCE_UINT32 = 99 } ur_pool_flag_t;
+typedef enum ur_pool_flag_t { UR_ZERO = 1, UR_FAST = 2, UR_X_FORCE_UINT32 = 99 } ur_pool_flag_t;
 typedef enum ur_result_t { UR_RESULT_SUCCESS = 0 } ur_result_t;
 typedef enum ur_pool_info_t {
   /// [::ur_pool_flags_t] Its flags.
@@ -99,7 +99,7 @@ class HipExports(unittest.TestCase):
     def test_each_symbol_lands_in_its_version_node(self):
         script = version_script({"b": "hip_6.0", "a": "hip_4.2"})
         self.assertEqual(
-            script.split(), "hip_4.2 { global: a; local: *; }; hip_6.0 { global: b; };".split(" ")
+            " ".join(script.split()), "hip_4.2 { global: a; local: *; }; hip_6.0 { global: b; };"
         )
 
 
@@ -131,7 +131,7 @@ class UrTables(unittest.TestCase):
 
     def test_a_checkouts_own_tables_are_used_as_they_are(self):
         text = """
-        typedef struct ur_mem_dditable_t { ur_pfnMemB_t pfnB; ur_pfnMemA_t pfnA; } ur_mem_dditable_t;
+        typedef struct ur_mem_dditable_t { ur_pfnMemB_t b; ur_pfnMemA_t a; } ur_mem_dditable_t;
         ur_result_t urGetMemProcAddrTable(ur_api_version_t version, ur_mem_dditable_t *table);
         typedef struct ur_dditable_t { ur_mem_dditable_t Mem; } ur_dditable_t;
         """

@@ -25,7 +25,7 @@ echo conda >>"$DOWNLOADS"
 mkdir -p "$5/lib" "$5"/include/{sycl,CL,umf}
 touch "$5"/include/{ur_api.h,umf.h,unrelated.h} "$5/lib/libumf.so.1"
 touch "$5"/lib/lib{ur_loader,sycl,imf,svml,irng,intlc,stdc++}.so"""
-SYSTEM_TOOLS = "bash cat cp dirname grep head id mkdir mv rm rmdir sed touch".split(" ")
+SYSTEM_TOOLS = "bash cat cp dirname grep head id mkdir mv rm rmdir sed touch"
 
 
 class Setup(unittest.TestCase):
@@ -37,7 +37,7 @@ class Setup(unittest.TestCase):
         shutil.copytree(ROOT / "scripts", self.folder / "scripts")
         self.tools.mkdir()
         self.downloads.touch()
-        for name in SYSTEM_TOOLS:
+        for name in SYSTEM_TOOLS.split():
             (self.tools / name).symlink_to(shutil.which(name))
         clients = {
             "dpkg-query": DPKG_QUERY,

@@ -175,7 +175,8 @@ class BindingTable:
         parameters = self._array(
             "Parameter",
             [
-                f'{{"{each.name}", {self._type(each.type)}, {boolean(each.is_output)}, {each.count_index}}}'
+                f'{{"{each.name}", {self._type(each.type)}, '
+                f'{boolean(each.is_output)}, {each.count_index}}}'
                 for each in function.parameters
             ],
         )

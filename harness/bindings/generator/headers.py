@@ -209,7 +209,8 @@ def read_api(text: str, includes: list[Path], own_files: list[Path], defines: li
         elif cursor.kind in (CursorKind.TYPEDEF_DECL, CursorKind.ENUM_DECL):
             if cursor.spelling.isidentifier():
                 api.types[cursor.spelling] = types.read(cursor.type)
-        elif cursor.kind == CursorKind.MACRO_DEFINITION:
-            if rename := re.fullmatch(r"(\w+)\s+(\w+)", source.of(cursor)):
-                api.renames[rename[1]] = rename[2]
+        elif cursor.kind == CursorKind.MACRO_DEFINITION and (
+            rename := re.fullmatch(r"(\w+)\s+(\w+)", source.of(cursor))
+        ):
+            api.renames[rename[1]] = rename[2]
     return api

@@ -13,7 +13,8 @@ COMPILER_ABI = Path(__file__).resolve().parent.parent / "compiler_abi.h"
 OPTIONAL_HEADERS = ("hip_deprecated.h", "hip_gl_interop.h", "hiprtc.h")
 # Linked into AMD's library by its compiler. They are no part of HIP, and must keep working.
 HALF_CONVERSIONS = {
-    "__gnu_h2f_ieee": "float {}(unsigned short bits) {{ return __builtin_bit_cast(_Float16, bits); }}",
+    "__gnu_h2f_ieee": "float {}(unsigned short bits) "
+    "{{ return __builtin_bit_cast(_Float16, bits); }}",
     "__gnu_f2h_ieee": "unsigned short {}(float value) "
     "{{ return __builtin_bit_cast(unsigned short, static_cast<_Float16>(value)); }}",
 }

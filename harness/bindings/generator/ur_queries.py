@@ -6,7 +6,8 @@ from . import cpp
 from .model import Api, Enumerator, Type
 
 ANNOTATION = re.compile(
-    r"^///<? *\[(?:::)?(?P<type>[\w ]+?\**) *(?P<array>\[(?P<count>\d*)\])?\](?P<tags>(\[[\w-]+\])*)",
+    r"^///<? *\[(?:::)?(?P<type>[\w ]+?\**) *(?P<array>\[(?P<count>\d*)\])?\]"
+    r"(?P<tags>(\[[\w-]+\])*)",
     re.MULTILINE,
 )
 C_TYPES = re.compile(r"(unsigned )?(char|int)|u?int\d+_t|size_t|float|double|.*\*")
@@ -69,7 +70,8 @@ def queries_header(api: Api) -> str:
                 f"constexpr std::span<const Query> queries({name}) {{ return {name}_queries; }}\n\n"
             )
     lists = cpp.lines(
-        f"inline constexpr std::uint32_t {name}[] = {{{', '.join(str(each.value) for each in type_.enumerators)}}};"
+        f"inline constexpr std::uint32_t {name}[] = "
+        f"{{{', '.join(str(each.value) for each in type_.enumerators)}}};"
         for name, type_ in value_lists.items()
     )
     return cpp.header(f"""#include <ur_api.h>
