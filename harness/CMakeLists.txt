@@ -20,6 +20,7 @@ add_subdirectory(journal)
 add_subdirectory(settings)
 add_subdirectory(controls)
 add_subdirectory(machine_file)
+add_subdirectory(code_object)
 
 add_subdirectory(results)
 add_subdirectory(runner)
