@@ -75,6 +75,8 @@ const std::map<std::string_view, Rule>& rules() {
       {"EccEnabled", always<0>},
       {"FineGrainSupport", always<1>},
       {"GlobalL1CacheSupported", always<1>},
+      {"HdpMemFlushCntl", always<0>},
+      {"HdpRegFlushCntl", always<0>},
       {"HostNativeAtomicSupported", always<1>},
       {"HostRegisterSupported", always<1>},
       {"ImageSupport", unmodelled},

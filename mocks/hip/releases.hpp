@@ -40,6 +40,7 @@ constexpr Behaviour before(RocmVersion end, std::string_view evidence) {
 inline constexpr auto no_device_is_invalid_device = before({5, 3}, "run; 5.7.1 hip_internal.hpp");
 inline constexpr auto init_checks_flags = since({5, 3}, "5.2.3 and 5.7.1 hip_context.cpp");
 inline constexpr auto error_string_is_its_name = before({5, 3}, "run; 5.7.1 hip_error.cpp");
+inline constexpr auto names_texture_errors = since({6, 4}, "run; the text in the 6.4.3 library");
 inline constexpr auto last_error_survives_success = since({7, 0}, "7.0 notes; development hip_internal.hpp");
 inline constexpr auto hip_visible_devices_takes_uuids = since({6, 2}, "5.7.1 and 6.2.2 rocdevice.cpp");
 
@@ -49,18 +50,21 @@ inline constexpr auto device_name_is_truncated = since({5, 3}, "5.2.3 and 5.7.1 
 inline constexpr auto short_pci_buffer_is_refused = since({5, 3}, "5.2.3 and 5.7.1 hip_device_runtime.cpp");
 inline constexpr auto pci_id_has_function = since({6, 0}, "5.7.1 and 6.2.2 hip_device_runtime.cpp");
 inline constexpr auto answers_later_attributes = since({6, 0}, "5.7.1 and 6.2.2 hip_device_runtime.cpp");
+inline constexpr auto reports_integrated = since({6, 0}, "5.7.1 and 6.2.2 hip_device.cpp");
+inline constexpr auto context_creation_sets_flags = since({6, 0}, "5.7.1 and 6.3 hip_context.cpp");
 inline constexpr auto announces_memory_pools = since({6, 2}, "5.7.1 and 6.2.2 flags.hpp");
 inline constexpr auto reports_opt_in_shared_memory = since({6, 3}, "6.2.2 and 6.3 hip_device.cpp");
 inline constexpr auto heap_limit_reads_back = since({6, 3}, "6.2.2 and 6.3 hip_device_runtime.cpp");
 
 // Modules and launches
 inline constexpr auto loads_compressed_bundles = since({6, 2}, "5.7.1 and 6.2.2 hip_fatbin.cpp");
+inline constexpr auto unregistering_code_waits = since({6, 0}, "5.7.1 and 6.2.2 hip_platform.cpp");
+inline constexpr auto missing_program_code_is_no_binary = before({5, 3}, "the 5.2.3 library aborts with that name; 5.7.1 hip_platform.cpp");
 inline constexpr auto empty_module_file_is_invalid_image = since({7, 0}, "6.2.2 hip_fatbin.cpp; 7.0 notes");
 inline constexpr auto launch_on_dead_stream_is_destroyed_context = since({7, 0}, "6.2.2 hip_module.cpp; 7.0 notes");
 inline constexpr auto launch_limits_grid_y_and_z = since({6, 0}, "5.7.1 and 6.2.2 hip_module.cpp");
 inline constexpr auto zero_dimension_is_invalid_configuration = Behaviour{{6, 0}, {7, 0}, "5.7.1 and 6.2.2 hip_module.cpp; 7.0 notes"};
 inline constexpr auto large_block_is_invalid_configuration = since({7, 0}, "6.2.2 hip_module.cpp; 7.0 notes");
-inline constexpr auto launch_checks_for_arguments = since({6, 0}, "5.7.1 and 6.2.2 hip_module.cpp");
 
 // Memory, copies, streams, events and pools
 

@@ -1,0 +1,157 @@
+// Evidence: clr 5.7.1 and 6.3, hip_platform.cpp, hip_code_object.cpp and hip_global.cpp.
+
+#include "mocks/hip/modules/fat_binary.hpp"
+
+#include <unordered_map>
+
+#include "mocks/hip/releases.hpp"
+
+namespace understudy::mocks::hip {
+namespace {
+
+/// What the compiler wraps a bundle in.
+struct Wrapper {
+  std::uint32_t magic;
+  std::uint32_t version;
+  const void* bundle;
+};
+
+struct FatBinary {
+  const void* bundle;
+  std::vector<const void*> host_addresses;
+};
+
+struct Symbol {
+  const FatBinary* binary;
+  std::string name;
+};
+
+using Symbols = std::unordered_map<const void*, Symbol>;
+
+// A program registers once, so these outlive a reset of the machine, and its exit handlers.
+Symbols& functions() {
+  static auto& all = *new Symbols;
+  return all;
+}
+
+Symbols& variables() {
+  static auto& all = *new Symbols;
+  return all;
+}
+
+/// By device; null where the binary has no code for it.
+using LoadedModules = std::map<const FatBinary*, std::map<int, std::shared_ptr<Module>>>;
+
+Module* module_on(const FatBinary& binary, int device) {
+  auto& by_device = simulation().state<LoadedModules>()[&binary];
+  if (!by_device.contains(device)) {
+    by_device.emplace(device, load_module(image_at(binary.bundle), device, std::nullopt));
+  }
+  return by_device[device].get();
+}
+
+void add_symbol(Symbols& symbols, void** handle, const void* host_address, const char* name) {
+  auto* const binary = reinterpret_cast<FatBinary*>(handle);
+  if (binary == nullptr || name == nullptr) return;
+  if (symbols.try_emplace(host_address, Symbol{binary, name}).second) {
+    binary->host_addresses.push_back(host_address);
+  }
+}
+
+const Symbol& symbol_at(const Symbols& symbols, const void* host_address, hipError_t otherwise) {
+  const auto found = symbols.find(host_address);
+  require(found != symbols.end(), otherwise);
+  return found->second;
+}
+
+void unload_everywhere(const FatBinary& binary) {
+  if (releases::unregistering_code_waits.in(rocm()) && the_machine().device_count() > 0) {
+    the_machine().synchronize_device(this_thread().device);
+  }
+  const auto loaded = simulation().state<LoadedModules>().extract(&binary);
+  if (!loaded) return;
+  for (const auto& [device, module] : loaded.mapped()) {
+    if (module) module->unload();
+  }
+}
+
+}  // namespace
+
+Function& registered_function(const void* host_function, int device, hipError_t if_unknown,
+                              hipError_t if_no_code) {
+  const Symbol& symbol = symbol_at(functions(), host_function, if_unknown);
+  Module* const module = module_on(*symbol.binary, device);
+  require(module != nullptr, releases::missing_program_code_is_no_binary.in(rocm())
+                                 ? hipErrorNoBinaryForGpu
+                                 : if_no_code);
+  Function* const function = module->function(symbol.name);
+  require(function != nullptr, hipErrorInvalidDeviceFunction);
+  return *function;
+}
+
+std::span<std::byte> registered_variable(const void* host_variable) {
+  const Symbol& symbol = symbol_at(variables(), host_variable, hipErrorInvalidSymbol);
+  Module* const module = module_on(*symbol.binary, this_thread().device);
+  require(module != nullptr, hipErrorInvalidKernelFile);
+  const std::span<std::byte> memory = module->global(symbol.name);
+  require(!memory.empty(), hipErrorInvalidSymbol);
+  return memory;
+}
+
+void** Runtime::__hipRegisterFatBinary(const void* data) {
+  constexpr std::uint32_t magic = 0x48495046;  // "HIPF"
+  const auto* const wrapper = static_cast<const Wrapper*>(data);
+  if (wrapper == nullptr || wrapper->magic != magic || wrapper->version != 1) return nullptr;
+  return reinterpret_cast<void**>(new FatBinary{.bundle = wrapper->bundle});
+}
+
+void Runtime::__hipUnregisterFatBinary(void** handle) {
+  const std::unique_ptr<FatBinary> binary(reinterpret_cast<FatBinary*>(handle));
+  if (!binary) return;
+  if (simulation().if_running() != nullptr) unload_everywhere(*binary);
+  for (const void* address : binary->host_addresses) {
+    functions().erase(address);
+    variables().erase(address);
+  }
+}
+
+void Runtime::__hipRegisterFunction(void** handle, const void* host_function, char*,
+                                    const char* name, unsigned int, uint3*, uint3*, dim3*, dim3*,
+                                    int*) {
+  add_symbol(functions(), handle, host_function, name);
+}
+
+void Runtime::__hipRegisterVar(void** handle, void* host_variable, char* name, char*, int, size_t,
+                               int, int) {
+  add_symbol(variables(), handle, host_variable, name);
+}
+
+// Declaring a texture or a surface is harmless; only a use of it is unmodelled.
+void Runtime::__hipRegisterTexture(void** handle, void* host_variable, char* name, char*, int, int,
+                                   int) {
+  add_symbol(variables(), handle, host_variable, name);
+}
+
+void Runtime::__hipRegisterSurface(void** handle, void* host_variable, char* name, char*, int,
+                                   int) {
+  add_symbol(variables(), handle, host_variable, name);
+}
+
+// The program reaches the variable through `*pointer` from now on, so this starts the machine.
+void Runtime::__hipRegisterManagedVar(void*, void** pointer, void* initial, const char*,
+                                      size_t size_bytes, unsigned) {
+  void* managed = nullptr;
+  if (the_machine().device_count() > 0) {
+    managed =
+        the_machine().allocate_global(this_thread().device, size_bytes,
+                                      {static_cast<const std::byte*>(initial), size_bytes}, true);
+  }
+  *pointer = managed != nullptr ? managed : initial;
+}
+
+const char* Runtime::hipKernelNameRefByPtr(const void* host_function, hipStream_t /*stream*/) {
+  const auto found = functions().find(host_function);
+  return found != functions().end() ? found->second.name.c_str() : nullptr;
+}
+
+}  // namespace understudy::mocks::hip
