@@ -48,7 +48,7 @@ class Injector final : public detail::HookBody {
     ++calls_;
     registry::Status status = 0;
     for (auto& [fault, reached] : planned_) {
-      if (calls_ != fault.nth && !(fault.persists && calls_ > fault.nth)) continue;
+      if (calls_ < fault.nth || (calls_ > fault.nth && !fault.persists)) continue;
       if (!std::exchange(reached, true)) journal::note(fault_reached_note, to_text(fault));
       status = status_of(fault, invocation.call->binding->signature);
     }

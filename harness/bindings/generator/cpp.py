@@ -176,7 +176,7 @@ class BindingTable:
             "Parameter",
             [
                 f'{{"{each.name}", {self._type(each.type)}, '
-                f'{boolean(each.is_output)}, {each.count_index}}}'
+                f"{boolean(each.is_output)}, {each.count_index}}}"
                 for each in function.parameters
             ],
         )
