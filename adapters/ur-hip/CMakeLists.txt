@@ -1,0 +1,46 @@
+add_library(ur_adapter_hip SHARED
+  commands/buffer_commands.cpp
+  commands/command.cpp
+  commands/global_commands.cpp
+  commands/launch.cpp
+  commands/transfers.cpp
+  commands/usm_commands.cpp
+  commands/waits.cpp
+  common/errors.cpp
+  common/reply.cpp
+  memory/allocations.cpp
+  memory/block.cpp
+  memory/buffer.cpp
+  memory/mappings.cpp
+  memory/pool.cpp
+  memory/provider.cpp
+  memory/storage.cpp
+  memory/usm.cpp
+  platform/adapter.cpp
+  platform/context.cpp
+  platform/device.cpp
+  platform/device_info.cpp
+  platform/peer_access.cpp
+  platform/platform.cpp
+  program/arguments.cpp
+  program/kernel.cpp
+  program/metadata.cpp
+  program/program.cpp
+  program/program_info.cpp
+  program/signatures.cpp
+  queue/callbacks.cpp
+  queue/clock.cpp
+  queue/event.cpp
+  queue/queue.cpp
+  queue/scheduler.cpp
+  queue/stream.cpp
+  ur_releases.cpp)
+understudy_add_ur_adapter_tables(ur_adapter_hip)
+target_include_directories(ur_adapter_hip PRIVATE ${PROJECT_SOURCE_DIR})
+# The simulator is linked for its soname and symbols, which are those of AMD's library.
+target_link_libraries(ur_adapter_hip PRIVATE hip${UNDERSTUDY_HIP_ABI}_headers
+                      $<TARGET_NAME_IF_EXISTS:hip${UNDERSTUDY_HIP_ABI}_mock> umf nlohmann_json::nlohmann_json Threads::Threads)
+# The loader unloads adapters, but the devices and the exit handler of this one stay.
+target_link_options(ur_adapter_hip PRIVATE LINKER:-z,nodelete)
+set_target_properties(ur_adapter_hip PROPERTIES SOVERSION 0)
+add_dependencies(understudy_check_parts ur_adapter_hip)

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <algorithm>
+#include <deque>
+#include <string>
+#include <vector>
+
+#include "adapters/ur-hip/platform/device.hpp"
+
+namespace understudy::adapters::ur_hip {
+
+/// The one platform, which holds every device that HIP shows. It lives as long as the process.
+class Platform : public Object<Platform, ur_platform_handle_t_> {
+ public:
+  /// The first call starts HIP. If that fails, the next call tries again.
+  static Platform& instance();
+
+  std::deque<Device>& devices() { return devices_; }
+  Device& device(std::size_t ordinal);
+
+ private:
+  Platform();
+
+  std::deque<Device> devices_;
+};
+
+ur_adapter_handle_t adapter_handle();
+
+/// urPlatformGet, whose parameters depend on the UR release.
+void list_platforms(uint32_t capacity, ur_platform_handle_t* platforms, uint32_t* count);
+
+std::string runtime_version();
+
+/// Answers one of the calls that take a capacity, an optional array and an optional count.
+template <class Handle>
+void list_handles(const std::vector<Handle>& found, uint32_t capacity, Handle* handles,
+                  uint32_t* count) {
+  require(capacity != 0 || handles == nullptr, UR_RESULT_ERROR_INVALID_SIZE,
+          "the array has no entries");
+  if (handles != nullptr) {
+    std::copy_n(found.begin(), std::min<std::size_t>(capacity, found.size()), handles);
+  }
+  if (count != nullptr) *count = found.size();
+}
+
+}  // namespace understudy::adapters::ur_hip

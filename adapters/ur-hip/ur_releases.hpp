@@ -1,0 +1,29 @@
+#pragma once
+
+// What differs between releases of Unified Runtime is all in ur_releases.cpp.
+
+#include "adapters/ur-hip/common/reply.hpp"
+
+namespace understudy::adapters::ur_hip {
+
+class Device;
+
+namespace release {
+
+extern const ur_exp_peer_info_t peer_access_query;
+extern const ur_exp_peer_info_t peer_atomics_query;
+
+bool prefetches_to_host(ur_usm_migration_flags_t flags);
+
+// For the queries that not every release has in the same form, and for those that none has.
+void answer(ur_adapter_info_t query, const Reply& reply);
+void answer(ur_platform_info_t query, const Reply& reply);
+void answer(ur_context_info_t query, const Reply& reply);
+void answer(const Device& device, ur_device_info_t query, const Reply& reply);
+
+// Throws "unsupported" for a query that this release has, and "invalid" for any other.
+[[noreturn]] void decline(ur_usm_pool_info_t query);
+[[noreturn]] void decline(ur_kernel_info_t query);
+
+}  // namespace release
+}  // namespace understudy::adapters::ur_hip
