@@ -3,6 +3,7 @@ add_library(ur_adapter_hip SHARED
   commands/command.cpp
   commands/global_commands.cpp
   commands/launch.cpp
+  commands/native_command.cpp
   commands/transfers.cpp
   commands/usm_commands.cpp
   commands/waits.cpp

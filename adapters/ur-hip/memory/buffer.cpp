@@ -11,6 +11,8 @@
 namespace understudy::adapters::ur_hip {
 namespace {
 
+thread_local const NativeCommandScope* native_command;
+
 constexpr ur_mem_flags_t access_flags =
     UR_MEM_FLAG_READ_WRITE | UR_MEM_FLAG_WRITE_ONLY | UR_MEM_FLAG_READ_ONLY;
 
@@ -74,6 +76,11 @@ Ref<Buffer> import_buffer(Context& context, void* memory, bool owned) {
 // The application may do anything with the address, so this counts as a write on that device.
 std::byte* export_buffer(const Buffer& buffer, const Device& device) {
   Storage& storage = *buffer.storage();
+  if (const Device* user = NativeCommandScope::device_using(storage)) {
+    require(user == &device, UR_RESULT_ERROR_INVALID_DEVICE,
+            "a native command is using the buffer on another device");
+    return buffer.address_on(device);
+  }
   const DeviceScope scope(device);
   const Stream null_stream(nullptr);
   const auto lock = storage.lock();
@@ -110,6 +117,20 @@ Buffer::Buffer(std::shared_ptr<Storage> storage, std::size_t origin, std::size_t
 void Buffer::check_range(std::size_t offset, std::size_t size_bytes) const {
   require(fits(offset, size_bytes, size_bytes_), UR_RESULT_ERROR_INVALID_SIZE,
           "the range goes past the end of the buffer");
+}
+
+NativeCommandScope::NativeCommandScope(const Device& device,
+                                       std::span<const ur_mem_handle_t> buffers)
+    : device_(device), buffers_(buffers), outer_(std::exchange(native_command, this)) {}
+
+NativeCommandScope::~NativeCommandScope() { native_command = outer_; }
+
+const Device* NativeCommandScope::device_using(const Storage& storage) {
+  if (native_command == nullptr) return nullptr;
+  const bool uses = std::ranges::any_of(native_command->buffers_, [&](ur_mem_handle_t buffer) {
+    return Buffer::of(buffer).storage().get() == &storage;
+  });
+  return uses ? &native_command->device_ : nullptr;
 }
 
 extern "C" {

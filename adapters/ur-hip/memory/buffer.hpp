@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <memory>
+#include <span>
 
 #include "adapters/ur-hip/memory/storage.hpp"
 
@@ -31,6 +32,24 @@ class Buffer : public Counted<Buffer, ur_mem_handle_t_> {
   std::size_t origin_;
   std::size_t size_bytes_;
   ur_mem_flags_t kernel_access_;
+};
+
+/// While a native command's function runs, its buffers are locked and current on its device, so
+/// urMemGetNativeHandle must only tell their addresses.
+class NativeCommandScope {
+ public:
+  NativeCommandScope(const Device& device, std::span<const ur_mem_handle_t> buffers);
+  ~NativeCommandScope();
+  NativeCommandScope(const NativeCommandScope&) = delete;
+  NativeCommandScope& operator=(const NativeCommandScope&) = delete;
+
+  /// The device of this thread's native command, if that uses the storage. Otherwise null.
+  static const Device* device_using(const Storage& storage);
+
+ private:
+  const Device& device_;
+  std::span<const ur_mem_handle_t> buffers_;
+  const NativeCommandScope* outer_;
 };
 
 }  // namespace understudy::adapters::ur_hip

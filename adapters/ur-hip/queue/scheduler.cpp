@@ -18,8 +18,9 @@ int priority_of(ur_queue_flags_t flags) {
 Scheduler::Turn::Turn(Scheduler& scheduler, Ordering ordering)
     : scheduler_(scheduler), lock_(scheduler.mutex_) {
   // Native work that follows a barrier goes to the first stream, so that is where barriers go.
-  const bool joins = ordering.after_all_earlier || ordering.before_all_later;
-  stream_ = joins ? &scheduler.first_stream() : &scheduler.next_stream();
+  const bool on_first =
+      ordering.on_native_stream || ordering.after_all_earlier || ordering.before_all_later;
+  stream_ = on_first ? &scheduler.first_stream() : &scheduler.next_stream();
   if (scheduler.barrier_) stream_->wait_for(*scheduler.barrier_);
   if (ordering.after_all_earlier) {
     for (const auto& other : scheduler.streams().subspan(1)) stream_->wait_for(*other->mark());

@@ -15,6 +15,7 @@ namespace understudy::adapters::ur_hip {
 struct Ordering {
   bool after_all_earlier = false;
   bool before_all_later = false;
+  bool on_native_stream = false;  ///< On the stream that urQueueGetNativeHandle gives.
 };
 
 /// A queue's streams: one if it is in order, or a few that commands take in turn.
