@@ -1,3 +1,7 @@
+if(NOT TARGET hip${UNDERSTUDY_HIP_ABI}_mock)
+  return()
+endif()
+
 add_library(ur_adapter_hip SHARED
   commands/buffer_commands.cpp
   commands/command.cpp
@@ -16,6 +20,7 @@ add_library(ur_adapter_hip SHARED
   memory/pool.cpp
   memory/provider.cpp
   memory/storage.cpp
+  memory/umf.cpp
   memory/usm.cpp
   platform/adapter.cpp
   platform/context.cpp
@@ -40,7 +45,17 @@ understudy_add_ur_adapter_tables(ur_adapter_hip)
 target_include_directories(ur_adapter_hip PRIVATE ${PROJECT_SOURCE_DIR})
 # The simulator is linked for its soname and symbols, which are those of AMD's library.
 target_link_libraries(ur_adapter_hip PRIVATE hip${UNDERSTUDY_HIP_ABI}_headers
-                      $<TARGET_NAME_IF_EXISTS:hip${UNDERSTUDY_HIP_ABI}_mock> umf nlohmann_json::nlohmann_json Threads::Threads)
+                      hip${UNDERSTUDY_HIP_ABI}_mock
+                      nlohmann_json::nlohmann_json Threads::Threads ${CMAKE_DL_LIBS})
+
+# UMF is loaded at run time, through the run path. Sanitizers' dlopen ignores that, so they link it.
+target_include_directories(ur_adapter_hip SYSTEM PRIVATE
+                           $<TARGET_PROPERTY:umf,INTERFACE_INCLUDE_DIRECTORIES>)
+set_target_properties(ur_adapter_hip PROPERTIES BUILD_RPATH $<TARGET_FILE_DIR:umf>)
+if(UNDERSTUDY_SANITIZE)
+  target_link_libraries(ur_adapter_hip PRIVATE -Wl,--no-as-needed umf)
+endif()
+
 # The loader unloads adapters, but the devices and the exit handler of this one stay.
 target_link_options(ur_adapter_hip PRIVATE LINKER:-z,nodelete)
 set_target_properties(ur_adapter_hip PROPERTIES SOVERSION 0)

@@ -1,7 +1,5 @@
 #include "adapters/ur-hip/memory/pool.hpp"
 
-#include <umf/pools/pool_disjoint.h>
-
 #include <algorithm>
 
 #include "adapters/ur-hip/common/reply.hpp"
@@ -23,7 +21,7 @@ void check_umf(umf_result_t result) {
 
 void give_back(void* pointer) {
   carry_on_after([&] {
-    require(umfFree(pointer) == UMF_RESULT_SUCCESS, UR_RESULT_ERROR_INVALID_MEM_OBJECT,
+    require(umf().umfFree(pointer) == UMF_RESULT_SUCCESS, UR_RESULT_ERROR_INVALID_MEM_OBJECT,
             "UMF did not take the allocation back");
   });
 }
@@ -42,7 +40,8 @@ void answer(const Pool& pool, ur_usm_pool_info_t query, const Reply& reply) {
 }  // namespace
 
 Pool::Pool(Context& context, const ur_usm_pool_desc_t& description)
-    : context_(context),
+    : umf_(umf()),
+      context_(context),
       zero_new_blocks_((description.flags & UR_USM_POOL_FLAG_ZERO_INITIALIZE_BLOCK) != 0) {
   require((description.flags & UR_USM_POOL_FLAGS_MASK) == 0, UR_RESULT_ERROR_INVALID_ENUMERATION,
           "there is no such pool flag");
@@ -63,7 +62,7 @@ Pool::~Pool() {
 
 Allocations::Ownership Pool::allocate(ur_usm_type_t type, const Device& device,
                                       std::size_t size_bytes, std::size_t alignment) {
-  void* pointer = umfPoolAlignedMalloc(umf_pool(type, device), size_bytes, alignment);
+  void* pointer = umf_.umfPoolAlignedMalloc(umf_pool(type, device), size_bytes, alignment);
   if (pointer == nullptr) {
     LateErrors::rethrow();
     throw Error(UR_RESULT_ERROR_OUT_OF_HOST_MEMORY, "UMF is out of host memory");
@@ -73,7 +72,7 @@ Allocations::Ownership Pool::allocate(ur_usm_type_t type, const Device& device,
 
 bool Pool::owns(const void* pointer) {
   umf_memory_pool_handle_t owner = nullptr;
-  if (umfPoolByPtr(pointer, &owner) != UMF_RESULT_SUCCESS) return false;
+  if (umf_.umfPoolByPtr(pointer, &owner) != UMF_RESULT_SUCCESS) return false;
   const std::scoped_lock lock(mutex_);
   return std::ranges::any_of(umf_pools_,
                              [&](const auto& entry) { return entry.second.get() == owner; });
@@ -89,24 +88,24 @@ umf_memory_pool_handle_t Pool::umf_pool(ur_usm_type_t type, const Device& device
 Pool::UmfPool Pool::make_umf_pool(ur_usm_type_t type, const Device& device) const {
   // The disjoint pool keeps its books outside the memory, which the host may be unable to touch.
   umf_disjoint_pool_params_handle_t limits = nullptr;
-  check_umf(umfDisjointPoolParamsCreate(&limits));
+  check_umf(umf_.umfDisjointPoolParamsCreate(&limits));
   const std::unique_ptr<umf_disjoint_pool_params_t, decltype(&umfDisjointPoolParamsDestroy)>
-      limits_owner(limits, umfDisjointPoolParamsDestroy);
-  check_umf(umfDisjointPoolParamsSetMaxPoolableSize(limits, max_pooled_bytes_));
-  check_umf(umfDisjointPoolParamsSetSlabMinSize(limits, min_block_bytes_));
-  check_umf(umfDisjointPoolParamsSetMinBucketSize(limits, hip_alignment));
-  check_umf(umfDisjointPoolParamsSetCapacity(limits, idle_blocks_per_size));
+      limits_owner(limits, umf_.umfDisjointPoolParamsDestroy);
+  check_umf(umf_.umfDisjointPoolParamsSetMaxPoolableSize(limits, max_pooled_bytes_));
+  check_umf(umf_.umfDisjointPoolParamsSetSlabMinSize(limits, min_block_bytes_));
+  check_umf(umf_.umfDisjointPoolParamsSetMinBucketSize(limits, hip_alignment));
+  check_umf(umf_.umfDisjointPoolParamsSetCapacity(limits, idle_blocks_per_size));
 
   const ProviderSettings settings{type, &device, zero_new_blocks_};
   umf_memory_provider_handle_t provider = nullptr;
-  check_umf(umfMemoryProviderCreate(hip_provider_ops(), &settings, &provider));
+  check_umf(umf_.umfMemoryProviderCreate(hip_provider_ops(), &settings, &provider));
 
   umf_memory_pool_handle_t pool = nullptr;
-  const umf_result_t result = umfPoolCreate(umfDisjointPoolOps(), provider, limits,
-                                            UMF_POOL_CREATE_FLAG_OWN_PROVIDER, &pool);
-  if (result != UMF_RESULT_SUCCESS) umfMemoryProviderDestroy(provider);
+  const umf_result_t result = umf_.umfPoolCreate(umf_.umfDisjointPoolOps(), provider, limits,
+                                                 UMF_POOL_CREATE_FLAG_OWN_PROVIDER, &pool);
+  if (result != UMF_RESULT_SUCCESS) umf_.umfMemoryProviderDestroy(provider);
   check_umf(result);
-  return {pool, umfPoolDestroy};
+  return {pool, umf_.umfPoolDestroy};
 }
 
 extern "C" {

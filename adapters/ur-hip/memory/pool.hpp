@@ -1,12 +1,11 @@
 #pragma once
 
-#include <umf/memory_pool.h>
-
 #include <map>
 #include <memory>
 #include <mutex>
 #include <utility>
 
+#include "adapters/ur-hip/memory/umf.hpp"
 #include "adapters/ur-hip/platform/context.hpp"
 
 namespace understudy::adapters::ur_hip {
@@ -30,6 +29,7 @@ class Pool : public Counted<Pool, ur_usm_pool_handle_t_> {
   umf_memory_pool_handle_t umf_pool(ur_usm_type_t type, const Device& device);
   [[nodiscard]] UmfPool make_umf_pool(ur_usm_type_t type, const Device& device) const;
 
+  const Umf& umf_;
   Ref<Context> context_;
   bool zero_new_blocks_;
   std::size_t max_pooled_bytes_ = 2 * 1024 * 1024;

@@ -3,6 +3,7 @@
 #include <array>
 
 #include "adapters/ur-hip/common/hip_platforms.hpp"
+#include "adapters/ur-hip/memory/umf.hpp"
 #include "adapters/ur-hip/platform/platform.hpp"
 #include "adapters/ur-hip/ur_releases.hpp"
 
@@ -138,6 +139,7 @@ void answer_about_memory(const Device& device, ur_device_info_t query, const Rep
       return reply.value<UsmAccess>(
           device.has(hipDeviceAttributePageableMemoryAccess) ? plain_access : 0);
     case UR_DEVICE_INFO_USM_POOL_SUPPORT:
+      return reply.boolean(has_umf());
     case UR_DEVICE_INFO_GLOBAL_VARIABLE_SUPPORT:
     case UR_DEVICE_INFO_ENDIAN_LITTLE:
       return reply.boolean(true);
