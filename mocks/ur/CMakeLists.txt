@@ -1,0 +1,16 @@
+add_library(ur_adapter_mock SHARED
+  calls/call.cpp calls/entry.cpp calls/general.cpp calls/info.cpp calls/ownership.cpp calls/plan.cpp
+  compatibility/callbacks.cpp compatibility/dummy_handles.cpp
+  defaults/buffers.cpp defaults/command_buffers.cpp defaults/context.cpp defaults/device_info.cpp
+  defaults/events.cpp defaults/images.cpp defaults/peer_access.cpp defaults/platform.cpp
+  defaults/pools.cpp defaults/programs.cpp defaults/transfers.cpp defaults/usm.cpp
+  defaults/virtual_memory.cpp
+  state/adapter.cpp state/handles.cpp state/pages.cpp state/usm.cpp
+  ur_machine.cpp)
+understudy_add_ur_mock_exports(ur_adapter_mock)
+set_target_properties(ur_adapter_mock PROPERTIES SOVERSION 0)
+target_include_directories(ur_adapter_mock PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
+target_compile_options(ur_adapter_mock PRIVATE -Wno-deprecated-declarations)
+target_link_libraries(ur_adapter_mock PRIVATE fmt::fmt ${CMAKE_DL_LIBS})
+# Its handles and findings outlive the loader's dlclose.
+target_link_options(ur_adapter_mock PRIVATE LINKER:-z,nodelete)

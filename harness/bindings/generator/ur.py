@@ -13,6 +13,15 @@ from .ur_tables import Tables, extents, getter, read_tables
 
 INCLUDES = "#include <ur_api.h>\n"
 
+# In a node of their own, the mock's symbols never answer a client that was linked to the loader.
+MOCK_NODE = "UNDERSTUDY_UR_MOCK"
+MOCK_CONTROLS = [
+    "_ZN4mock12getCallbacks*",
+    "_ZN*4mock11callbacks_t*",
+    "_ZN*10understudy9UrMachine*",
+]
+MOCK_CONTROLS += ["_ZN10understudy6detail7ur_mock*"]
+
 
 def with_annotations(function: Function) -> Function:
     """Each parameter's comment starts as in "[out][optional][range(0, NumEntries)]"."""
@@ -192,6 +201,6 @@ def generate(includes: list[Path], loader: Path | None, nm: str) -> dict[str, st
         "ur_adapter_tables.cpp": adapter_source(functions, tables),
         "ur_adapter.map": version_script(getters),
         "ur_mock_exports.cpp": mock_source(functions, tables),
-        "ur_mock.map": version_script(getters | dict.fromkeys(names, "")),
+        "ur_mock.map": version_script(dict.fromkeys([*getters, *names, *MOCK_CONTROLS], MOCK_NODE)),
         "ur_subject.cpp": subject_source(functions, tables),
     }

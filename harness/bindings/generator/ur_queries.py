@@ -62,9 +62,11 @@ def query(api: Api, enumerator: Enumerator, value_lists: dict[str, Type]) -> str
 def queries_header(api: Api) -> str:
     value_lists: dict[str, Type] = {}
     tables = ""
+    table_names = []
     for name, enumeration in api.enumerations().items():
         rows = [row for each in enumeration.enumerators if (row := query(api, each, value_lists))]
         if rows and name.endswith("_info_t"):
+            table_names.append(f"{name}_queries")
             tables += f"inline constexpr Query {name}_queries[] = {{\n{cpp.lines(rows)}}};\n"
             tables += (
                 f"constexpr std::span<const Query> queries({name}) {{ return {name}_queries; }}\n\n"
@@ -85,5 +87,7 @@ namespace understudy::ur_facts {{
 
 {DECLARATIONS}
 {lists}
-{tables}}}  // namespace understudy::ur_facts
+{tables}inline constexpr std::span<const Query> all_queries[] = {{{", ".join(table_names)}}};
+
+}}  // namespace understudy::ur_facts
 """)

@@ -1,0 +1,52 @@
+#pragma once
+
+// What a default behaviour works with. It runs with the adapter's mutex held, after its handles
+// were checked, and its event is made for it once it has succeeded.
+
+#include <cstring>
+#include <functional>
+
+#include "mocks/ur/calls/plan.hpp"
+#include "mocks/ur/state/adapter.hpp"
+#include "mocks/ur/state/refusal.hpp"
+
+/// The wait list and the event, which a default behaviour can leave alone.
+#define UNDERSTUDY_EVENT_PARAMETERS uint32_t, const ur_event_handle_t*, ur_event_handle_t*
+
+namespace understudy::mocks::ur {
+
+struct Call {
+  const Plan& plan;
+  void** arguments;
+
+  /// An argument that is a handle or a pointer.
+  [[nodiscard]] void* pointer(int position) const {
+    void* value = nullptr;
+    std::memcpy(static_cast<void*>(&value), arguments[position], sizeof value);
+    return value;
+  }
+  [[nodiscard]] std::uint64_t integer(int position) const {
+    return registry::load_word(*plan.parameter(position).type, arguments[position]);
+  }
+};
+
+/// Checks the handles, then runs the entry point's own default or else the general one.
+ur_result_t run_default(const Call& call);
+
+/// The one whose default behaviour is running.
+const Call& this_call();
+
+/// Makes the handle for this output of the call. It remembers the call's input handles.
+Object& create(void* output);
+/// Gives back the handle that a native one was taken from, or else makes one.
+Object& create_from_native(ur_native_handle_t native, void* output);
+
+/// Runs a function of the client's once the mutex is free.
+void call_back(std::function<void()> callback);
+
+/// For an entry point with no default of its own.
+ur_result_t general_default(const Call& call);
+/// The event, sync point and command handle of a command that has run or been recorded.
+void fill_command_outputs(const Call& call);
+
+}  // namespace understudy::mocks::ur

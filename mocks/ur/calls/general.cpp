@@ -1,0 +1,105 @@
+// The behaviour of an entry point that has no default of its own.
+
+#include "mocks/ur/calls/call.hpp"
+#include "mocks/ur/calls/info.hpp"
+#include "mocks/ur/defaults/events.hpp"
+
+namespace understudy::mocks::ur {
+namespace {
+
+using Kind = registry::Type::Kind;
+using Role = Plan::Role;
+
+struct SyncPoints {
+  ur_exp_command_buffer_sync_point_t next = 0;
+};
+
+bool is_command_output(const Plan& plan, int position) {
+  const std::string_view name = plan.parameter(position).name;
+  const bool is_command =
+      plan.position_of("hQueue") >= 0 || plan.position_of("hCommandBuffer") >= 0;
+  return is_command && (name == "phEvent" || name == "pSyncPoint" || name == "phCommand");
+}
+
+/// An address that nothing else has, with as many bytes behind it as the call names.
+void* spare_memory(const Call& call) {
+  const int size = call.plan.position_of("size");
+  const std::size_t size_bytes = size < 0 ? page_bytes() : call.integer(size);
+  return adapter().usm.add({.pages = std::make_unique<Pages>(std::max<std::size_t>(size_bytes, 1)),
+                            .type = UR_USM_TYPE_DEVICE,
+                            .can_leak = false});
+}
+
+void fill_output(const Call& call, const registry::Parameter& parameter, void* output) {
+  const registry::Type& type = *parameter.type->pointee;
+  const bool is_native_handle = std::string_view(parameter.name).starts_with("ph");
+  if (type.kind == Kind::handle) {
+    create(output);
+  } else if (type.kind == Kind::text) {
+    *static_cast<const char**>(output) = "";
+  } else if (type.kind == Kind::address || (is_native_handle && type.size_bytes == sizeof(void*))) {
+    const void* address = spare_memory(call);
+    std::memcpy(output, static_cast<const void*>(&address), sizeof address);
+  } else if (type.kind != Kind::record) {
+    std::memset(output, 0, type.size_bytes);
+  }
+}
+
+ur_result_t answer_query(const Call& call) {
+  const Plan& plan = call.plan;
+  const int size = plan.position_of("propSize");
+  const Info info(size < 0 ? Info::exact_size : call.integer(size),
+                  call.pointer(plan.position_of("pPropValue")),
+                  static_cast<size_t*>(call.pointer(plan.position_of("pPropSizeRet"))));
+  return plan.handles.empty() ? info.nothing() : info.common(call.pointer(plan.handles.front()));
+}
+
+}  // namespace
+
+ur_result_t general_default(const Call& call) {
+  const Plan& plan = call.plan;
+  switch (plan.role) {
+    case Role::query:
+      return answer_query(call);
+    case Role::retain:
+      adapter().handles.retain(object_of(call.pointer(plan.handles.back())));
+      break;
+    case Role::release:
+      adapter().handles.release(object_of(call.pointer(plan.handles.back())));
+      break;
+    case Role::to_native: {
+      const Object& object = object_of(call.pointer(plan.handles.front()));
+      required(static_cast<ur_native_handle_t*>(call.pointer(plan.outputs.back()))) =
+          object.native.value_or(reinterpret_cast<ur_native_handle_t>(object.address));
+      break;
+    }
+    case Role::from_native:
+      create_from_native(call.integer(0), call.pointer(plan.outputs.back()));
+      break;
+    default:
+      for (const int position : plan.outputs) {
+        void* output = call.pointer(position);
+        if (output && !is_command_output(plan, position))
+          fill_output(call, plan.parameter(position), output);
+      }
+  }
+  return UR_RESULT_SUCCESS;
+}
+
+void fill_command_outputs(const Call& call) {
+  for (const int position : call.plan.outputs) {
+    void* output = call.pointer(position);
+    if (output == nullptr || !is_command_output(call.plan, position)) continue;
+    const std::string_view name = call.plan.parameter(position).name;
+    if (name == "phEvent") {
+      create_event(call.plan.command, static_cast<ur_event_handle_t*>(output));
+    } else if (name == "pSyncPoint") {
+      *static_cast<ur_exp_command_buffer_sync_point_t*>(output) =
+          object_of(call.pointer(0)).as<SyncPoints>().next++;
+    } else {
+      create(output);
+    }
+  }
+}
+
+}  // namespace understudy::mocks::ur

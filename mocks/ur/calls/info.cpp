@@ -1,0 +1,85 @@
+#include "mocks/ur/calls/info.hpp"
+
+#include <algorithm>
+#include <unordered_map>
+
+#include "generated/ur_queries.hpp"
+#include "mocks/ur/calls/call.hpp"
+
+namespace understudy::mocks::ur {
+namespace {
+
+using ur_facts::Query;
+
+const Query* query_of(const Call& call) {
+  static const auto* const by_name = [] {
+    auto* map = new std::unordered_map<std::string_view, const Query*>;
+    for (const auto& table : ur_facts::all_queries) {
+      for (const Query& query : table) map->emplace(query.name, &query);
+    }
+    return map;
+  }();
+  const int position = call.plan.position_of("propName");
+  const auto* enumerator = registry::find_enumerator(
+      *call.plan.parameter(position).type, static_cast<std::int64_t>(call.integer(position)));
+  const auto found = enumerator ? by_name->find(enumerator->name) : by_name->end();
+  require(found != by_name->end(), UR_RESULT_ERROR_INVALID_ENUMERATION);
+  return found->second;
+}
+
+/// An after callback runs only on success, and may have told the client the size of its own answer.
+bool callback_will_answer() {
+  return mock::getCallbacks().get_after_callback(std::string(this_call().plan.name())) != nullptr;
+}
+
+}  // namespace
+
+Info::Info(std::size_t room_bytes, void* value, std::size_t* size_ret)
+    : query_(query_of(this_call())), room_bytes_(room_bytes), value_(value), size_ret_(size_ret) {
+  require(value != nullptr || size_ret != nullptr, UR_RESULT_ERROR_INVALID_NULL_POINTER);
+}
+
+ur_result_t Info::bytes(const void* data, std::size_t size_bytes) const {
+  if (value_ != nullptr && size_bytes > 0) {
+    require(room_bytes_ >= size_bytes || callback_will_answer(), UR_RESULT_ERROR_INVALID_SIZE);
+    std::memcpy(value_, data, std::min(size_bytes, room_bytes_));
+  }
+  set_if_asked(size_ret_, size_bytes);
+  return UR_RESULT_SUCCESS;
+}
+
+ur_result_t Info::number(std::uint64_t value) const {
+  // The SYCL runtime reads some answers into a wider integer than the header gives them.
+  if (value_ != nullptr && room_bytes_ <= sizeof value) std::memset(value_, 0, room_bytes_);
+  return bytes(&value, std::min(query_->element_size, sizeof value));
+}
+
+ur_result_t Info::text(const std::string& value) const {
+  return bytes(value.c_str(), value.size() + 1);
+}
+
+ur_result_t Info::handle(Object* object) const {
+  return record(object != nullptr ? adapter().handles.lend(*object) : nullptr);
+}
+
+ur_result_t Info::nothing() const {
+  if (query_->kind == ur_facts::Kind::character) return text("");
+  if (!query_->is_array && query_->element_size <= sizeof(std::uint64_t)) return number(0);
+  return list(
+      std::string(query_->element_size * (query_->is_array ? query_->fixed_count : 1), '\0'));
+}
+
+ur_result_t Info::common(const void* of_handle) const {
+  const std::string_view name = query_->name;
+  const Object& object = object_of(of_handle);
+  if (name.ends_with("_REFERENCE_COUNT")) return number(object.references());
+  if (name.ends_with("_CONTEXT")) return handle(object.source("context"));
+  if (name.ends_with("_QUEUE")) return handle(object.source("queue"));
+  if (name.ends_with("_PROGRAM")) return handle(object.source("program"));
+  if (!name.ends_with("_DEVICE")) return nothing();
+  Object* device = object.source("device");
+  const auto all = adapter().devices();
+  return handle(device != nullptr || all.empty() ? device : &object_of(all.front()));
+}
+
+}  // namespace understudy::mocks::ur

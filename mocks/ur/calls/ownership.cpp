@@ -1,0 +1,61 @@
+#include "mocks/ur/calls/ownership.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace understudy::mocks::ur {
+namespace {
+
+thread_local OwnershipWatch* innermost = nullptr;
+
+std::vector<void*> handed_out(const Call& call, ur_result_t result) {
+  std::vector<void*> values;
+  if (result != UR_RESULT_SUCCESS || call.plan.role == Plan::Role::to_native) return values;
+  for (const int position : call.plan.outputs) {
+    const auto kind = call.plan.parameter(position).type->pointee->kind;
+    auto* const* output = static_cast<void* const*>(call.pointer(position));
+    if (output && (kind == registry::Type::Kind::handle || kind == registry::Type::Kind::address)) {
+      values.push_back(*output);
+    }
+  }
+  return values;
+}
+
+void stop_counting(const void* value) {
+  const std::scoped_lock lock(adapter().mutex);
+  if (Object* object = adapter().handles.find(value)) object->count_is_known = false;
+  if (Allocation* allocation = adapter().usm.find(value)) allocation->can_leak = false;
+}
+
+}  // namespace
+
+OwnershipWatch::OwnershipWatch(const Call& call)
+    : call_(call), outer_(std::exchange(innermost, this)) {}
+
+OwnershipWatch::~OwnershipWatch() { innermost = outer_; }
+
+void OwnershipWatch::default_ran(const Call& call, ur_result_t result) {
+  if (innermost == nullptr || &innermost->call_.plan != &call.plan) return;
+  innermost->default_ran_ = true;
+  innermost->made_ = handed_out(call, result);
+}
+
+void OwnershipWatch::finish(ur_result_t result) {
+  const Plan& plan = call_.plan;
+  if (!default_ran_ && (plan.role == Plan::Role::retain || plan.role == Plan::Role::release)) {
+    stop_counting(call_.pointer(plan.handles.back()));
+  }
+  if (!default_ran_ && plan.role == Plan::Role::free) {
+    stop_counting(call_.pointer(plan.position_of("pMem")));
+  }
+  // A hook that returns a live handle again has given it an owner that was never counted.
+  const std::vector<void*> received = handed_out(call_, result);
+  for (void* value : made_) {
+    if (std::ranges::find(received, value) == received.end()) stop_counting(value);
+  }
+  for (void* value : received) {
+    if (std::ranges::find(made_, value) == made_.end()) stop_counting(value);
+  }
+}
+
+}  // namespace understudy::mocks::ur

@@ -1,0 +1,111 @@
+// mock::getCallbacks(), over the registry's hooks.
+
+#include <map>
+#include <mutex>
+#include <understudy/detail/hook_core.hpp>
+#include <ur_mock_helpers.hpp>
+#include <utility>
+
+#include "harness/support/text.hpp"
+#include "mocks/ur/calls/plan.hpp"
+
+namespace mock {
+namespace {
+
+using understudy::detail::HookKind;
+
+class CallbackHook final : public understudy::detail::HookBody {
+ public:
+  explicit CallbackHook(ur_mock_callback_t callback) : callback_(callback) {}
+
+  int run(const understudy::detail::Invocation& invocation) override try {
+    if (invocation.status != UR_RESULT_SUCCESS) return invocation.status;
+    return callback_(static_cast<void*>(invocation.arguments));
+  } catch (const ur_result_t& result) {  // UR's own way to return one
+    return result;
+  }
+
+ private:
+  ur_mock_callback_t callback_;
+};
+
+struct Entry {
+  ur_mock_callback_t callback = nullptr;
+  understudy::Hook hook;
+};
+using Entries = std::map<std::pair<std::string, HookKind>, Entry>;
+
+/// A hook's end waits for its callback, which may itself want the mutex: end hooks outside it.
+struct Table {
+  std::mutex mutex;
+  Entries entries;
+};
+
+Table& table() {
+  static auto* const instance = new Table;
+  return *instance;
+}
+
+bool check_name(const std::string& name) {
+  if (understudy::mocks::ur::find_plan(name) != nullptr) return true;
+  std::vector<std::string> names;
+  for (const auto& plan : understudy::mocks::ur::plans()) names.emplace_back(plan.name());
+  understudy::fail_test("a UR adapter has no entry point \"" + name + "\"; did you mean \"" +
+                        understudy::text::nearest(name, names) + "\"?");
+  return false;
+}
+
+void set(const std::string& name, HookKind kind, ur_mock_callback_t callback) {
+  if (!check_name(name)) return;
+  Entry entry{.callback = callback};
+  if (callback != nullptr)
+    entry.hook = add_hook(name, kind, std::make_unique<CallbackHook>(callback));
+  const std::scoped_lock lock(table().mutex);
+  std::swap(table().entries[{name, kind}], entry);
+}
+
+ur_mock_callback_t get(const std::string& name, HookKind kind) {
+  check_name(name);
+  const std::scoped_lock lock(table().mutex);
+  const auto found = table().entries.find({name, kind});
+  return found == table().entries.end() ? nullptr : found->second.callback;
+}
+
+}  // namespace
+
+void callbacks_t::set_before_callback(const std::string& name, ur_mock_callback_t callback) {
+  set(name, HookKind::before, callback);
+}
+
+void callbacks_t::set_replace_callback(const std::string& name, ur_mock_callback_t callback) {
+  set(name, HookKind::replace, callback);
+}
+
+void callbacks_t::set_after_callback(const std::string& name, ur_mock_callback_t callback) {
+  set(name, HookKind::after, callback);
+}
+
+ur_mock_callback_t callbacks_t::get_before_callback(const std::string& name) const {
+  return get(name, HookKind::before);
+}
+
+ur_mock_callback_t callbacks_t::get_replace_callback(const std::string& name) const {
+  return get(name, HookKind::replace);
+}
+
+ur_mock_callback_t callbacks_t::get_after_callback(const std::string& name) const {
+  return get(name, HookKind::after);
+}
+
+void callbacks_t::resetCallbacks() {
+  Entries ended;
+  const std::scoped_lock lock(table().mutex);
+  table().entries.swap(ended);
+}
+
+callbacks_t& getCallbacks() {
+  static callbacks_t callbacks;
+  return callbacks;
+}
+
+}  // namespace mock

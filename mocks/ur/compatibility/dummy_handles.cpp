@@ -1,0 +1,36 @@
+#include <understudy/detail/hook_core.hpp>
+#include <ur_mock_helpers.hpp>
+
+#include "mocks/ur/calls/call.hpp"
+
+namespace understudy::detail::ur_mock {
+namespace {
+
+namespace ur = mocks::ur;
+
+void change_count(const void* handle, void (ur::Handles::*change)(ur::Object&)) {
+  const std::scoped_lock lock(ur::adapter().mutex);
+  ur::Handles& handles = ur::adapter().handles;
+  ur::Object* object = handles.find(handle);
+  if (object != nullptr && handles.check_alive(handle)) (handles.*change)(*object);
+}
+
+}  // namespace
+
+mock::dummy_handle_t create_dummy_handle(unsigned char* data, std::size_t size_bytes) {
+  const std::scoped_lock lock(ur::adapter().mutex);
+  return ur::adapter().handles.create_dummy(data, size_bytes).block.get();
+}
+
+void retain_dummy_handle(const void* handle) { change_count(handle, &ur::Handles::retain); }
+
+void release_dummy_handle(const void* handle) { change_count(handle, &ur::Handles::release); }
+
+ur_result_t run_default(const char* function, void* params) {
+  const ur::Plan* plan = ur::find_plan(function);
+  if (plan != nullptr) return ur::run_default({*plan, static_cast<void**>(params)});
+  fail_test(std::string("this release of UR has no ") + function);
+  return UR_RESULT_ERROR_UNSUPPORTED_FEATURE;
+}
+
+}  // namespace understudy::detail::ur_mock

@@ -1,0 +1,146 @@
+#include "generated/ur_defaults.hpp"
+#include "mocks/ur/calls/call.hpp"
+#include "mocks/ur/calls/info.hpp"
+#include "mocks/ur/defaults/transfers.hpp"
+
+// The general default fills the outputs among these.
+#define WAIT_PARAMETERS                                                                    \
+  uint32_t, const ur_exp_command_buffer_sync_point_t*, uint32_t, const ur_event_handle_t*, \
+      ur_exp_command_buffer_sync_point_t*, ur_event_handle_t*
+#define APPEND_PARAMETERS WAIT_PARAMETERS, ur_exp_command_buffer_command_handle_t*
+
+namespace understudy::mocks::ur {
+namespace {
+
+using Handle = ur_exp_command_buffer_handle_t;
+
+struct CommandBuffer {
+  ur_exp_command_buffer_desc_t description{.isUpdatable = true};  // for one that a callback made
+  std::vector<Command> commands;
+  bool finalized = false;
+};
+
+CommandBuffer& state_of(Handle handle) { return object_of(handle).as<CommandBuffer>(); }
+
+ur_result_t append(Handle handle, Command command) {
+  require(!state_of(handle).finalized, UR_RESULT_ERROR_INVALID_OPERATION);
+  state_of(handle).commands.push_back(std::move(command));
+  return UR_RESULT_SUCCESS;
+}
+
+}  // namespace
+
+ur_result_t Defaults::urCommandBufferCreateExp(ur_context_handle_t, ur_device_handle_t,
+                                               const ur_exp_command_buffer_desc_t* description,
+                                               Handle* handle) {
+  Object& object = create(handle);
+  const auto kept = description != nullptr ? *description : ur_exp_command_buffer_desc_t{};
+  object.as<CommandBuffer>().description = kept;
+  object.on_release.emplace_back([&object] { object.drop_state(); });
+  // Tests written for UrMock look for it in the handle.
+  object.block->MStorage.resize(sizeof kept);
+  object.block->setDataAs(kept);
+  return UR_RESULT_SUCCESS;
+}
+
+#ifdef UNDERSTUDY_UR_HAS_UR_EXP_COMMAND_BUFFER_INFO_DESCRIPTOR
+ur_result_t Defaults::urCommandBufferGetInfoExp(Handle handle, ur_exp_command_buffer_info_t query,
+                                                size_t size, void* value, size_t* size_ret) {
+  const Info info(size, value, size_ret);
+  return query == UR_EXP_COMMAND_BUFFER_INFO_DESCRIPTOR ? info.record(state_of(handle).description)
+                                                        : info.common(handle);
+}
+#endif
+
+ur_result_t Defaults::urCommandBufferFinalizeExp(Handle handle) {
+  require(!state_of(handle).finalized, UR_RESULT_ERROR_INVALID_OPERATION);
+  // A callback may return one handle for many command buffers.
+  state_of(handle).finalized = object_of(handle).is_ours();
+  return UR_RESULT_SUCCESS;
+}
+
+#ifdef UNDERSTUDY_UR_HAS_urEnqueueCommandBufferExp
+ur_result_t Defaults::urEnqueueCommandBufferExp(ur_queue_handle_t, Handle handle,
+                                                UNDERSTUDY_EVENT_PARAMETERS) {
+#else
+ur_result_t Defaults::urCommandBufferEnqueueExp(Handle handle, ur_queue_handle_t,
+                                                UNDERSTUDY_EVENT_PARAMETERS) {
+#endif
+  // A command can wait only for earlier ones, so this order is always a legal one.
+  for (const Command& command : state_of(handle).commands) command();
+  return UR_RESULT_SUCCESS;
+}
+
+ur_result_t Defaults::urCommandBufferAppendKernelLaunchExp(
+    Handle handle, ur_kernel_handle_t, uint32_t, const size_t*, const size_t*, const size_t*,
+    uint32_t, ur_kernel_handle_t*, WAIT_PARAMETERS,
+    ur_exp_command_buffer_command_handle_t* command) {
+  require(command == nullptr || state_of(handle).description.isUpdatable,
+          UR_RESULT_ERROR_INVALID_OPERATION);
+  return append(handle, [] {});
+}
+
+ur_result_t Defaults::urCommandBufferAppendUSMMemcpyExp(Handle handle, void* to, const void* from,
+                                                        size_t size, APPEND_PARAMETERS) {
+  return append(handle, copy(place_of(to), place_of(from), size));
+}
+
+ur_result_t Defaults::urCommandBufferAppendUSMFillExp(Handle handle, void* memory,
+                                                      const void* pattern, size_t pattern_bytes,
+                                                      size_t size, APPEND_PARAMETERS) {
+  return append(handle, fill(place_of(memory), pattern, pattern_bytes, size));
+}
+
+ur_result_t Defaults::urCommandBufferAppendMemBufferReadExp(Handle handle, ur_mem_handle_t buffer,
+                                                            size_t offset, size_t size, void* to,
+                                                            APPEND_PARAMETERS) {
+  return append(handle, copy(place_of(to), place_of(buffer, offset), size));
+}
+
+ur_result_t Defaults::urCommandBufferAppendMemBufferWriteExp(Handle handle, ur_mem_handle_t buffer,
+                                                             size_t offset, size_t size,
+                                                             const void* from, APPEND_PARAMETERS) {
+  return append(handle, copy(place_of(buffer, offset), place_of(from), size));
+}
+
+ur_result_t Defaults::urCommandBufferAppendMemBufferCopyExp(Handle handle, ur_mem_handle_t from,
+                                                            ur_mem_handle_t to, size_t from_offset,
+                                                            size_t to_offset, size_t size,
+                                                            APPEND_PARAMETERS) {
+  return append(handle, copy(place_of(to, to_offset), place_of(from, from_offset), size));
+}
+
+ur_result_t Defaults::urCommandBufferAppendMemBufferFillExp(Handle handle, ur_mem_handle_t buffer,
+                                                            const void* pattern,
+                                                            size_t pattern_bytes, size_t offset,
+                                                            size_t size, APPEND_PARAMETERS) {
+  return append(handle, fill(place_of(buffer, offset), pattern, pattern_bytes, size));
+}
+
+ur_result_t Defaults::urCommandBufferAppendMemBufferReadRectExp(
+    Handle handle, ur_mem_handle_t buffer, ur_rect_offset_t origin, ur_rect_offset_t host_origin,
+    ur_rect_region_t region, size_t row_pitch, size_t slice_pitch, size_t host_row_pitch,
+    size_t host_slice_pitch, void* to, APPEND_PARAMETERS) {
+  return append(handle, copy({place_of(to), host_origin, host_row_pitch, host_slice_pitch},
+                             {place_of(buffer), origin, row_pitch, slice_pitch}, region));
+}
+
+ur_result_t Defaults::urCommandBufferAppendMemBufferWriteRectExp(
+    Handle handle, ur_mem_handle_t buffer, ur_rect_offset_t origin, ur_rect_offset_t host_origin,
+    ur_rect_region_t region, size_t row_pitch, size_t slice_pitch, size_t host_row_pitch,
+    size_t host_slice_pitch, void* from, APPEND_PARAMETERS) {
+  return append(handle,
+                copy({place_of(buffer), origin, row_pitch, slice_pitch},
+                     {place_of(from), host_origin, host_row_pitch, host_slice_pitch}, region));
+}
+
+ur_result_t Defaults::urCommandBufferAppendMemBufferCopyRectExp(
+    Handle handle, ur_mem_handle_t from, ur_mem_handle_t to, ur_rect_offset_t from_origin,
+    ur_rect_offset_t to_origin, ur_rect_region_t region, size_t from_row_pitch,
+    size_t from_slice_pitch, size_t to_row_pitch, size_t to_slice_pitch, APPEND_PARAMETERS) {
+  return append(handle,
+                copy({place_of(to), to_origin, to_row_pitch, to_slice_pitch},
+                     {place_of(from), from_origin, from_row_pitch, from_slice_pitch}, region));
+}
+
+}  // namespace understudy::mocks::ur

@@ -1,0 +1,161 @@
+// A queue runs each command before the call returns, so it is always empty and its events are
+// always complete.
+
+#include "mocks/ur/defaults/events.hpp"
+
+#include <algorithm>
+
+#include "generated/ur_defaults.hpp"
+#include "mocks/ur/calls/call.hpp"
+#include "mocks/ur/calls/info.hpp"
+
+namespace understudy::mocks::ur {
+namespace {
+
+struct Queue {
+  ur_queue_flags_t flags = UR_QUEUE_FLAG_PROFILING_ENABLE;  // for one that a callback made
+};
+
+struct Event {
+  ur_command_t command = UR_COMMAND_EVENTS_WAIT;
+  uint64_t start_ns = 0;
+  uint64_t end_ns = 0;
+};
+
+struct NamedCommand {
+  std::string_view part_of_name;
+  ur_command_t command;
+};
+
+// The first that matches wins.
+constexpr NamedCommand commands[] = {
+    {"KernelLaunch", UR_COMMAND_KERNEL_LAUNCH},
+    {"WithBarrier", UR_COMMAND_EVENTS_WAIT_WITH_BARRIER},
+    {"BufferReadRect", UR_COMMAND_MEM_BUFFER_READ_RECT},
+    {"BufferWriteRect", UR_COMMAND_MEM_BUFFER_WRITE_RECT},
+    {"BufferCopyRect", UR_COMMAND_MEM_BUFFER_COPY_RECT},
+    {"BufferRead", UR_COMMAND_MEM_BUFFER_READ},
+    {"BufferWrite", UR_COMMAND_MEM_BUFFER_WRITE},
+    {"BufferCopy", UR_COMMAND_MEM_BUFFER_COPY},
+    {"BufferFill", UR_COMMAND_MEM_BUFFER_FILL},
+    {"BufferMap", UR_COMMAND_MEM_BUFFER_MAP},
+    {"MemUnmap", UR_COMMAND_MEM_UNMAP},
+    {"ImageRead", UR_COMMAND_MEM_IMAGE_READ},
+    {"ImageWrite", UR_COMMAND_MEM_IMAGE_WRITE},
+    {"ImageCopy", UR_COMMAND_MEM_IMAGE_COPY},
+    {"USMFill2D", UR_COMMAND_USM_FILL_2D},
+    {"USMMemcpy2D", UR_COMMAND_USM_MEMCPY_2D},
+    {"USMFill", UR_COMMAND_USM_FILL},
+    {"USMMemcpy", UR_COMMAND_USM_MEMCPY},
+    {"USMPrefetch", UR_COMMAND_USM_PREFETCH},
+    {"USMAdvise", UR_COMMAND_USM_ADVISE},
+    {"VariableWrite", UR_COMMAND_DEVICE_GLOBAL_VARIABLE_WRITE},
+    {"VariableRead", UR_COMMAND_DEVICE_GLOBAL_VARIABLE_READ},
+    {"ReadHostPipe", UR_COMMAND_READ_HOST_PIPE},
+    {"WriteHostPipe", UR_COMMAND_WRITE_HOST_PIPE},
+    {"WaitExternalSemaphore", UR_COMMAND_EXTERNAL_SEMAPHORE_WAIT_EXP},
+    {"SignalExternalSemaphore", UR_COMMAND_EXTERNAL_SEMAPHORE_SIGNAL_EXP},
+    {"TimestampRecording", UR_COMMAND_TIMESTAMP_RECORDING_EXP},
+    {"NativeCommand", UR_COMMAND_ENQUEUE_NATIVE_EXP},
+#ifdef UNDERSTUDY_UR_HAS_urEnqueueCommandBufferExp
+    {"EnqueueCommandBuffer", UR_COMMAND_ENQUEUE_COMMAND_BUFFER_EXP},
+#else
+    {"CommandBufferEnqueue", UR_COMMAND_COMMAND_BUFFER_ENQUEUE_EXP},
+#endif
+#ifdef UNDERSTUDY_UR_HAS_urEnqueueUSMFreeExp
+    {"USMDeviceAlloc", UR_COMMAND_ENQUEUE_USM_DEVICE_ALLOC_EXP},
+    {"USMSharedAlloc", UR_COMMAND_ENQUEUE_USM_SHARED_ALLOC_EXP},
+    {"USMHostAlloc", UR_COMMAND_ENQUEUE_USM_HOST_ALLOC_EXP},
+    {"USMFree", UR_COMMAND_ENQUEUE_USM_FREE_EXP},
+#endif
+};
+
+bool is_profiled(Object& event) {
+  Object* queue = event.source("queue");
+  return queue == nullptr || (queue->as<Queue>().flags & UR_QUEUE_FLAG_PROFILING_ENABLE) != 0 ||
+         event.as<Event>().command == UR_COMMAND_TIMESTAMP_RECORDING_EXP;
+}
+
+}  // namespace
+
+ur_command_t command_of(std::string_view function) {
+  const auto* found = std::ranges::find_if(commands, [&](const NamedCommand& named) {
+    return function.find(named.part_of_name) != std::string_view::npos;
+  });
+  return found == std::end(commands) ? UR_COMMAND_EVENTS_WAIT : found->command;
+}
+
+void create_event(ur_command_t command, ur_event_handle_t* event) {
+  create(event).as<Event>() = {command, adapter().now_ns(), adapter().now_ns()};
+}
+
+ur_result_t Defaults::urQueueCreate(ur_context_handle_t, ur_device_handle_t,
+                                    const ur_queue_properties_t* properties,
+                                    ur_queue_handle_t* queue) {
+  create(queue).as<Queue>().flags = properties != nullptr ? properties->flags : 0;
+  return UR_RESULT_SUCCESS;
+}
+
+ur_result_t Defaults::urQueueGetInfo(ur_queue_handle_t queue, ur_queue_info_t query, size_t size,
+                                     void* value, size_t* size_ret) {
+  const Info info(size, value, size_ret);
+  switch (query) {
+    case UR_QUEUE_INFO_FLAGS:
+      return info.number(object_of(queue).as<Queue>().flags);
+    case UR_QUEUE_INFO_EMPTY:
+      return info.number(true);
+    default:
+      return info.common(queue);
+  }
+}
+
+ur_result_t Defaults::urEventGetInfo(ur_event_handle_t event, ur_event_info_t query, size_t size,
+                                     void* value, size_t* size_ret) {
+  const Info info(size, value, size_ret);
+  switch (query) {
+    case UR_EVENT_INFO_COMMAND_TYPE:
+      return info.number(object_of(event).as<Event>().command);
+    case UR_EVENT_INFO_COMMAND_EXECUTION_STATUS:
+      return info.number(UR_EVENT_STATUS_COMPLETE);
+    default:
+      return info.common(event);
+  }
+}
+
+ur_result_t Defaults::urEventGetProfilingInfo(ur_event_handle_t event, ur_profiling_info_t query,
+                                              size_t size, void* value, size_t* size_ret) {
+  require(is_profiled(object_of(event)), UR_RESULT_ERROR_PROFILING_INFO_NOT_AVAILABLE);
+  const auto& times = object_of(event).as<Event>();
+  const bool is_over =
+      query == UR_PROFILING_INFO_COMMAND_END || query == UR_PROFILING_INFO_COMMAND_COMPLETE;
+  return Info(size, value, size_ret).number(is_over ? times.end_ns : times.start_ns);
+}
+
+ur_result_t Defaults::urEventSetCallback(ur_event_handle_t event, ur_execution_info_t status,
+                                         ur_event_callback_t notify, void* data) {
+  require(notify != nullptr, UR_RESULT_ERROR_INVALID_NULL_POINTER);
+  call_back([=] { notify(event, status, data); });
+  return UR_RESULT_SUCCESS;
+}
+
+ur_result_t Defaults::urEnqueueNativeCommandExp(ur_queue_handle_t queue,
+                                                ur_exp_enqueue_native_command_function_t function,
+                                                void* data, uint32_t, const ur_mem_handle_t*,
+                                                const ur_exp_enqueue_native_command_properties_t*,
+                                                UNDERSTUDY_EVENT_PARAMETERS) {
+  require(function != nullptr, UR_RESULT_ERROR_INVALID_NULL_POINTER);
+  call_back([=] { function(queue, data); });
+  return UR_RESULT_SUCCESS;
+}
+
+#ifdef UNDERSTUDY_UR_HAS_urEnqueueHostTaskExp
+ur_result_t Defaults::urEnqueueHostTaskExp(ur_queue_handle_t, ur_exp_host_task_function_t task,
+                                           void* data, const ur_exp_host_task_properties_t*,
+                                           UNDERSTUDY_EVENT_PARAMETERS) {
+  require(task != nullptr, UR_RESULT_ERROR_INVALID_NULL_POINTER);
+  call_back([=] { task(data); });
+  return UR_RESULT_SUCCESS;
+}
+#endif
+
+}  // namespace understudy::mocks::ur

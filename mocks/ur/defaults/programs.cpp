@@ -1,0 +1,255 @@
+// Programs are remembered and never read, and no kernel runs.
+
+#include <algorithm>
+#include <array>
+#include <map>
+
+#include "generated/ur_defaults.hpp"
+#include "mocks/ur/calls/call.hpp"
+#include "mocks/ur/calls/info.hpp"
+#include "mocks/ur/defaults/context.hpp"
+#include "mocks/ur/defaults/transfers.hpp"
+
+#ifdef UNDERSTUDY_UR_HAS_ur_exp_program_flags_t
+#define DEVICE_PARAMETERS uint32_t, ur_device_handle_t*, ur_exp_program_flags_t
+#else
+#define DEVICE_PARAMETERS uint32_t, ur_device_handle_t*
+#endif
+
+namespace understudy::mocks::ur {
+namespace {
+
+constexpr std::size_t global_variable_bytes = std::size_t{64} << 20;
+
+struct Program {
+  std::string image = "?";  // clients take an empty binary for a failure
+  std::string options;
+  ur_program_binary_type_t type = UR_PROGRAM_BINARY_TYPE_NONE;
+  std::map<std::string, std::shared_ptr<Pages>> globals;
+};
+
+struct Kernel {
+  std::string name;
+};
+
+ur_result_t build(ur_program_handle_t handle, const char* options,
+                  ur_program_binary_type_t type = UR_PROGRAM_BINARY_TYPE_EXECUTABLE) {
+  auto& program = object_of(handle).as<Program>();
+  program.options = options != nullptr ? options : "";
+  program.type = type;
+  return UR_RESULT_SUCCESS;
+}
+
+void keep_image(Object& program, const void* image, std::size_t size_bytes) {
+  if (size_bytes == 0 || !is_mapped(image, size_bytes)) return;
+  program.as<Program>().image.assign(static_cast<const char*>(image), size_bytes);
+}
+
+/// The image is not read, so every name is that of a large variable.
+unsigned char* global(ur_program_handle_t program, const char* name) {
+  Object& object = object_of(program);
+  auto& pages = object.as<Program>().globals[&required(name)];
+  if (!pages) {
+    pages = std::make_shared<Pages>(global_variable_bytes);
+    object.on_release.emplace_back([&object] { object.as<Program>().globals.clear(); });
+  }
+  return pages->data();
+}
+
+Place within_global(ur_program_handle_t program, const char* name, size_t offset, size_t size) {
+  require(checked_size(1, offset, size) <= global_variable_bytes, UR_RESULT_ERROR_INVALID_SIZE);
+  return place_of(global(program, name) + offset);
+}
+
+}  // namespace
+
+ur_result_t Defaults::urProgramCreateWithIL(ur_context_handle_t, const void* image, size_t size,
+                                            const ur_program_properties_t*,
+                                            ur_program_handle_t* program) {
+  keep_image(create(program), image, size);
+  return UR_RESULT_SUCCESS;
+}
+
+ur_result_t Defaults::urProgramCreateWithBinary(ur_context_handle_t, uint32_t count,
+                                                ur_device_handle_t* devices, size_t* sizes,
+                                                const uint8_t** images,
+                                                const ur_program_properties_t*,
+                                                ur_program_handle_t* program) {
+  require(count > 0, UR_RESULT_ERROR_INVALID_SIZE);
+  require(images != nullptr && sizes != nullptr, UR_RESULT_ERROR_INVALID_NULL_POINTER);
+  Object& made = create(program);
+  set_devices(made, devices, count);
+  keep_image(made, images[0], sizes[0]);
+  return UR_RESULT_SUCCESS;
+}
+
+ur_result_t Defaults::urProgramBuild(ur_context_handle_t, ur_program_handle_t program,
+                                     const char* options) {
+  return build(program, options);
+}
+
+ur_result_t Defaults::urProgramBuildExp(ur_program_handle_t program, DEVICE_PARAMETERS,
+                                        const char* options) {
+  return build(program, options);
+}
+
+ur_result_t Defaults::urProgramCompile(ur_context_handle_t, ur_program_handle_t program,
+                                       const char* options) {
+  return build(program, options, UR_PROGRAM_BINARY_TYPE_COMPILED_OBJECT);
+}
+
+ur_result_t Defaults::urProgramCompileExp(ur_program_handle_t program, DEVICE_PARAMETERS,
+                                          const char* options) {
+  return build(program, options, UR_PROGRAM_BINARY_TYPE_COMPILED_OBJECT);
+}
+
+ur_result_t Defaults::urProgramLink(ur_context_handle_t, uint32_t, const ur_program_handle_t*,
+                                    const char* options, ur_program_handle_t* program) {
+  return build(create(program).handle<ur_program_handle_t>(), options);
+}
+
+ur_result_t Defaults::urProgramLinkExp(ur_context_handle_t, DEVICE_PARAMETERS, uint32_t,
+                                       const ur_program_handle_t*, const char* options,
+                                       ur_program_handle_t* program) {
+  return build(create(program).handle<ur_program_handle_t>(), options);
+}
+
+ur_result_t Defaults::urProgramGetInfo(ur_program_handle_t program, ur_program_info_t query,
+                                       size_t size, void* value, size_t* size_ret) {
+  const Info info(size, value, size_ret);
+  const std::string& image = object_of(program).as<Program>().image;
+  const auto devices = devices_of(object_of(program));
+  switch (query) {
+    case UR_PROGRAM_INFO_NUM_DEVICES:
+      return info.number(devices.size());
+    case UR_PROGRAM_INFO_DEVICES:
+      return info.list(devices);
+    case UR_PROGRAM_INFO_IL:
+      return info.list(image);
+    case UR_PROGRAM_INFO_BINARY_SIZES:
+      return info.list(std::vector(devices.size(), image.size()));
+    case UR_PROGRAM_INFO_BINARIES: {
+      // The value is the client's own list of places to put them.
+      const size_t room = value == nullptr ? 0 : std::min(devices.size(), size / sizeof(char*));
+      for (char* place : std::span(static_cast<char**>(value), room)) {
+        if (place != nullptr) std::ranges::copy(image, place);
+      }
+      set_if_asked(size_ret, devices.size() * sizeof(char*));
+      return UR_RESULT_SUCCESS;
+    }
+    default:
+      return info.common(program);
+  }
+}
+
+ur_result_t Defaults::urProgramGetBuildInfo(ur_program_handle_t handle, ur_device_handle_t,
+                                            ur_program_build_info_t query, size_t size, void* value,
+                                            size_t* size_ret) {
+  const Info info(size, value, size_ret);
+  const auto& program = object_of(handle).as<Program>();
+  switch (query) {
+    case UR_PROGRAM_BUILD_INFO_STATUS:
+      return info.number(program.type == UR_PROGRAM_BINARY_TYPE_NONE
+                             ? UR_PROGRAM_BUILD_STATUS_NONE
+                             : UR_PROGRAM_BUILD_STATUS_SUCCESS);
+    case UR_PROGRAM_BUILD_INFO_OPTIONS:
+      return info.text(program.options);
+    case UR_PROGRAM_BUILD_INFO_BINARY_TYPE:
+      return info.number(program.type);
+    default:
+      return info.nothing();
+  }
+}
+
+ur_result_t Defaults::urProgramGetGlobalVariablePointer(ur_device_handle_t,
+                                                        ur_program_handle_t program,
+                                                        const char* name, size_t* size,
+                                                        void** address) {
+  required(address) = global(program, name);
+  set_if_asked(size, global_variable_bytes);
+  return UR_RESULT_SUCCESS;
+}
+
+ur_result_t Defaults::urEnqueueDeviceGlobalVariableWrite(ur_queue_handle_t,
+                                                         ur_program_handle_t program,
+                                                         const char* name, bool, size_t size,
+                                                         size_t offset, const void* from,
+                                                         UNDERSTUDY_EVENT_PARAMETERS) {
+  return run(copy(within_global(program, name, offset, size), place_of(from), size));
+}
+
+ur_result_t Defaults::urEnqueueDeviceGlobalVariableRead(ur_queue_handle_t,
+                                                        ur_program_handle_t program,
+                                                        const char* name, bool, size_t size,
+                                                        size_t offset, void* to,
+                                                        UNDERSTUDY_EVENT_PARAMETERS) {
+  return run(copy(place_of(to), within_global(program, name, offset, size), size));
+}
+
+ur_result_t Defaults::urKernelCreate(ur_program_handle_t, const char* name,
+                                     ur_kernel_handle_t* kernel) {
+  const std::string kept = &required(name);
+  create(kernel).as<Kernel>().name = kept;
+  return UR_RESULT_SUCCESS;
+}
+
+ur_result_t Defaults::urKernelGetInfo(ur_kernel_handle_t kernel, ur_kernel_info_t query,
+                                      size_t size, void* value, size_t* size_ret) {
+  const Info info(size, value, size_ret);
+  return query == UR_KERNEL_INFO_FUNCTION_NAME ? info.text(object_of(kernel).as<Kernel>().name)
+                                               : info.common(kernel);
+}
+
+ur_result_t Defaults::urKernelGetGroupInfo(ur_kernel_handle_t, ur_device_handle_t device,
+                                           ur_kernel_group_info_t query, size_t size, void* value,
+                                           size_t* size_ret) {
+  const Info info(size, value, size_ret);
+  switch (query) {
+    case UR_KERNEL_GROUP_INFO_GLOBAL_WORK_SIZE:
+      return info.list(std::array<size_t, 3>{INT32_MAX, INT32_MAX, INT32_MAX});
+    case UR_KERNEL_GROUP_INFO_WORK_GROUP_SIZE:
+      return info.number(work_group_items);
+    case UR_KERNEL_GROUP_INFO_PREFERRED_WORK_GROUP_SIZE_MULTIPLE:
+      return info.number(adapter().spec_of(device).warp_size);
+    default:
+      return info.nothing();
+  }
+}
+
+ur_result_t Defaults::urKernelGetSubGroupInfo(ur_kernel_handle_t, ur_device_handle_t device,
+                                              ur_kernel_sub_group_info_t query, size_t size,
+                                              void* value, size_t* size_ret) {
+  const Info info(size, value, size_ret);
+  const int items = adapter().spec_of(device).warp_size;
+  switch (query) {
+    case UR_KERNEL_SUB_GROUP_INFO_MAX_SUB_GROUP_SIZE:
+      return info.number(items);
+    case UR_KERNEL_SUB_GROUP_INFO_MAX_NUM_SUB_GROUPS:
+      return info.number(work_group_items / items);
+    default:
+      return info.nothing();
+  }
+}
+
+ur_result_t Defaults::urKernelGetSuggestedLocalWorkSize(ur_kernel_handle_t, ur_queue_handle_t,
+                                                        uint32_t dimensions, const size_t*,
+                                                        const size_t*, size_t* suggestion) {
+  std::fill_n(&required(suggestion), dimensions, 1);
+  return UR_RESULT_SUCCESS;
+}
+
+#ifdef UNDERSTUDY_UR_HAS_urKernelSuggestMaxCooperativeGroupCount
+ur_result_t Defaults::urKernelSuggestMaxCooperativeGroupCount(ur_kernel_handle_t,
+                                                              ur_device_handle_t, uint32_t,
+                                                              const size_t*, size_t,
+                                                              uint32_t* count) {
+#else
+ur_result_t Defaults::urKernelSuggestMaxCooperativeGroupCountExp(ur_kernel_handle_t, uint32_t,
+                                                                 const size_t*, size_t,
+                                                                 uint32_t* count) {
+#endif
+  required(count) = 1;
+  return UR_RESULT_SUCCESS;
+}
+
+}  // namespace understudy::mocks::ur

@@ -1,0 +1,144 @@
+// Physical memory is a memory file, so two mappings of it show the same bytes.
+
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <map>
+
+#include "generated/ur_defaults.hpp"
+#include "mocks/ur/calls/call.hpp"
+#include "mocks/ur/calls/info.hpp"
+#include "mocks/ur/defaults/transfers.hpp"
+
+namespace understudy::mocks::ur {
+namespace {
+
+struct PhysicalMemory {
+  int file = -1;
+  std::size_t size_bytes = 0;
+  ur_physical_mem_properties_t properties{};
+};
+
+struct AddressSpace {
+  std::map<const void*, std::shared_ptr<Pages>> reservations;
+  std::map<const void*, ur_virtual_mem_access_flags_t> access;  // by the start of a mapping
+};
+
+AddressSpace& space_of(ur_context_handle_t context) {
+  return object_of(context).as<AddressSpace>();
+}
+
+/// Only the mock's own reservations are ever remapped, whatever address a callback returned.
+bool is_reserved(ur_context_handle_t context, const void* start, std::size_t size_bytes) {
+  const auto& reservations = space_of(context).reservations;
+  const auto after = reservations.upper_bound(start);
+  if (after == reservations.begin()) return false;
+  const Pages& pages = *std::prev(after)->second;
+  const std::size_t offset =
+      reinterpret_cast<std::uintptr_t>(start) - reinterpret_cast<std::uintptr_t>(pages.data());
+  if (offset >= pages.size_bytes()) return false;
+  require(size_bytes <= pages.size_bytes() - offset, UR_RESULT_ERROR_INVALID_SIZE);
+  return true;
+}
+
+void remap(const void* start, std::size_t size_bytes, int flags, int file, std::size_t offset) {
+  const void* mapped = mmap(const_cast<void*>(start), size_bytes, PROT_READ | PROT_WRITE,
+                            flags | MAP_FIXED, file, static_cast<off_t>(offset));
+  require(mapped != MAP_FAILED, UR_RESULT_ERROR_INVALID_VALUE);
+}
+
+}  // namespace
+
+#ifdef UNDERSTUDY_UR_HAS_ur_backend_t
+ur_result_t Defaults::urVirtualMemGranularityGetInfo(ur_context_handle_t, ur_device_handle_t,
+                                                     size_t, ur_virtual_mem_granularity_info_t,
+                                                     size_t size, void* value, size_t* size_ret) {
+#else
+ur_result_t Defaults::urVirtualMemGranularityGetInfo(ur_context_handle_t, ur_device_handle_t,
+                                                     ur_virtual_mem_granularity_info_t, size_t size,
+                                                     void* value, size_t* size_ret) {
+#endif
+  return Info(size, value, size_ret).number(page_bytes());
+}
+
+ur_result_t Defaults::urVirtualMemReserve(ur_context_handle_t context, const void*, size_t size,
+                                          void** start) {
+  const auto pages = std::make_shared<Pages>(size);
+  required(start) = pages->data();
+  space_of(context).reservations[*start] = pages;
+  return UR_RESULT_SUCCESS;
+}
+
+ur_result_t Defaults::urVirtualMemFree(ur_context_handle_t context, const void* start, size_t) {
+  space_of(context).reservations.erase(start);
+  return UR_RESULT_SUCCESS;
+}
+
+ur_result_t Defaults::urVirtualMemMap(ur_context_handle_t context, const void* start, size_t size,
+                                      ur_physical_mem_handle_t physical, size_t offset,
+                                      ur_virtual_mem_access_flags_t flags) {
+  const auto& memory = object_of(physical).as<PhysicalMemory>();
+  if (memory.file >= 0 && is_reserved(context, start, size)) {
+    require(checked_size(1, offset, size) <= memory.size_bytes, UR_RESULT_ERROR_INVALID_SIZE);
+    remap(start, size, MAP_SHARED, memory.file, offset);
+  }
+  return urVirtualMemSetAccess(context, start, size, flags);
+}
+
+ur_result_t Defaults::urVirtualMemUnmap(ur_context_handle_t context, const void* start,
+                                        size_t size) {
+  if (is_reserved(context, start, size)) remap(start, size, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  space_of(context).access.erase(start);
+  return UR_RESULT_SUCCESS;
+}
+
+ur_result_t Defaults::urVirtualMemSetAccess(ur_context_handle_t context, const void* start, size_t,
+                                            ur_virtual_mem_access_flags_t flags) {
+  space_of(context).access[start] = flags;
+  return UR_RESULT_SUCCESS;
+}
+
+ur_result_t Defaults::urVirtualMemGetInfo(ur_context_handle_t context, const void* start, size_t,
+                                          ur_virtual_mem_info_t, size_t size, void* value,
+                                          size_t* size_ret) {
+  const auto& access = space_of(context).access;
+  const auto found = access.find(start);
+  return Info(size, value, size_ret).number(found == access.end() ? 0 : found->second);
+}
+
+ur_result_t Defaults::urPhysicalMemCreate(ur_context_handle_t, ur_device_handle_t, size_t size,
+                                          const ur_physical_mem_properties_t* properties,
+                                          ur_physical_mem_handle_t* physical) {
+  require(physical != nullptr, UR_RESULT_ERROR_INVALID_NULL_POINTER);
+  require(size > 0, UR_RESULT_ERROR_INVALID_SIZE);
+  const int file = memfd_create("physical memory", MFD_CLOEXEC);
+  require(file >= 0, UR_RESULT_ERROR_OUT_OF_RESOURCES);
+  if (ftruncate(file, static_cast<off_t>(size)) != 0) {
+    close(file);
+    return UR_RESULT_ERROR_OUT_OF_DEVICE_MEMORY;
+  }
+  Object& object = create(physical);
+  object.as<PhysicalMemory>() = {file, size,
+                                 properties ? *properties : ur_physical_mem_properties_t{}};
+  object.on_release.emplace_back([file] { close(file); });
+  return UR_RESULT_SUCCESS;
+}
+
+#ifdef UNDERSTUDY_UR_HAS_urPhysicalMemGetInfo
+ur_result_t Defaults::urPhysicalMemGetInfo(ur_physical_mem_handle_t physical,
+                                           ur_physical_mem_info_t query, size_t size, void* value,
+                                           size_t* size_ret) {
+  const Info info(size, value, size_ret);
+  const auto& memory = object_of(physical).as<PhysicalMemory>();
+  switch (query) {
+    case UR_PHYSICAL_MEM_INFO_SIZE:
+      return info.number(memory.size_bytes);
+    case UR_PHYSICAL_MEM_INFO_PROPERTIES:
+      return info.record(memory.properties);
+    default:
+      return info.common(physical);
+  }
+}
+#endif
+
+}  // namespace understudy::mocks::ur

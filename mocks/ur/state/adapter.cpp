@@ -1,0 +1,89 @@
+#include "mocks/ur/state/adapter.hpp"
+
+#include <algorithm>
+#include <cstdlib>
+
+#include "harness/settings/settings.hpp"
+
+namespace understudy::mocks::ur {
+namespace {
+
+using machine_file::DeviceSpec;
+using machine_file::MachineSpec;
+
+DeviceSpec mock_gpu(int index) {
+  return {.name = "Mock device",
+          .architecture = "mock",
+          .major = 1,
+          .multiprocessors = 64,
+          .warp_size = 32,
+          .memory_bytes = std::uint64_t{16} << 30,
+          .shared_memory_bytes = 64 << 10,
+          .l2_cache_bytes = 4 << 20,
+          .clock_khz = 1'500'000,
+          .memory_clock_khz = 1'000'000,
+          .memory_bus_bits = 1024,
+          .pci = machine_file::default_pci_address(index),
+          .uuid = machine_file::default_uuid(index)};
+}
+
+MachineSpec first_machine() {
+  const char* chosen = std::getenv("UNDERSTUDY_MACHINE");
+  if (chosen == nullptr || *chosen == '\0') return linked_gpus(1);
+  return machine_file::load_machine(process_settings().machine);
+}
+
+}  // namespace
+
+MachineSpec linked_gpus(int count) {
+  MachineSpec machine{.name = "mock"};
+  for (int from = 0; from < count; ++from) {
+    machine.devices.push_back(mock_gpu(from));
+    for (int to = 0; to < count; ++to) {
+      if (to != from) machine.links.push_back({.from = from, .to = to});
+    }
+  }
+  return machine;
+}
+
+Adapter::Adapter()
+    : hardware{.machine = first_machine()},
+      object(handles.create_permanent("adapter", 1)),
+      platform(handles.create_permanent("platform", 1)),
+      reports_leaks_at_exit(process_settings().leaks_at_exit) {
+  object.block->MRefCounter = 0;
+}
+
+std::vector<ur_device_handle_t> Adapter::devices() {
+  const std::size_t count = hardware.machine.devices.size();
+  while (devices_.size() < count) {
+    // Numbered from 0, as in the machine file.
+    const Object& device = handles.create_permanent("device", devices_.size());
+    devices_.push_back(device.handle<ur_device_handle_t>());
+  }
+  return {devices_.begin(), devices_.begin() + static_cast<std::ptrdiff_t>(count)};
+}
+
+std::optional<int> Adapter::index_of(const void* device) const {
+  const auto index = std::ranges::find(devices_, device) - devices_.begin();
+  if (index >= std::ssize(devices_) || index >= std::ssize(hardware.machine.devices)) return {};
+  return static_cast<int>(index);
+}
+
+const DeviceSpec& Adapter::spec_of(const void* device) const {
+  static const DeviceSpec* const spare = new DeviceSpec(mock_gpu(0));
+  const auto& specs = hardware.machine.devices;
+  return specs.empty() ? *spare : specs[index_of(device).value_or(0)];
+}
+
+std::uint64_t Adapter::free_bytes(const void* device) {
+  const std::uint64_t total_bytes = spec_of(device).memory_bytes;
+  return total_bytes - std::min(total_bytes, handles[device].as<Usage>().current_bytes);
+}
+
+Adapter& adapter() {
+  static auto* const instance = new Adapter;
+  return *instance;
+}
+
+}  // namespace understudy::mocks::ur

@@ -1,0 +1,65 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <mutex>
+#include <optional>
+#include <set>
+#include <utility>
+#include <vector>
+
+#include "harness/machine_file/machine_spec.hpp"
+#include "mocks/ur/state/handles.hpp"
+#include "mocks/ur/state/usm.hpp"
+
+namespace understudy::mocks::ur {
+
+/// What a UrMachine sets, and puts back at its end.
+struct Hardware {
+  machine_file::MachineSpec machine;
+  int backend = 2;  // OpenCL, under each of the names that UR has had for it
+  std::set<std::pair<const void*, const void*>> enabled_peers;
+};
+
+/// That many like GPUs, all linked.
+machine_file::MachineSpec linked_gpus(int count);
+
+/// All that the mock remembers. Hold `mutex` to touch any of it.
+class Adapter {
+ public:
+  std::recursive_mutex mutex;
+  Handles handles;
+  Usm usm;
+  Hardware hardware;
+  Object& object;
+  Object& platform;
+  bool reports_leaks_at_exit;
+
+  /// The client's own functions that a default behaviour has made due. They run once it has let go
+  /// of the mutex, since they may wait for another thread's call.
+  std::vector<std::function<void()>> due_callbacks;
+
+  Adapter();
+
+  /// Those of the machine. A device's handle is the same on every machine.
+  std::vector<ur_device_handle_t> devices();
+  /// Unset for a handle that a callback made.
+  [[nodiscard]] std::optional<int> index_of(const void* device) const;
+  /// A device that a callback made is like the machine's first.
+  [[nodiscard]] const machine_file::DeviceSpec& spec_of(const void* device) const;
+  std::uint64_t free_bytes(const void* device);
+
+  /// Simulated: each reading is a microsecond after the last.
+  std::uint64_t now_ns() { return clock_ns_ += 1000; }
+
+ private:
+  std::vector<ur_device_handle_t> devices_;
+  std::uint64_t clock_ns_ = 0;
+};
+
+/// It is never destroyed: clients release their handles from exit handlers.
+Adapter& adapter();
+
+inline Object& object_of(const void* handle) { return adapter().handles[handle]; }
+
+}  // namespace understudy::mocks::ur
