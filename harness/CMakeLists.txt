@@ -21,6 +21,7 @@ add_subdirectory(settings)
 add_subdirectory(controls)
 add_subdirectory(machine_file)
 add_subdirectory(code_object)
+add_subdirectory(test_support)
 
 add_subdirectory(results)
 add_subdirectory(runner)

@@ -14,3 +14,9 @@ target_compile_options(ur_adapter_mock PRIVATE -Wno-deprecated-declarations)
 target_link_libraries(ur_adapter_mock PRIVATE fmt::fmt ${CMAKE_DL_LIBS})
 # Its handles and findings outlive the loader's dlclose.
 target_link_options(ur_adapter_mock PRIVATE LINKER:-z,nodelete)
+
+add_library(ur_mock INTERFACE)
+add_library(Understudy::ur_mock ALIAS ur_mock)
+target_link_libraries(ur_mock INTERFACE ur_adapter_mock ur_bindings understudy_test_support)
+
+add_subdirectory(sycl)

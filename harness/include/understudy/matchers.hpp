@@ -1,0 +1,114 @@
+#pragma once
+
+// GoogleMock matchers for a CallLog and for findings.
+//
+//   EXPECT_THAT(log, HasCalls(2, CallTo<"hipMalloc">().with("size", 64).on_device(1)));
+//   EXPECT_THAT(log, HasCallsInOrder(CallTo<"hipEventRecord">(), CallTo<"hipStreamWaitEvent">()));
+//   EXPECT_THAT(take_findings(), ElementsAre(HasRule("race")));
+
+#include <gmock/gmock.h>
+
+#include <understudy/call_log.hpp>
+#include <understudy/detail/log_matchers.hpp>
+#include <understudy/finding.hpp>
+#include <understudy/hooks.hpp>
+
+namespace understudy {
+
+/// Matches a LoggedCall. Each method returns a narrower matcher.
+class CallMatcher {
+ public:
+  using is_gtest_matcher = void;
+
+  /// The argument that the API's header gives this name is this integer, enumerator or pointer.
+  /// A name that the entry point does not have fails the test.
+  template <detail::Word Value>
+  [[nodiscard]] CallMatcher with(const std::string& argument, Value value) const {
+    return with(argument, testing::Matcher<std::uint64_t>(detail::to_word(value)));
+  }
+  [[nodiscard]] CallMatcher with(const std::string& argument,
+                                 const testing::Matcher<std::uint64_t>& value) const {
+    return also(
+        detail::HasArgument{argument, testing::Field("value", &LoggedArgument::value, value)});
+  }
+  /// The argument as the log prints it, such as "stream#2".
+  [[nodiscard]] CallMatcher with_text(const std::string& argument,
+                                      const testing::Matcher<const std::string&>& text) const {
+    return also(detail::HasArgument{argument, testing::Field("text", &LoggedArgument::text, text)});
+  }
+  /// For HIP: the device that was current.
+  [[nodiscard]] CallMatcher on_device(int ordinal) const {
+    return also(testing::Field("device", &LoggedCall::device, std::optional(ordinal)));
+  }
+  [[nodiscard]] CallMatcher on_thread(const testing::Matcher<unsigned>& number) const {
+    return also(testing::Field("thread", &LoggedCall::thread, number));
+  }
+  [[nodiscard]] CallMatcher returning(int status) const {
+    return also(testing::Field("status", &LoggedCall::status, status));
+  }
+
+  bool MatchAndExplain(const LoggedCall& call, std::ostream* /*why*/) const {
+    if (call.name != name_) return false;
+    // No early end, so that a misspelt argument is always noticed.
+    bool matches = true;
+    for (const auto& condition : conditions_) matches = condition.Matches(call) && matches;
+    return matches;
+  }
+  void DescribeTo(std::ostream* out) const {
+    *out << name_;
+    for (const auto& condition : conditions_) {
+      *out << ", which ";
+      condition.DescribeTo(out);
+    }
+  }
+  void DescribeNegationTo(std::ostream* out) const {
+    *out << "not ";
+    DescribeTo(out);
+  }
+
+ private:
+  template <detail::Name name>
+  friend CallMatcher CallTo();
+
+  explicit CallMatcher(std::string_view name) : name_(name) {}
+
+  [[nodiscard]] CallMatcher also(testing::Matcher<const LoggedCall&> condition) const {
+    CallMatcher narrower = *this;
+    narrower.conditions_.push_back(std::move(condition));
+    return narrower;
+  }
+
+  std::string name_;
+  std::vector<testing::Matcher<const LoggedCall&>> conditions_;
+};
+
+/// Any call of this entry point. A misspelt name does not compile.
+template <detail::Name name>
+CallMatcher CallTo() {
+  static_assert(std::is_function_v<typename detail::Entry<name>::Type>);
+  return CallMatcher(name.view());
+}
+
+/// The number of the log's calls that match is, or matches, `count`.
+inline testing::Matcher<const CallLog&> HasCalls(const testing::Matcher<int>& count,
+                                                 const testing::Matcher<const LoggedCall&>& call) {
+  return detail::HasCount{count, call};
+}
+
+inline testing::Matcher<const CallLog&> HasCall(const testing::Matcher<const LoggedCall&>& call) {
+  return HasCalls(testing::Gt(0), call);
+}
+
+/// The log has such calls in this order, whatever lies between them.
+template <class... Calls>
+testing::Matcher<const CallLog&> HasCallsInOrder(const Calls&... calls) {
+  return detail::HasOrder{{testing::Matcher<const LoggedCall&>(calls)...}};
+}
+
+inline testing::Matcher<const Finding&> HasRule(const std::string& rule) {
+  return testing::Field("rule", &Finding::rule, rule);
+}
+
+inline void PrintTo(const Finding& finding, std::ostream* out) { *out << '\n' << to_text(finding); }
+
+}  // namespace understudy
