@@ -54,10 +54,10 @@ using Names = std::unordered_map<std::int64_t, std::string_view>;
 Names attribute_names_by_number() {
   constexpr std::string_view prefix = "hipDeviceAttribute";
   const auto query = std::ranges::find_if(bindings(), [](const registry::Binding& binding) {
-    return std::strcmp(binding.signature->name, "hipDeviceGetAttribute") == 0;
+    return std::strcmp(binding.signature.name, "hipDeviceGetAttribute") == 0;
   });
   Names names;
-  for (const registry::Enumerator& enumerator : query->signature->parameters[1].type->enumerators) {
+  for (const registry::Enumerator& enumerator : query->signature.parameters[1].type->enumerators) {
     const std::string_view name = std::string_view(enumerator.name).substr(prefix.size());
     if (!name.ends_with("Begin") && !name.ends_with("End") && !name.starts_with("Unused")) {
       names[enumerator.value] = name == "PciDomainId" ? "PciDomainID" : name;  // ROCm 7's spelling

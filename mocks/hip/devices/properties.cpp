@@ -206,7 +206,7 @@ hipError_t Runtime::hipChooseDevice(int* chosen, const hipDeviceProp_t* wanted) 
   return choose_device(chosen, wanted);
 }
 
-#if HIP_VERSION_MAJOR >= 6
+#ifdef UNDERSTUDY_HIP_HAS_hipGetDevicePropertiesR0000
 hipError_t Runtime::hipGetDevicePropertiesR0000(hipDeviceProp_tR0000* properties, int ordinal) {
   return get_properties(properties, ordinal);
 }

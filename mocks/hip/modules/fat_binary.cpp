@@ -4,6 +4,7 @@
 
 #include <unordered_map>
 
+#include "harness/support/immortal.hpp"
 #include "mocks/hip/releases.hpp"
 
 namespace understudy::mocks::hip {
@@ -28,16 +29,57 @@ struct Symbol {
 
 using Symbols = std::unordered_map<const void*, Symbol>;
 
-// A program registers once, so these outlive a reset of the machine, and its exit handlers.
-Symbols& functions() {
-  static auto& all = *new Symbols;
-  return all;
-}
+/// The program reaches it through `*pointer`.
+struct ManagedVariable {
+  const FatBinary* binary;
+  void** pointer;
+  std::span<std::byte> host_copy;
+};
 
-Symbols& variables() {
-  static auto& all = *new Symbols;
-  return all;
-}
+// A program registers once, so these outlive a reset of the machine.
+struct Registered {
+  Symbols functions;
+  Symbols variables;
+  std::vector<ManagedVariable> managed;
+};
+
+Symbols& functions() { return immortal<Registered>().functions; }
+Symbols& variables() { return immortal<Registered>().variables; }
+
+/// Where managed variables live in one life of the machine. Between lives they fall back on their
+/// host copies, so that the program never holds a dead address.
+class ManagedHomes {
+ public:
+  ManagedHomes() = default;
+  ManagedHomes(const ManagedHomes&) = delete;
+  ManagedHomes& operator=(const ManagedHomes&) = delete;
+
+  ~ManagedHomes() {
+    for (const ManagedVariable& variable : immortal<Registered>().managed) {
+      *variable.pointer = variable.host_copy.data();
+    }
+  }
+
+  void move_all_in() {
+    const auto& all = immortal<Registered>().managed;
+    if (housed_ == all.size() || the_machine().device_count() == 0) return;
+    for (const auto& [binary, pointer, host_copy] : all) {
+      if (*pointer != host_copy.data()) continue;
+      void* home = the_machine().allocate_global(0, host_copy.size(), host_copy, true);
+      if (home != nullptr) *pointer = home;
+    }
+    housed_ = all.size();
+  }
+
+  void forget(const FatBinary& binary) {
+    housed_ = 0;
+    std::erase_if(immortal<Registered>().managed,
+                  [&](const ManagedVariable& variable) { return variable.binary == &binary; });
+  }
+
+ private:
+  std::size_t housed_ = 0;
+};
 
 /// By device; null where the binary has no code for it.
 using LoadedModules = std::map<const FatBinary*, std::map<int, std::shared_ptr<Module>>>;
@@ -79,6 +121,7 @@ void unload_everywhere(const FatBinary& binary) {
 
 Function& registered_function(const void* host_function, int device, hipError_t if_unknown,
                               hipError_t if_no_code) {
+  simulation().state<ManagedHomes>().move_all_in();
   const Symbol& symbol = symbol_at(functions(), host_function, if_unknown);
   Module* const module = module_on(*symbol.binary, device);
   require(module != nullptr, releases::missing_program_code_is_no_binary.in(rocm())
@@ -109,6 +152,7 @@ void Runtime::__hipUnregisterFatBinary(void** handle) {
   const std::unique_ptr<FatBinary> binary(reinterpret_cast<FatBinary*>(handle));
   if (!binary) return;
   if (simulation().if_running() != nullptr) unload_everywhere(*binary);
+  simulation().state<ManagedHomes>().forget(*binary);
   for (const void* address : binary->host_addresses) {
     functions().erase(address);
     variables().erase(address);
@@ -116,7 +160,7 @@ void Runtime::__hipUnregisterFatBinary(void** handle) {
 }
 
 void Runtime::__hipRegisterFunction(void** handle, const void* host_function, char*,
-                                    const char* name, unsigned int, uint3*, uint3*, dim3*, dim3*,
+                                    const char* name, unsigned int, void*, void*, dim3*, dim3*,
                                     int*) {
   add_symbol(functions(), handle, host_function, name);
 }
@@ -137,16 +181,13 @@ void Runtime::__hipRegisterSurface(void** handle, void* host_variable, char* nam
   add_symbol(variables(), handle, host_variable, name);
 }
 
-// The program reaches the variable through `*pointer` from now on, so this starts the machine.
-void Runtime::__hipRegisterManagedVar(void*, void** pointer, void* initial, const char*,
+// As in ROCm, this starts the machine.
+void Runtime::__hipRegisterManagedVar(void* handle, void** pointer, void* initial, const char*,
                                       size_t size_bytes, unsigned) {
-  void* managed = nullptr;
-  if (the_machine().device_count() > 0) {
-    managed =
-        the_machine().allocate_global(this_thread().device, size_bytes,
-                                      {static_cast<const std::byte*>(initial), size_bytes}, true);
-  }
-  *pointer = managed != nullptr ? managed : initial;
+  *pointer = initial;
+  immortal<Registered>().managed.push_back(
+      {static_cast<FatBinary*>(handle), pointer, {static_cast<std::byte*>(initial), size_bytes}});
+  simulation().state<ManagedHomes>().move_all_in();
 }
 
 const char* Runtime::hipKernelNameRefByPtr(const void* host_function, hipStream_t /*stream*/) {

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <atomic>
 #include <stdexcept>
-#include <understudy/hooks.hpp>
+#include <understudy/detail/hook_core.hpp>
 
 #include "harness/controls/simulator.hpp"
 #include "harness/journal/journal.hpp"
