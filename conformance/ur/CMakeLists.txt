@@ -1,0 +1,18 @@
+# Loading an adapter, and calling it through the registry.
+add_library(ur_subject STATIC subject/calls.cpp subject/subject.cpp subject/symbols.cpp)
+understudy_add_ur_subject_wrappers(ur_subject)
+target_link_libraries(ur_subject PRIVATE PkgConfig::libelf ${CMAKE_DL_LIBS})
+
+understudy_add_suite(ur
+  SOURCES
+    main.cpp
+    cases/buffer.cpp cases/command.cpp cases/context.cpp cases/device.cpp cases/event.cpp
+    cases/info.cpp cases/interop.cpp cases/kernel.cpp cases/lifetime.cpp cases/migration.cpp
+    cases/p2p.cpp cases/platform.cpp cases/pool.cpp cases/program.cpp cases/queue.cpp
+    cases/random.cpp cases/sub_buffer.cpp cases/threads.cpp cases/transfer.cpp cases/usm.cpp
+    random/player.cpp random/sequence.cpp
+    support/bench.cpp support/bytes.cpp support/families.cpp support/handles.cpp support/info.cpp
+    support/kernels.cpp support/machine.cpp support/native.cpp support/results.cpp
+  HIP_SOURCES probe/hip_probe.cpp
+  LINK ur_subject code_object
+  SUBJECT ur_adapter_hip)

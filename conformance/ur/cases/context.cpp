@@ -59,7 +59,8 @@ TEST(context, DeletersFromManyThreadsAllRun) {
   std::array<std::array<std::atomic<int>, 25>, 4> calls{};
   Context context = make_context({last_device()});
   on_threads(calls.size(), [&](unsigned index) {
-    for (auto& each : calls[index]) MAY_DECLINE(urContextSetExtendedDeleter(context, count_call, &each));
+    for (auto& each : calls[index])
+      MAY_DECLINE(urContextSetExtendedDeleter(context, count_call, &each));
   });
   context.reset();
   for (const auto& row : calls) EXPECT_EQ(std::count(row.begin(), row.end(), 1), 25);
@@ -74,12 +75,14 @@ TEST(context, NativeHandleLeadsBackOrIsDeclined) {
   Context imported;
   if (exported == UR_RESULT_ERROR_UNSUPPORTED_FEATURE) {
     // An adapter with no such handle cannot take one either, so it never looks at this one.
-    EXPECT_RESULT(urContextCreateWithNativeHandle(0, adapter(), 1, given.data(), nullptr, imported.out()),
-                  UR_RESULT_ERROR_UNSUPPORTED_FEATURE);
+    EXPECT_RESULT(
+        urContextCreateWithNativeHandle(0, adapter(), 1, given.data(), nullptr, imported.out()),
+        UR_RESULT_ERROR_UNSUPPORTED_FEATURE);
     return;
   }
   must_succeed(exported, "urContextGetNativeHandle");
-  MAY_DECLINE(urContextCreateWithNativeHandle(native, adapter(), 1, given.data(), nullptr, imported.out()));
+  MAY_DECLINE(
+      urContextCreateWithNativeHandle(native, adapter(), 1, given.data(), nullptr, imported.out()));
   EXPECT_EQ(info_devices(info_source(imported), UR_CONTEXT_INFO_DEVICES), given);
 }
 

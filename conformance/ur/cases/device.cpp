@@ -72,8 +72,9 @@ TEST(device, LimitsAgreeWithEachOther) {
     const auto largest = info<std::uint64_t>(device, UR_DEVICE_INFO_MAX_MEM_ALLOC_SIZE);
     EXPECT_GT(largest, 0U);
     EXPECT_LE(largest, info<std::uint64_t>(device, UR_DEVICE_INFO_GLOBAL_MEM_SIZE));
-    EXPECT_EQ(info_bytes(info_source(device), UR_DEVICE_INFO_MAX_WORK_ITEM_SIZES).size(),
-              info<std::uint32_t>(device, UR_DEVICE_INFO_MAX_WORK_ITEM_DIMENSIONS) * sizeof(std::size_t));
+    EXPECT_EQ(
+        info_bytes(info_source(device), UR_DEVICE_INFO_MAX_WORK_ITEM_SIZES).size(),
+        info<std::uint32_t>(device, UR_DEVICE_INFO_MAX_WORK_ITEM_DIMENSIONS) * sizeof(std::size_t));
     EXPECT_GT(info<std::uint32_t>(device, UR_DEVICE_INFO_MAX_COMPUTE_UNITS), 0U);
     EXPECT_GT(info<std::size_t>(device, UR_DEVICE_INFO_MAX_WORK_GROUP_SIZE), 0U);
     EXPECT_GE(info<std::uint32_t>(device, UR_DEVICE_INFO_MAX_COMPUTE_QUEUE_INDICES), 1U);
@@ -88,10 +89,13 @@ TEST_IN_EACH_SETTING(device, ValuesAreThoseOfItsHipDevice) {
   EXPECT_EQ(info<ur_device_type_t>(device, UR_DEVICE_INFO_TYPE), UR_DEVICE_TYPE_GPU);
   EXPECT_EQ(info<std::uint32_t>(device, UR_DEVICE_INFO_MAX_COMPUTE_UNITS), facts.multiprocessors);
   EXPECT_EQ(info<std::uint64_t>(device, UR_DEVICE_INFO_GLOBAL_MEM_SIZE), facts.memory_bytes);
-  EXPECT_EQ(info<std::uint64_t>(device, UR_DEVICE_INFO_GLOBAL_MEM_CACHE_SIZE), facts.l2_cache_bytes);
+  EXPECT_EQ(info<std::uint64_t>(device, UR_DEVICE_INFO_GLOBAL_MEM_CACHE_SIZE),
+            facts.l2_cache_bytes);
   EXPECT_EQ(info<std::uint64_t>(device, UR_DEVICE_INFO_LOCAL_MEM_SIZE), facts.shared_memory_bytes);
-  EXPECT_EQ(info<std::uint32_t>(device, UR_DEVICE_INFO_MAX_CLOCK_FREQUENCY), facts.clock_khz / 1000);
-  EXPECT_EQ(info<std::size_t>(device, UR_DEVICE_INFO_MAX_WORK_GROUP_SIZE), facts.max_threads_per_block);
+  EXPECT_EQ(info<std::uint32_t>(device, UR_DEVICE_INFO_MAX_CLOCK_FREQUENCY),
+            facts.clock_khz / 1000);
+  EXPECT_EQ(info<std::size_t>(device, UR_DEVICE_INFO_MAX_WORK_GROUP_SIZE),
+            facts.max_threads_per_block);
   EXPECT_EQ(info<Sizes>(device, UR_DEVICE_INFO_MAX_WORK_ITEM_SIZES), facts.max_block_threads);
   EXPECT_EQ(info<Sizes>(device, UR_DEVICE_INFO_MAX_WORK_GROUPS_3D), facts.max_grid_blocks);
   EXPECT_EQ(info<ur_bool_t>(device, UR_DEVICE_INFO_HOST_UNIFIED_MEMORY) != 0, facts.integrated);
@@ -107,7 +111,8 @@ TEST(device, IdentityIsThatOfItsHipDevice) {
   for (Device device : all_devices()) {
     const DeviceFacts facts = hip().device_facts(ordinal_of(device));
     EXPECT_EQ(info_text(info_source(device), UR_DEVICE_INFO_PCI_ADDRESS), facts.pci_address);
-    expect_bytes(info_bytes(info_source(device), UR_DEVICE_INFO_UUID), {facts.uuid.begin(), facts.uuid.end()});
+    expect_bytes(info_bytes(info_source(device), UR_DEVICE_INFO_UUID),
+                 {facts.uuid.begin(), facts.uuid.end()});
   }
 }
 
@@ -139,7 +144,8 @@ TEST(device, PartitionsOnlyAsItSays) {
   NEEDS((Need{info_bytes(info_source(last_device()), UR_DEVICE_INFO_SUPPORTED_PARTITIONS).empty(),
               "a device that cannot be partitioned"}));
   const ur_device_partition_property_t equally{UR_DEVICE_PARTITION_EQUALLY, {.equally = 1}};
-  const ur_device_partition_properties_t properties{UR_STRUCTURE_TYPE_DEVICE_PARTITION_PROPERTIES, nullptr, &equally, 1};
+  const ur_device_partition_properties_t properties{UR_STRUCTURE_TYPE_DEVICE_PARTITION_PROPERTIES,
+                                                    nullptr, &equally, 1};
   std::uint32_t count = 0;
   const ur_result_t result = urDevicePartition(last_device(), &properties, 0, nullptr, &count);
   EXPECT_TRUE(result != UR_RESULT_SUCCESS || count == 0) << "it offers " << count << " sub-devices";
@@ -166,7 +172,8 @@ TEST(device, SelectsNoForeignBinary) {
   checks("urDeviceSelectBinary: INVALID_BINARY where none is suitable");
   const ur_device_binary_t foreign = binary_for("no-such-target");
   std::uint32_t selected = 0;
-  EXPECT_RESULT(urDeviceSelectBinary(last_device(), &foreign, 1, &selected), UR_RESULT_ERROR_INVALID_BINARY);
+  EXPECT_RESULT(urDeviceSelectBinary(last_device(), &foreign, 1, &selected),
+                UR_RESULT_ERROR_INVALID_BINARY);
 }
 
 }  // namespace

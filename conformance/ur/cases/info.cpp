@@ -53,7 +53,9 @@ void expect_size_of_its_type(const Query& query, std::size_t size) {
 }
 
 void states_each_size(const InfoSource& source) {
-  checks("Object queries: each has the size of its type; an optional one may be UNSUPPORTED_ENUMERATION");
+  checks(
+      "Object queries: each has the size of its type; an optional one may be "
+      "UNSUPPORTED_ENUMERATION");
   for (const Query& query : source.queries) {
     if (!follows_the_common_pattern(query)) continue;
     std::size_t size = SIZE_MAX;
@@ -61,7 +63,8 @@ void states_each_size(const InfoSource& source) {
     if (result == UR_RESULT_SUCCESS) {
       expect_size_of_its_type(query, size);
     } else if (is_optional(query)) {
-      expect_result(result, {UR_RESULT_SUCCESS, UR_RESULT_ERROR_UNSUPPORTED_ENUMERATION}, call_name(source, query));
+      expect_result(result, {UR_RESULT_SUCCESS, UR_RESULT_ERROR_UNSUPPORTED_ENUMERATION},
+                    call_name(source, query));
     } else {
       should_succeed(result, call_name(source, query));
     }
@@ -111,7 +114,9 @@ void fills_an_exact_buffer(const InfoSource& source) {
 
 void refuses_a_small_buffer(const InfoSource& source) {
   checks("Object queries: too small a buffer gives INVALID_SIZE and is not used");
-  const bool code_is_open = is_one_of(source.function, {"urUSMGetMemAllocInfo", "urEventGetProfilingInfo", "urKernelGetGroupInfo", "urKernelGetSubGroupInfo"});
+  const bool code_is_open =
+      is_one_of(source.function, {"urUSMGetMemAllocInfo", "urEventGetProfilingInfo",
+                                  "urKernelGetGroupInfo", "urKernelGetSubGroupInfo"});
   for_each_answer(source, [&](const Query& query, std::size_t size) {
     if (size == 1) return;  // the loader's validation layer refuses a size of 0
     Bytes buffer(size + guard_bytes, untouched);
@@ -140,7 +145,9 @@ void of_peers(Check check) {
 
 void of_an_allocation(Check check) {
   const Bench bench;
-  const Pool pool = feature(bench.device, UR_DEVICE_INFO_USM_POOL_SUPPORT).met ? make_pool(bench.context) : Pool();
+  const Pool pool = feature(bench.device, UR_DEVICE_INFO_USM_POOL_SUPPORT).met
+                        ? make_pool(bench.context)
+                        : Pool();
   const Memory memory(bench.context, bench.device, {MemoryKind::device, 256, pool});
   check(allocation_info(bench.context, memory.at()));
 }
@@ -182,7 +189,8 @@ const bool objects_added = [] {
     of_a_kernel(check, [](const BuiltKernel& built) { return info_source(built.program); });
   });
   add_object("Build", [](Check check) {
-    of_a_kernel(check, [](const BuiltKernel& built) { return build_info(built.program, last_device()); });
+    of_a_kernel(check,
+                [](const BuiltKernel& built) { return build_info(built.program, last_device()); });
   });
   add_object("Kernel", [](Check check) {
     of_a_kernel(check, [](const BuiltKernel& built) { return info_source(built.kernel); });
@@ -191,7 +199,8 @@ const bool objects_added = [] {
     of_a_kernel(check, [](const BuiltKernel& built) { return group_info(built, last_device()); });
   });
   add_object("SubGroup", [](Check check) {
-    of_a_kernel(check, [](const BuiltKernel& built) { return sub_group_info(built, last_device()); });
+    of_a_kernel(check,
+                [](const BuiltKernel& built) { return sub_group_info(built, last_device()); });
   });
   return true;
 }();

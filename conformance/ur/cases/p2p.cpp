@@ -31,7 +31,8 @@ bool is_enabled(Device from, Device to) {
 }
 
 void expect_enable_and_disable(Device from, Device to, Device current) {
-  checks("urUsmP2PEnablePeerAccessExp: the command device may access the peer, until it is disabled");
+  checks(
+      "urUsmP2PEnablePeerAccessExp: the command device may access the peer, until it is disabled");
   if (current != nullptr) hip().make_current(ordinal_of(current));
   PeerAccess access(from, to);
   EXPECT_TRUE(is_enabled(from, to)) << "HIP has not enabled it";
@@ -68,7 +69,8 @@ TEST(p2p, LeavesOtherPeersAlone) {
   const PeerAccess access(from, to);
   for (Device other : all_devices()) {
     if (other == from || other == to) continue;
-    EXPECT_FALSE(is_enabled(from, other) || is_enabled(other, to)) << "device " << ordinal_of(other);
+    EXPECT_FALSE(is_enabled(from, other) || is_enabled(other, to))
+        << "device " << ordinal_of(other);
   }
 }
 

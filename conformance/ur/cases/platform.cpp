@@ -73,7 +73,8 @@ TEST(platform, HasItsAdaptersBackend) {
 TEST(platform, NamesItsAdapter) {
   checks("UR_PLATFORM_INFO_ADAPTER: the adapter associated with the platform");
   const InfoSource source = info_source(platform());
-  EXPECT_EQ(info<ur_adapter_handle_t>(source, query_named(source, "UR_PLATFORM_INFO_ADAPTER")), adapter());
+  EXPECT_EQ(info<ur_adapter_handle_t>(source, query_named(source, "UR_PLATFORM_INFO_ADAPTER")),
+            adapter());
 }
 
 TEST(platform, TranslatesOnlyFrontendOptions) {

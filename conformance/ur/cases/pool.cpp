@@ -22,7 +22,9 @@ TEST_IN_EACH_SETTING(pool, AllocatesOnTheDeviceThatWasAskedFor) {
     const Memory memory = pooled(setting, pool, kind, 256);
     setting.expect_placed(memory.at(), kind);
     if (kind != MemoryKind::host) {
-      EXPECT_EQ(info<Device>(allocation_info(setting.context, memory.at()), UR_USM_ALLOC_INFO_DEVICE), setting.device);
+      EXPECT_EQ(
+          info<Device>(allocation_info(setting.context, memory.at()), UR_USM_ALLOC_INFO_DEVICE),
+          setting.device);
     }
   }
 }
@@ -42,7 +44,8 @@ TEST(pool, DoesNotPassAFreedBlockToAnotherDevice) {
 TEST_EACH_USM_KIND(pool, EachPointerNamesItsOwnPool) {
   checks("UR_USM_ALLOC_INFO_POOL: the pool that the allocation came from");
   const Bench bench;
-  const std::array pools{make_pool(bench.context), make_pool(bench.context), make_pool(bench.context)};
+  const std::array pools{make_pool(bench.context), make_pool(bench.context),
+                         make_pool(bench.context)};
   for (const Pool& pool : pools) {
     const Memory memory = pooled(bench, pool, kind, 128);
     EXPECT_EQ(pool_of(bench, memory.at()), pool.get());
@@ -65,7 +68,8 @@ TEST(pool, IsStillFoundAfterAnotherIsReleased) {
 
 void expect_not_from(const Bench& bench, const Memory& memory, ur_usm_pool_handle_t pool) {
   ur_usm_pool_handle_t found = nullptr;
-  if (urUSMGetMemAllocInfo(bench.context, memory.at(), UR_USM_ALLOC_INFO_POOL, sizeof(void*), &found, nullptr) == UR_RESULT_SUCCESS) {
+  if (urUSMGetMemAllocInfo(bench.context, memory.at(), UR_USM_ALLOC_INFO_POOL, sizeof(void*),
+                           &found, nullptr) == UR_RESULT_SUCCESS) {
     EXPECT_NE(found, pool);
   }
 }
@@ -98,7 +102,8 @@ TEST_EACH_USM_KIND(pool, TwoPoolsShareNoPage) {
 TEST_EACH_USM_KIND(pool, NeighboursKeepTheirBytesAndAlignment) {
   checks("ur_usm_pool_limits_desc_t: sizes on both sides of the limits are served, and aligned");
   const Bench bench;
-  const ur_usm_pool_limits_desc_t limits{UR_STRUCTURE_TYPE_USM_POOL_LIMITS_DESC, nullptr, 4096, 65536};
+  const ur_usm_pool_limits_desc_t limits{UR_STRUCTURE_TYPE_USM_POOL_LIMITS_DESC, nullptr, 4096,
+                                         65536};
   const ur_usm_desc_t aligned{UR_STRUCTURE_TYPE_USM_DESC, nullptr, 0, 128};
   const Pool pool = make_pool(bench.context, &limits);
   std::vector<Memory> held;
@@ -116,9 +121,11 @@ TEST(pool, InfoGivesTheBlocksOwnBase) {
   checks("UR_USM_ALLOC_INFO_BASE_PTR: the base pointer of the allocation");
   const Bench bench;
   const Pool pool = make_pool(bench.context);
-  const std::array blocks{pooled(bench, pool, MemoryKind::device, 1024), pooled(bench, pool, MemoryKind::device, 1024)};
+  const std::array blocks{pooled(bench, pool, MemoryKind::device, 1024),
+                          pooled(bench, pool, MemoryKind::device, 1024)};
   for (const Memory& block : blocks) {
-    EXPECT_EQ(info<void*>(allocation_info(bench.context, block.at(8)), UR_USM_ALLOC_INFO_BASE_PTR), static_cast<void*>(block.at()));
+    EXPECT_EQ(info<void*>(allocation_info(bench.context, block.at(8)), UR_USM_ALLOC_INFO_BASE_PTR),
+              static_cast<void*>(block.at()));
   }
 }
 
@@ -150,7 +157,8 @@ TEST_EACH_USM_KIND(pool, AnImpossibleSizeIsRefused) {
   const Bench bench;
   const Pool pool = make_pool(bench.context);
   void* memory = nullptr;
-  EXPECT_REFUSED(allocate(bench.context, bench.device, {kind, std::size_t{1} << 60, pool}, &memory));
+  EXPECT_REFUSED(
+      allocate(bench.context, bench.device, {kind, std::size_t{1} << 60, pool}, &memory));
 }
 
 }  // namespace

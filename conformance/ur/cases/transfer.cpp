@@ -4,7 +4,8 @@ namespace understudy::conformance::ur {
 namespace {
 
 void for_each_source(const Bench& bench, const std::function<void(MemoryKind)>& visit) {
-  for (const MemoryKind source : {MemoryKind::pageable, MemoryKind::host, MemoryKind::device, MemoryKind::shared}) {
+  for (const MemoryKind source :
+       {MemoryKind::pageable, MemoryKind::host, MemoryKind::device, MemoryKind::shared}) {
     if (!supports(bench.device, source)) continue;
     SCOPED_TRACE(std::string("from ") + name_of(source));
     visit(source);
@@ -46,7 +47,8 @@ void expect_fill(const Bench& bench, MemoryKind kind, const Bytes& pattern) {
   const std::size_t size = 5 * pattern.size();
   const Bytes before = noise(size + 2 * margin, 1);
   const Memory memory = bench.memory(kind, before);
-  MUST(urEnqueueUSMFill(bench.queue, memory.at(margin), pattern.size(), pattern.data(), size, 0, nullptr, nullptr));
+  MUST(urEnqueueUSMFill(bench.queue, memory.at(margin), pattern.size(), pattern.data(), size, 0,
+                        nullptr, nullptr));
   expect_bytes(bench.content(memory), overwritten(before, margin, repeated(pattern, size)));
 }
 
@@ -73,8 +75,10 @@ TEST_EACH_USM_KIND(transfer, Copy2DKeepsBothPitches) {
   for_each_source(bench, [&](MemoryKind source) {
     const Memory from = bench.memory(source, content);
     const Memory to = bench.memory(kind, before);
-    MUST(urEnqueueUSMMemcpy2D(bench.queue, false, to.at(), 40, from.at(), 24, 17, 4, 0, nullptr, nullptr));
-    expect_bytes(bench.content(to), with_box(before, {{}, 40, 0}, content, {{}, 24, 0}, {17, 4, 1}));
+    MUST(urEnqueueUSMMemcpy2D(bench.queue, false, to.at(), 40, from.at(), 24, 17, 4, 0, nullptr,
+                              nullptr));
+    expect_bytes(bench.content(to),
+                 with_box(before, {{}, 40, 0}, content, {{}, 24, 0}, {17, 4, 1}));
   });
 }
 
@@ -85,10 +89,12 @@ TEST_EACH_USM_KIND(transfer, Fill2DSparesThePadding) {
   const Bytes pattern = noise(8, 2);
   const Memory memory = bench.memory(kind, before);
   const bool promised = info<ur_bool_t>(bench.context, UR_CONTEXT_INFO_USM_FILL2D_SUPPORT) != 0;
-  const ur_result_t result = urEnqueueUSMFill2D(bench.queue, memory.at(), 40, pattern.size(), pattern.data(), 24, 4, 0, nullptr, nullptr);
+  const ur_result_t result = urEnqueueUSMFill2D(bench.queue, memory.at(), 40, pattern.size(),
+                                                pattern.data(), 24, 4, 0, nullptr, nullptr);
   if (!promised) may_decline(result, "urEnqueueUSMFill2D");
   must_succeed(result, "urEnqueueUSMFill2D");
-  expect_bytes(bench.content(memory), with_box(before, {{}, 40, 0}, repeated(pattern, 24 * 4), {{}, 24, 0}, {24, 4, 1}));
+  expect_bytes(bench.content(memory),
+               with_box(before, {{}, 40, 0}, repeated(pattern, 24 * 4), {{}, 24, 0}, {24, 4, 1}));
 }
 
 TEST_EACH_USM_KIND(transfer, PrefetchKeepsTheBytes) {
@@ -96,8 +102,10 @@ TEST_EACH_USM_KIND(transfer, PrefetchKeepsTheBytes) {
   const Bench bench;
   const Bytes content = noise(8192, 1);
   const Memory memory = bench.memory(kind, content);
-  MUST(urEnqueueUSMPrefetch(bench.queue, memory.at(), memory.size(), migrate_to_device, 0, nullptr, nullptr));
-  MUST(urEnqueueUSMPrefetch(bench.queue, memory.at(4096), 4096, migrate_to_device, 0, nullptr, nullptr));
+  MUST(urEnqueueUSMPrefetch(bench.queue, memory.at(), memory.size(), migrate_to_device, 0, nullptr,
+                            nullptr));
+  MUST(urEnqueueUSMPrefetch(bench.queue, memory.at(4096), 4096, migrate_to_device, 0, nullptr,
+                            nullptr));
   expect_bytes(bench.content(memory), content);
 }
 

@@ -4,7 +4,9 @@ namespace understudy::conformance::ur {
 namespace {
 
 ur_usm_type_t type_of(MemoryKind kind) {
-  return kind == MemoryKind::host ? UR_USM_TYPE_HOST : kind == MemoryKind::device ? UR_USM_TYPE_DEVICE : UR_USM_TYPE_SHARED;
+  return kind == MemoryKind::host     ? UR_USM_TYPE_HOST
+         : kind == MemoryKind::device ? UR_USM_TYPE_DEVICE
+                                      : UR_USM_TYPE_SHARED;
 }
 
 TEST_IN_EACH_SETTING(usm, EachKindLandsWhereItWasAskedFor) {
@@ -43,7 +45,9 @@ TEST(usm, PlainHostMemoryIsOfUnknownType) {
   checks("UR_USM_ALLOC_INFO_TYPE: UR_USM_TYPE_UNKNOWN for what is no USM");
   const Bench bench;
   const Bytes plain(64);
-  EXPECT_EQ(info<ur_usm_type_t>(allocation_info(bench.context, plain.data()), UR_USM_ALLOC_INFO_TYPE), UR_USM_TYPE_UNKNOWN);
+  EXPECT_EQ(
+      info<ur_usm_type_t>(allocation_info(bench.context, plain.data()), UR_USM_ALLOC_INFO_TYPE),
+      UR_USM_TYPE_UNKNOWN);
 }
 
 TEST(usm, PlainHostMemoryHasNoDevice) {
@@ -52,7 +56,8 @@ TEST(usm, PlainHostMemoryHasNoDevice) {
   const Bytes plain(64);
   Device device = bench.device;
   std::size_t size = 0;
-  if (urUSMGetMemAllocInfo(bench.context, plain.data(), UR_USM_ALLOC_INFO_DEVICE, sizeof(void*), &device, &size) == UR_RESULT_SUCCESS) {
+  if (urUSMGetMemAllocInfo(bench.context, plain.data(), UR_USM_ALLOC_INFO_DEVICE, sizeof(void*),
+                           &device, &size) == UR_RESULT_SUCCESS) {
     ASSERT_EQ(size, sizeof(void*));
     EXPECT_EQ(device, nullptr);
   }
@@ -89,8 +94,12 @@ TEST(usm, LargeAlignmentIsHonouredOrRefused) {
   // Of two small neighbours, at most one is aligned by chance.
   for (const Attempt& attempt : {Attempt(bench, {MemoryKind::device, 64, nullptr, &descriptor}),
                                  Attempt(bench, {MemoryKind::device, 64, nullptr, &descriptor})}) {
-    expect_result(attempt.result, {UR_RESULT_SUCCESS, UR_RESULT_ERROR_INVALID_VALUE, UR_RESULT_ERROR_UNSUPPORTED_ALIGNMENT}, "urUSMDeviceAlloc");
-    EXPECT_TRUE(!attempt.memory || reinterpret_cast<std::uintptr_t>(attempt.memory->at()) % alignment == 0)
+    expect_result(
+        attempt.result,
+        {UR_RESULT_SUCCESS, UR_RESULT_ERROR_INVALID_VALUE, UR_RESULT_ERROR_UNSUPPORTED_ALIGNMENT},
+        "urUSMDeviceAlloc");
+    EXPECT_TRUE(!attempt.memory ||
+                reinterpret_cast<std::uintptr_t>(attempt.memory->at()) % alignment == 0)
         << "the memory is not aligned to " << alignment;
   }
 }
@@ -108,7 +117,9 @@ TEST_EACH_USM_KIND(usm, AnImpossibleSizeIsRefusedAndHarmless) {
 }
 
 TEST(usm, TheStatedLimitIsTheLimit) {
-  checks("urUSMDeviceAlloc: INVALID_USM_SIZE if size is greater than UR_DEVICE_INFO_MAX_MEM_ALLOC_SIZE");
+  checks(
+      "urUSMDeviceAlloc: INVALID_USM_SIZE if size is greater than "
+      "UR_DEVICE_INFO_MAX_MEM_ALLOC_SIZE");
   NEEDS(simulator());
   const Bench bench;
   const auto limit = info<std::uint64_t>(bench.device, UR_DEVICE_INFO_MAX_MEM_ALLOC_SIZE);
@@ -146,7 +157,8 @@ constexpr std::size_t four_gib = std::size_t{1} << 32;
 Memory past_four_gib(const Bench& bench, MemoryKind kind) {
   constexpr std::size_t size = four_gib + 4096;
   Attempt attempt(bench, {kind, size});
-  if (!attempt.memory && size > info<std::uint64_t>(bench.device, UR_DEVICE_INFO_MAX_MEM_ALLOC_SIZE)) {
+  if (!attempt.memory &&
+      size > info<std::uint64_t>(bench.device, UR_DEVICE_INFO_MAX_MEM_ALLOC_SIZE)) {
     skip_case("needs allocations of more than 4 GiB");
   }
   must_succeed(attempt.result, "the allocation");
@@ -158,7 +170,8 @@ TEST(usm, AnAllocationPastFourGibIsWhole) {
   NEEDS(simulated_memory(last_device(), 2 * four_gib));
   const Bench bench;
   const Memory memory = past_four_gib(bench, MemoryKind::device);
-  EXPECT_GE(info<std::size_t>(allocation_info(bench.context, memory.at()), UR_USM_ALLOC_INFO_SIZE), memory.size());
+  EXPECT_GE(info<std::size_t>(allocation_info(bench.context, memory.at()), UR_USM_ALLOC_INFO_SIZE),
+            memory.size());
   write(bench.queue, memory.at(), noise(64, 1));
   write(bench.queue, memory.at(four_gib), noise(64, 2));
   expect_bytes(read(bench.queue, memory.at(), 64), noise(64, 1));
@@ -171,7 +184,8 @@ TEST(usm, HintsWorkOnAnAllocationPastFourGib) {
   NEEDS((Need{supports(last_device(), MemoryKind::shared), "Shared USM"}));
   const Bench bench;
   const Memory memory = past_four_gib(bench, MemoryKind::shared);
-  SHOULD(urEnqueueUSMPrefetch(bench.queue, memory.at(), 8192, migrate_to_device, 0, nullptr, nullptr));
+  SHOULD(
+      urEnqueueUSMPrefetch(bench.queue, memory.at(), 8192, migrate_to_device, 0, nullptr, nullptr));
   SHOULD(urEnqueueUSMAdvise(bench.queue, memory.at(), 8192, UR_USM_ADVICE_FLAG_DEFAULT, nullptr));
   bench.finish();
 }
@@ -182,7 +196,8 @@ TEST(usm, ImportedHostMemoryStillCopies) {
   Bytes content = noise(8192, 1);
   const Memory memory = bench.memory(MemoryKind::device, content.size());
   MAY_DECLINE(urUSMImportExp(bench.context, content.data(), content.size()));
-  SHOULD(urEnqueueUSMMemcpy(bench.queue, true, memory.at(), content.data(), content.size(), 0, nullptr, nullptr));
+  SHOULD(urEnqueueUSMMemcpy(bench.queue, true, memory.at(), content.data(), content.size(), 0,
+                            nullptr, nullptr));
   MUST(urUSMReleaseExp(bench.context, content.data()));
   expect_bytes(bench.content(memory), content);
 }

@@ -100,7 +100,8 @@ void require_functions_in_place(const std::string& path, const Symbols& symbols)
       in_place = in_place || subject_functions()[own->second] == function;
     }
     if (!moved.empty() && !in_place) {
-      refuse_headers(path, "it has " + moved + " where ours have " + bindings()[slot].signature.name);
+      refuse_headers(path,
+                     "it has " + moved + " where ours have " + bindings()[slot].signature.name);
     }
   }
 }

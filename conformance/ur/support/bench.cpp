@@ -25,7 +25,8 @@ Bytes read(ur_queue_handle_t queue, const void* memory, std::size_t size) {
 
 Bytes read(ur_queue_handle_t queue, ur_mem_handle_t buffer, std::size_t size, std::size_t offset) {
   Bytes bytes(size);
-  MUST(urEnqueueMemBufferRead(queue, buffer, true, offset, size, bytes.data(), 0, nullptr, nullptr));
+  MUST(
+      urEnqueueMemBufferRead(queue, buffer, true, offset, size, bytes.data(), 0, nullptr, nullptr));
   return bytes;
 }
 

@@ -41,9 +41,9 @@ void on_second_thread(const std::function<void()>& work);
 
 }  // namespace understudy::conformance::ur
 
-#define UR_FAMILY(adder, area, claim, parameter)                                    \
-  void area##_##claim(parameter);                                                   \
-  const bool area##_##claim##_added = adder(#area, #claim, area##_##claim);         \
+#define UR_FAMILY(adder, area, claim, parameter)                            \
+  void area##_##claim(parameter);                                           \
+  const bool area##_##claim##_added = adder(#area, #claim, area##_##claim); \
   void area##_##claim(parameter)
 
 /// The body has `setting`: a lone device, another one current, a second thread, a context with a
@@ -51,7 +51,8 @@ void on_second_thread(const std::function<void()>& work);
 #define TEST_IN_EACH_SETTING(area, claim) \
   UR_FAMILY(add_in_each_setting, area, claim, const Setting& setting)
 /// The body has `kind`: host, device and shared.
-#define TEST_EACH_USM_KIND(area, claim) UR_FAMILY(add_for_each_usm_kind, area, claim, MemoryKind kind)
+#define TEST_EACH_USM_KIND(area, claim) \
+  UR_FAMILY(add_for_each_usm_kind, area, claim, MemoryKind kind)
 /// The body has `order`: the flags of an in-order and of an out-of-order queue.
 #define TEST_EACH_QUEUE_ORDER(area, claim) \
   UR_FAMILY(add_for_each_queue_order, area, claim, ur_queue_flags_t order)

@@ -11,7 +11,6 @@ void release(ur_mem_handle_t buffer) { SHOULD(urMemRelease(buffer)); }
 void release(ur_usm_pool_handle_t pool) { SHOULD(urUSMPoolRelease(pool)); }
 void release(ur_program_handle_t program) { SHOULD(urProgramRelease(program)); }
 void release(ur_kernel_handle_t kernel) { SHOULD(urKernelRelease(kernel)); }
-void release(ur_sampler_handle_t sampler) { SHOULD(urSamplerRelease(sampler)); }
 
 void release(ur_queue_handle_t queue) {
   forget_queue(queue);

@@ -22,7 +22,6 @@ void release(ur_mem_handle_t buffer);
 void release(ur_usm_pool_handle_t pool);
 void release(ur_program_handle_t program);
 void release(ur_kernel_handle_t kernel);
-void release(ur_sampler_handle_t sampler);
 
 /// One reference.
 template <class Handle>

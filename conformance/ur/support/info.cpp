@@ -25,7 +25,8 @@ const ur_facts::Query* find_query(const InfoSource& source, int query) {
 void must_answer(ur_result_t result, const InfoSource& source, int query, const Where& where) {
   if (result == UR_RESULT_SUCCESS) return;
   const ur_facts::Query* facts = find_query(source, query);
-  if (result == UR_RESULT_ERROR_UNSUPPORTED_ENUMERATION && facts != nullptr && is_optional(*facts)) {
+  if (result == UR_RESULT_ERROR_UNSUPPORTED_ENUMERATION && facts != nullptr &&
+      is_optional(*facts)) {
     skip_case("the adapter declines " + query_name(source, query));
   }
   must_succeed(result, source.function + (" for " + query_name(source, query)), where);
@@ -33,23 +34,54 @@ void must_answer(ur_result_t result, const InfoSource& source, int query, const 
 
 }  // namespace
 
-InfoSource info_source(ur_adapter_handle_t adapter) { return BOUND(ur_adapter_info_t, urAdapterGetInfo, adapter); }
-InfoSource info_source(ur_platform_handle_t platform) { return BOUND(ur_platform_info_t, urPlatformGetInfo, platform); }
-InfoSource info_source(ur_device_handle_t device) { return BOUND(ur_device_info_t, urDeviceGetInfo, device); }
-InfoSource info_source(ur_context_handle_t context) { return BOUND(ur_context_info_t, urContextGetInfo, context); }
-InfoSource info_source(ur_queue_handle_t queue) { return BOUND(ur_queue_info_t, urQueueGetInfo, queue); }
-InfoSource info_source(ur_event_handle_t event) { return BOUND(ur_event_info_t, urEventGetInfo, event); }
-InfoSource info_source(ur_mem_handle_t buffer) { return BOUND(ur_mem_info_t, urMemGetInfo, buffer); }
-InfoSource info_source(ur_usm_pool_handle_t pool) { return BOUND(ur_usm_pool_info_t, urUSMPoolGetInfo, pool); }
-InfoSource info_source(ur_program_handle_t program) { return BOUND(ur_program_info_t, urProgramGetInfo, program); }
-InfoSource info_source(ur_kernel_handle_t kernel) { return BOUND(ur_kernel_info_t, urKernelGetInfo, kernel); }
-InfoSource info_source(ur_sampler_handle_t sampler) { return BOUND(ur_sampler_info_t, urSamplerGetInfo, sampler); }
-InfoSource peer_info(ur_device_handle_t from, ur_device_handle_t to) { return BOUND(ur_exp_peer_info_t, urUsmP2PPeerAccessGetInfoExp, from, to); }
-InfoSource allocation_info(ur_context_handle_t context, const void* memory) { return BOUND(ur_usm_alloc_info_t, urUSMGetMemAllocInfo, context, memory); }
-InfoSource profiling_info(ur_event_handle_t event) { return BOUND(ur_profiling_info_t, urEventGetProfilingInfo, event); }
-InfoSource build_info(ur_program_handle_t program, ur_device_handle_t device) { return BOUND(ur_program_build_info_t, urProgramGetBuildInfo, program, device); }
-InfoSource group_info(ur_kernel_handle_t kernel, ur_device_handle_t device) { return BOUND(ur_kernel_group_info_t, urKernelGetGroupInfo, kernel, device); }
-InfoSource sub_group_info(ur_kernel_handle_t kernel, ur_device_handle_t device) { return BOUND(ur_kernel_sub_group_info_t, urKernelGetSubGroupInfo, kernel, device); }
+InfoSource info_source(ur_adapter_handle_t adapter) {
+  return BOUND(ur_adapter_info_t, urAdapterGetInfo, adapter);
+}
+InfoSource info_source(ur_platform_handle_t platform) {
+  return BOUND(ur_platform_info_t, urPlatformGetInfo, platform);
+}
+InfoSource info_source(ur_device_handle_t device) {
+  return BOUND(ur_device_info_t, urDeviceGetInfo, device);
+}
+InfoSource info_source(ur_context_handle_t context) {
+  return BOUND(ur_context_info_t, urContextGetInfo, context);
+}
+InfoSource info_source(ur_queue_handle_t queue) {
+  return BOUND(ur_queue_info_t, urQueueGetInfo, queue);
+}
+InfoSource info_source(ur_event_handle_t event) {
+  return BOUND(ur_event_info_t, urEventGetInfo, event);
+}
+InfoSource info_source(ur_mem_handle_t buffer) {
+  return BOUND(ur_mem_info_t, urMemGetInfo, buffer);
+}
+InfoSource info_source(ur_usm_pool_handle_t pool) {
+  return BOUND(ur_usm_pool_info_t, urUSMPoolGetInfo, pool);
+}
+InfoSource info_source(ur_program_handle_t program) {
+  return BOUND(ur_program_info_t, urProgramGetInfo, program);
+}
+InfoSource info_source(ur_kernel_handle_t kernel) {
+  return BOUND(ur_kernel_info_t, urKernelGetInfo, kernel);
+}
+InfoSource peer_info(ur_device_handle_t from, ur_device_handle_t to) {
+  return BOUND(ur_exp_peer_info_t, urUsmP2PPeerAccessGetInfoExp, from, to);
+}
+InfoSource allocation_info(ur_context_handle_t context, const void* memory) {
+  return BOUND(ur_usm_alloc_info_t, urUSMGetMemAllocInfo, context, memory);
+}
+InfoSource profiling_info(ur_event_handle_t event) {
+  return BOUND(ur_profiling_info_t, urEventGetProfilingInfo, event);
+}
+InfoSource build_info(ur_program_handle_t program, ur_device_handle_t device) {
+  return BOUND(ur_program_build_info_t, urProgramGetBuildInfo, program, device);
+}
+InfoSource group_info(ur_kernel_handle_t kernel, ur_device_handle_t device) {
+  return BOUND(ur_kernel_group_info_t, urKernelGetGroupInfo, kernel, device);
+}
+InfoSource sub_group_info(ur_kernel_handle_t kernel, ur_device_handle_t device) {
+  return BOUND(ur_kernel_sub_group_info_t, urKernelGetSubGroupInfo, kernel, device);
+}
 
 std::string query_name(const InfoSource& source, int query) {
   const ur_facts::Query* facts = find_query(source, query);

@@ -50,7 +50,8 @@ void report_locals(KernelLaunch& launch) {
 
 Bytes write_binary(const std::string& architecture) {
   code_object::CodeObject object{.target = architecture};
-  const auto define = [&](const char* name, KernelBody body, const std::vector<std::size_t>& sizes) {
+  const auto define = [&](const char* name, KernelBody body,
+                          const std::vector<std::size_t>& sizes) {
     object.kernels.push_back({.name = name, .arguments = code_object::packed_arguments(sizes)});
     controls::simulator()->set_kernel_body(name, std::move(body));
   };
@@ -65,7 +66,7 @@ Bytes write_binary(const std::string& architecture) {
 }
 
 const Bytes& lasting_binary(Device device) {
-  if (const Need need = kernels(); !need.met) skip_case("needs " + need.what);
+  demand(kernels());
   static std::mutex mutex;
   static std::map<std::string, Bytes> binaries;
   const std::string architecture = hip().device_facts(ordinal_of(device)).architecture;

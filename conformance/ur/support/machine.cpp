@@ -79,7 +79,7 @@ Devices devices_of(ur_platform_handle_t platform, ur_device_type_t type) {
 bool has_hip() { return info<Backend>(adapter(), UR_ADAPTER_INFO_BACKEND) == hip_backend; }
 
 HipProbe& hip() {
-  if (const Need need = hip_runtime(); !need.met) skip_case("needs " + need.what);
+  demand(hip_runtime());
   return hip_probe();
 }
 
@@ -87,6 +87,10 @@ int ordinal_of(Device device) {
   ur_native_handle_t native = 0;
   MAY_DECLINE(urDeviceGetNativeHandle(device, &native));
   return static_cast<int>(native);
+}
+
+void demand(const Need& need) {
+  if (!need.met) skip_case("needs " + need.what);
 }
 
 Need devices(std::size_t count) {
@@ -105,7 +109,8 @@ Need copies_2d(ur_context_handle_t context) {
 }
 
 Need simulated_memory(Device device, std::uint64_t size_bytes) {
-  return {simulator().met && has_hip() && info<std::uint64_t>(device, UR_DEVICE_INFO_GLOBAL_MEM_SIZE) >= size_bytes,
+  return {simulator().met && has_hip() &&
+              info<std::uint64_t>(device, UR_DEVICE_INFO_GLOBAL_MEM_SIZE) >= size_bytes,
           std::to_string(size_bytes >> 20) + " MiB on a simulated device"};
 }
 

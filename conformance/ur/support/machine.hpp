@@ -32,6 +32,9 @@ bool has_hip();
 /// HIP's number for the device, from its native handle.
 int ordinal_of(Device device);
 
+/// NEEDS, for a helper of any depth.
+void demand(const Need& need);
+
 Need devices(std::size_t count);
 Need hip_runtime();
 Need feature(Device device, ur_device_info_t query);

@@ -39,6 +39,28 @@ Event import_event(ur_context_handle_t context, Native& event, Ownership ownersh
   return imported;
 }
 
+Event enqueue_native(ur_queue_handle_t queue, const std::function<void(void* stream)>& work,
+                     ur_mem_handle_t buffer, const WaitList& waits) {
+  struct Job {
+    const std::function<void(void*)>* work;
+    std::exception_ptr ending;  // which must not pass through the adapter
+  } job{&work, nullptr};
+  const auto run = [](ur_queue_handle_t its_queue, void* data) {
+    auto& its_job = *static_cast<Job*>(data);
+    try {
+      (*its_job.work)(native_stream(its_queue));
+    } catch (...) {
+      its_job.ending = std::current_exception();
+    }
+  };
+  Event event;
+  MUST(urEnqueueNativeCommandExp(queue, run, &job, buffer == nullptr ? 0 : 1,
+                                 buffer == nullptr ? nullptr : &buffer, nullptr, waits.size(),
+                                 waits.data(), event.out()));
+  if (job.ending) std::rethrow_exception(job.ending);
+  return event;
+}
+
 void* native_stream(ur_queue_handle_t queue) {
   ur_native_handle_t native = 0;
   MAY_DECLINE(urQueueGetNativeHandle(queue, nullptr, &native));

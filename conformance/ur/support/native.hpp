@@ -36,4 +36,8 @@ Queue import_queue(ur_context_handle_t context, Device device, Native& stream, O
 Event import_event(ur_context_handle_t context, Native& event, Ownership ownership);
 void* native_stream(ur_queue_handle_t queue);
 
+/// Runs `work` as a native command, on the stream that the adapter gives it. `buffer` may be null.
+Event enqueue_native(ur_queue_handle_t queue, const std::function<void(void* stream)>& work,
+                     ur_mem_handle_t buffer, const WaitList& waits);
+
 }  // namespace understudy::conformance::ur

@@ -70,7 +70,8 @@ void expect_result(ur_result_t result, std::initializer_list<ur_result_t> allowe
                    std::string_view call, Where where) {
   if (std::find(allowed.begin(), allowed.end(), result) != allowed.end()) return;
   std::string expected;
-  for (const ur_result_t code : allowed) expected += (expected.empty() ? "" : " or ") + name_of(code);
+  for (const ur_result_t code : allowed)
+    expected += (expected.empty() ? "" : " or ") + name_of(code);
   report_wrong_result(result, expected, call, where);
 }
 

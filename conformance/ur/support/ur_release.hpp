@@ -86,8 +86,12 @@ inline ur_result_t set_argument(ur_kernel_handle_t kernel, std::uint32_t index,
 
 inline ur_exp_kernel_arg_properties_t described(std::uint32_t index,
                                                 const KernelArgument& argument) {
-  ur_exp_kernel_arg_properties_t result{UR_STRUCTURE_TYPE_EXP_KERNEL_ARG_PROPERTIES, nullptr,
-                                        UR_EXP_KERNEL_ARG_TYPE_VALUE, index, sizeof(void*), {}};
+  ur_exp_kernel_arg_properties_t result{UR_STRUCTURE_TYPE_EXP_KERNEL_ARG_PROPERTIES,
+                                        nullptr,
+                                        UR_EXP_KERNEL_ARG_TYPE_VALUE,
+                                        index,
+                                        sizeof(void*),
+                                        {}};
   switch (argument.kind) {
     case KernelArgument::Kind::value:
       result.size = argument.value.size();

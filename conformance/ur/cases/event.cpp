@@ -1,0 +1,190 @@
+#include <future>
+
+#include "conformance/ur/cases/prelude.hpp"
+
+namespace understudy::conformance::ur {
+namespace {
+
+constexpr std::size_t block_bytes = 256;
+
+ur_event_status_t status_of(ur_event_handle_t event) {
+  return info<ur_event_status_t>(event, UR_EVENT_INFO_COMMAND_EXECUTION_STATUS);
+}
+
+/// A copy to host memory that is pending on a queue of its own.
+struct PendingCopy {
+  PendingCopy(ur_context_handle_t context, Device device, ur_queue_flags_t flags = in_order)
+      : queue(make_queue(context, device, flags)),
+        source(context, device, {MemoryKind::device, block_bytes}),
+        result(context, device, {MemoryKind::host, block_bytes}) {
+    std::fill_n(result.at(), block_bytes, 0);
+    filled = start_fill(queue, source, 0xA5);
+    copied = start_copy(queue, result, source, {filled});
+  }
+
+  void expect_done(Where where = Where::current()) const {
+    expect_bytes(result.seen_by_host(), Bytes(block_bytes, 0xA5), where);
+  }
+
+  Queue queue;
+  Memory source;
+  Memory result;
+  Event filled;
+  Event copied;
+};
+
+TEST_IN_EACH_SETTING(event, WaitCompletesTheCommand) {
+  checks("urEventWait: waits for the events to finish");
+  setting.distract();
+  const PendingCopy copy(setting.context, setting.device);
+  setting.distract();
+  wait_for(copy.copied);
+  copy.expect_done();
+  EXPECT_EQ(status_of(copy.copied), UR_EVENT_STATUS_COMPLETE);
+  EXPECT_EQ(status_of(copy.filled), UR_EVENT_STATUS_COMPLETE);
+}
+
+TEST(event, WaitCoversEveryEventOfItsList) {
+  checks("urEventWait: waits for a list of events, in whatever order and from whichever queues");
+  const Context context = make_context(outer_devices());
+  const PendingCopy a(context, first_device());
+  const PendingCopy b(context, last_device());
+  const PendingCopy c(context, last_device(), out_of_order);
+  const WaitList events{a.copied, b.filled, c.copied, a.filled, b.copied, c.filled, a.copied};
+  MUST(urEventWait(events.size(), events.data()));
+  a.expect_done();
+  b.expect_done();
+  c.expect_done();
+}
+
+TEST_EACH_QUEUE_ORDER(event, CommandWaitsForEveryEventOfItsList) {
+  checks("Wait lists: every event must be complete before the command executes");
+  const Bench bench(outer_devices(), last_device());
+  const Queue queue = bench.another_queue(order);
+  const Memory memory = bench.memory(MemoryKind::device, block_bytes);
+  const PendingCopy a(bench.context, first_device());
+  const PendingCopy b(bench.context, last_device());
+  wait_for(start_fill(queue, memory, 0, {a.filled, b.copied, a.copied, b.filled}));
+  a.expect_done();
+  b.expect_done();
+}
+
+TEST(event, StatusMovesForwardAndTellsTheTruth) {
+  checks("UR_EVENT_INFO_COMMAND_EXECUTION_STATUS: COMPLETE means that the command is complete");
+  const Bench bench;
+  const PendingCopy copy(bench.context, bench.device);
+  for (auto earlier = UR_EVENT_STATUS_QUEUED; earlier != UR_EVENT_STATUS_COMPLETE;) {
+    const ur_event_status_t status = status_of(copy.copied);
+    ASSERT_LE(status, earlier);
+    earlier = status;
+  }
+  copy.expect_done();
+}
+
+TEST(event, IsCompleteAfterFinish) {
+  checks("urQueueFinish: all enqueued commands have finished");
+  const Bench bench;
+  const PendingCopy copy(bench.context, bench.device, out_of_order);
+  MUST(urQueueFinish(copy.queue));
+  EXPECT_EQ(status_of(copy.filled), UR_EVENT_STATUS_COMPLETE);
+  EXPECT_EQ(status_of(copy.copied), UR_EVENT_STATUS_COMPLETE);
+}
+
+TEST(event, ACompletedOneHoldsNothingBack) {
+  checks("Wait lists: an event that is complete already is legal");
+  const Bench bench;
+  const PendingCopy copy(bench.context, bench.device);
+  MUST(urQueueFinish(copy.queue));
+  wait_for(start_fill(bench.queue, copy.source, 1, {copy.copied}));
+  expect_bytes(bench.content(copy.source), Bytes(block_bytes, 1));
+}
+
+TEST(event, ReleasingItDoesNotDropTheDependency) {
+  checks("urEventRelease: gives up a reference, and changes nothing that was enqueued");
+  const Bench bench;
+  const Queue other = bench.another_queue();
+  const Memory memory = bench.memory(MemoryKind::device, block_bytes);
+  const Memory result = bench.memory(MemoryKind::host, Bytes(block_bytes));
+  Event filled = start_fill(other, memory, 0xA5);
+  const Event copied = start_copy(bench.queue, result, memory, {filled});
+  filled.reset();
+  wait_for(copied);
+  expect_bytes(result.seen_by_host(), Bytes(block_bytes, 0xA5));
+}
+
+std::uint64_t time_of(ur_event_handle_t event, ur_profiling_info_t moment) {
+  return info<std::uint64_t>(profiling_info(event), moment);
+}
+
+TEST_IN_EACH_SETTING(event, ProfilingTimesAreInOrder) {
+  checks(
+      "ur_profiling_info_t: a command starts before it ends, and after the one that it waits for");
+  setting.distract();
+  const PendingCopy copy(setting.context, setting.device, UR_QUEUE_FLAG_PROFILING_ENABLE);
+  wait_for(copy.copied);
+  setting.distract();
+  const std::array times{time_of(copy.filled, UR_PROFILING_INFO_COMMAND_START),
+                         time_of(copy.filled, UR_PROFILING_INFO_COMMAND_END),
+                         time_of(copy.copied, UR_PROFILING_INFO_COMMAND_START),
+                         time_of(copy.copied, UR_PROFILING_INFO_COMMAND_END)};
+  EXPECT_TRUE(std::is_sorted(times.begin(), times.end())) << testing::PrintToString(times);
+  EXPECT_LE(time_of(copy.copied, UR_PROFILING_INFO_COMMAND_QUEUED),
+            time_of(copy.copied, UR_PROFILING_INFO_COMMAND_SUBMIT));
+}
+
+TEST(event, HasNoProfileWithoutTheFlag) {
+  checks("urEventGetProfilingInfo: PROFILING_INFO_NOT_AVAILABLE if the queue does not profile");
+  const Bench bench;
+  const PendingCopy copy(bench.context, bench.device);
+  wait_for(copy.copied);
+  std::uint64_t time_ns = 0;
+  EXPECT_RESULT(urEventGetProfilingInfo(copy.copied, UR_PROFILING_INFO_COMMAND_END, sizeof time_ns,
+                                        &time_ns, nullptr),
+                UR_RESULT_ERROR_PROFILING_INFO_NOT_AVAILABLE);
+}
+
+TEST(event, TimestampsNeedNoProfilingQueue) {
+  checks("urEnqueueTimestampRecordingExp: its event can be profiled as if the queue had the flag");
+  const Bench bench;
+  NEEDS(feature(bench.device, UR_DEVICE_INFO_TIMESTAMP_RECORDING_SUPPORT_EXP));
+  const PendingCopy copy(bench.context, bench.device);
+  Event earlier;
+  Event later;
+  MUST(urEnqueueTimestampRecordingExp(copy.queue, false, 0, nullptr, earlier.out()));
+  MUST(urEnqueueTimestampRecordingExp(copy.queue, true, 0, nullptr, later.out()));
+  copy.expect_done();
+  EXPECT_LE(time_of(earlier, UR_PROFILING_INFO_COMMAND_END),
+            time_of(later, UR_PROFILING_INFO_COMMAND_END));
+}
+
+struct Notice {
+  const Memory* result;
+  std::promise<std::pair<ur_execution_info_t, Bytes>> seen;
+};
+
+void notify(ur_event_handle_t /*event*/, ur_execution_info_t status, void* data) {
+  auto& notice = *static_cast<Notice*>(data);
+  // The case may end as soon as the value is set.
+  auto seen = std::move(notice.seen);
+  seen.set_value({status, notice.result->seen_by_host()});
+}
+
+void expect_callback(bool already_complete) {
+  checks("urEventSetCallback: runs when the command reaches the status, or is past it");
+  const Bench bench;
+  const PendingCopy copy(bench.context, bench.device);
+  if (already_complete) wait_for(copy.copied);
+  Notice notice{&copy.result, {}};
+  auto seen = notice.seen.get_future();
+  MAY_DECLINE(urEventSetCallback(copy.copied, UR_EXECUTION_INFO_COMPLETE, notify, &notice));
+  SHOULD(urQueueFinish(copy.queue));
+  const auto [status, bytes] = seen.get();
+  EXPECT_EQ(status, UR_EXECUTION_INFO_COMPLETE);
+  expect_bytes(bytes, Bytes(block_bytes, 0xA5));
+}
+
+TEST(event, CallbackSeesTheCommandsEffect) { expect_callback(false); }
+TEST(event, CallbackRunsForACompletedCommand) { expect_callback(true); }
+
+}  // namespace
+}  // namespace understudy::conformance::ur

@@ -1,0 +1,250 @@
+#include "conformance/ur/cases/prelude.hpp"
+
+namespace understudy::conformance::ur {
+namespace {
+
+using Counts = std::array<std::uint32_t, 3>;
+
+LaunchReport report_of(const Bench& bench, ur_kernel_handle_t kernel, const Range& range) {
+  const Memory memory = bench.memory(MemoryKind::host, Bytes(sizeof(LaunchReport)));
+  wait_for(launch(bench.queue, kernel, {pointer_argument(memory.at())}, range));
+  LaunchReport report{};
+  std::memcpy(&report, memory.at(), sizeof report);
+  return report;
+}
+
+TEST_IN_EACH_SETTING(kernel, RunsOnItsQueuesDevice) {
+  checks("urEnqueueKernelLaunch: executes the kernel on the queue's device");
+  setting.distract();
+  const BuiltKernel kernel(setting, "report_launch");
+  setting.distract();
+  const LaunchReport report = report_of(setting, kernel, {{64}, {32}});
+  EXPECT_EQ(report.ordinal, ordinal_of(setting.device));
+  EXPECT_EQ(report.groups, (Counts{2, 1, 1}));
+  setting.distract();
+}
+
+TEST(kernel, KnowsItsNameAndOrigin) {
+  checks("ur_kernel_info_t: the kernel's name, program and context");
+  const Bench bench;
+  const BuiltKernel add(bench, "add");
+  EXPECT_EQ(info_text(info_source(add.kernel), UR_KERNEL_INFO_FUNCTION_NAME), "add");
+  EXPECT_EQ(info<ur_program_handle_t>(add.kernel, UR_KERNEL_INFO_PROGRAM), add.program.get());
+  EXPECT_EQ(info<ur_context_handle_t>(add.kernel, UR_KERNEL_INFO_CONTEXT), bench.context.get());
+}
+
+TEST(kernel, KnowsItsNumberOfArguments) {
+  checks("UR_KERNEL_INFO_NUM_ARGS: the kernel's number of arguments");
+  const Bench bench;
+  EXPECT_EQ(info<std::uint32_t>(BuiltKernel(bench, "add").kernel, UR_KERNEL_INFO_NUM_ARGS), 3U);
+}
+
+TEST(kernel, GroupLimitsFitTheDevice) {
+  checks("ur_kernel_group_info_t, ur_kernel_sub_group_info_t: limits for a launch on the device");
+  const Bench bench;
+  const BuiltKernel kernel(bench, "report_launch");
+  const DeviceFacts facts = hip().device_facts(ordinal_of(bench.device));
+  const auto largest =
+      info<std::size_t>(group_info(kernel, bench.device), UR_KERNEL_GROUP_INFO_WORK_GROUP_SIZE);
+  EXPECT_LE(largest, facts.max_threads_per_block);
+  EXPECT_EQ(report_of(bench, kernel, {{largest}, {largest}}).group_size[0], largest);
+  EXPECT_EQ(info<std::uint32_t>(sub_group_info(kernel, bench.device),
+                                UR_KERNEL_SUB_GROUP_INFO_MAX_SUB_GROUP_SIZE),
+            facts.warp_size);
+}
+
+TEST(kernel, LargestGlobalSizeIsWithinTheDevices) {
+  checks("UR_KERNEL_GROUP_INFO_GLOBAL_WORK_SIZE: the maximum global size");
+  const Bench bench;
+  const BuiltKernel kernel(bench, "add");
+  const DeviceFacts facts = hip().device_facts(ordinal_of(bench.device));
+  const auto largest = info<std::array<std::size_t, 3>>(group_info(kernel, bench.device),
+                                                        UR_KERNEL_GROUP_INFO_GLOBAL_WORK_SIZE);
+  for (std::size_t axis = 0; axis < 3; ++axis) {
+    EXPECT_GT(largest[axis], 0U);
+    EXPECT_LE(largest[axis], facts.max_grid_blocks[axis] * facts.max_block_threads[axis]);
+  }
+}
+
+TEST(kernel, EachDimensionKeepsItsSizes) {
+  checks(
+      "urEnqueueKernelLaunch: the global size is in work-items, split into groups of the local "
+      "size");
+  const Bench bench;
+  const BuiltKernel kernel(bench, "report_launch");
+  const LaunchReport plane = report_of(bench, kernel, {{24, 10}, {8, 2}});
+  EXPECT_EQ(plane.groups, (Counts{3, 5, 1}));
+  EXPECT_EQ(plane.group_size, (Counts{8, 2, 1}));
+  const LaunchReport space = report_of(bench, kernel, {{24, 10, 28}, {8, 2, 4}});
+  EXPECT_EQ(space.groups, (Counts{3, 5, 7}));
+  EXPECT_EQ(space.group_size, (Counts{8, 2, 4}));
+}
+
+TEST(kernel, AChosenGroupSizeCoversTheRangeExactly) {
+  checks("urEnqueueKernelLaunch: without a local size, the implementation chooses one");
+  const Bench bench;
+  const BuiltKernel kernel(bench, "report_launch");
+  for (const Range& range : {Range{{1}}, Range{{1031}}, Range{{6000, 7}}, Range{{96, 2048, 15}}}) {
+    const LaunchReport report = report_of(bench, kernel, range);
+    for (std::size_t axis = 0; axis < 3; ++axis) {
+      EXPECT_EQ(report.groups[axis] * report.group_size[axis],
+                axis < range.global.size() ? range.global[axis] : 1);
+    }
+  }
+}
+
+TEST(kernel, ASuggestedGroupSizeCanBeLaunched) {
+  checks("urKernelGetSuggestedLocalWorkSize: a local size for that global size");
+  const Bench bench;
+  const BuiltKernel kernel(bench, "report_launch");
+  Range range{{6000, 14}, {0, 0}};
+  const std::array<std::size_t, 2> offset{};
+  MAY_DECLINE(urKernelGetSuggestedLocalWorkSize(kernel, bench.queue, 2, offset.data(),
+                                                range.global.data(), range.local.data()));
+  ASSERT_TRUE(range.local[0] != 0 && range.local[1] != 0);
+  EXPECT_EQ(report_of(bench, kernel, range).groups[0] * range.local[0], range.global[0]);
+}
+
+TEST(kernel, AnImpossibleGroupIsRefused) {
+  checks("urEnqueueKernelLaunch: INVALID_WORK_GROUP_SIZE");
+  const Bench bench;
+  const BuiltKernel kernel(bench, "report_launch");
+  const Memory report = bench.memory(MemoryKind::device, sizeof(LaunchReport));
+  const auto limit = info<std::size_t>(bench.device, UR_DEVICE_INFO_MAX_WORK_GROUP_SIZE);
+  for (const Range& range : {Range{{2 * limit}, {2 * limit}}, Range{{limit, 2}, {limit, 2}}}) {
+    EXPECT_RESULT(enqueue_kernel(bench.queue, kernel, {pointer_argument(report.at())}, range),
+                  UR_RESULT_ERROR_INVALID_WORK_GROUP_SIZE, UR_RESULT_ERROR_INVALID_WORK_ITEM_SIZE);
+  }
+}
+
+TEST(kernel, AHugeRangeIsRunWholeOrRefused) {
+  checks("urEnqueueKernelLaunch: the global size is the number of work-items that execute");
+  const Bench bench;
+  const BuiltKernel kernel(bench, "report_launch");
+  const Memory memory = bench.memory(MemoryKind::host, Bytes(sizeof(LaunchReport)));
+  constexpr std::size_t work_items = (std::size_t{1} << 32) + 5;
+  if (enqueue_kernel(bench.queue, kernel, {pointer_argument(memory.at())}, {{work_items}, {1}}) !=
+      UR_RESULT_SUCCESS)
+    return;
+  bench.finish();
+  LaunchReport report{};
+  std::memcpy(&report, memory.at(), sizeof report);
+  EXPECT_EQ(std::size_t{report.groups[0]} * report.group_size[0], work_items);
+}
+
+TEST(kernel, GetsValuesOfEverySizeAndANullPointer) {
+  checks("Kernel arguments: each value is copied as it is, and a null pointer stays null");
+  const Bench bench;
+  const BuiltKernel kernel(bench, "report_values");
+  const Bytes values = overwritten(noise(43, 1), 35, Bytes(8));
+  const Memory result = bench.memory(MemoryKind::host, noise(43, 2));
+  wait_for(launch(bench.queue, kernel,
+                  {pointer_argument(result.at()), value_argument(slice(values, 0, 1)),
+                   value_argument(slice(values, 1, 8)), value_argument(slice(values, 9, 2)),
+                   value_argument(slice(values, 11, 24)), pointer_argument(nullptr)},
+                  {{1}}));
+  expect_bytes(result.seen_by_host(), values);
+}
+
+TEST_EACH_USM_KIND(kernel, EachLaunchKeepsItsOwnArguments) {
+  checks("Kernel arguments: a launch uses the values that were set when it was enqueued");
+  const Bench bench;
+  const BuiltKernel add(bench, "add");
+  const Memory memory = bench.memory(kind, Bytes(96));
+  const Event first = launch_add(bench.queue, add, pointer_argument(memory.at()), 64, 1);
+  const Event second = launch_add(bench.queue, add, pointer_argument(memory.at(32)), 64, 2);
+  expect_bytes(bench.content(memory),
+               overwritten(overwritten(Bytes(96, 3), 0, Bytes(32, 1)), 64, Bytes(32, 2)));
+}
+
+TEST(kernel, TakesBuffersAndSubBuffers) {
+  checks("Kernel arguments: a memory object, which may be set again");
+  const Bench bench;
+  const BuiltKernel copy(bench, "copy");
+  const std::size_t origin = bench.sub_buffer_origin();
+  const Bytes content = noise(origin + 64, 1);
+  const Buffer parent = bench.buffer(content);
+  const Buffer part = make_sub_buffer(parent, origin, 64);
+  const Buffer to = make_buffer(bench.context, 64);
+  for (const Buffer* from : {&parent, &part}) {
+    wait_for(launch(bench.queue, copy,
+                    {buffer_argument(to, UR_MEM_FLAG_WRITE_ONLY),
+                     buffer_argument(*from, UR_MEM_FLAG_READ_ONLY), value_argument(64)},
+                    {{64}}));
+    expect_bytes(bench.content(to, 64), slice(content, from == &part ? origin : 0, 64));
+  }
+}
+
+TEST(kernel, LocalArgumentsNeverOverlap) {
+  checks(
+      "HIP.rst: local arguments are offsets into one allocation, recalculated when one is set "
+      "again");
+  const Bench bench;
+  const BuiltKernel kernel(bench, "report_locals");
+  const Memory result = bench.memory(MemoryKind::host, Bytes(sizeof(Counts)));
+  for (const auto& [first, second] : {std::pair{4U, 64U}, {1000U, 64U}, {12U, 8U}}) {
+    wait_for(launch(bench.queue, kernel,
+                    {pointer_argument(result.at()), local_argument(first), value_argument(7),
+                     local_argument(second)},
+                    {{1}}));
+    Counts report{};
+    std::memcpy(report.data(), result.at(), sizeof report);
+    const auto [first_at, second_at, total] = report;
+    EXPECT_TRUE(first_at + first <= second_at || second_at + second <= first_at)
+        << first << " bytes at " << first_at << ", " << second << " at " << second_at;
+    EXPECT_LE(std::max(first_at + first, second_at + second), total);
+    EXPECT_EQ(second_at % 8, 0U);
+  }
+}
+
+TEST(kernel, TooMuchLocalMemoryIsRefused) {
+  checks("UR_DEVICE_INFO_LOCAL_MEM_SIZE: the local memory that a launch can have");
+  const Bench bench;
+  const BuiltKernel kernel(bench, "report_locals");
+  const Memory result = bench.memory(MemoryKind::device, sizeof(Counts));
+  const auto limit = info<std::uint64_t>(bench.device, UR_DEVICE_INFO_LOCAL_MEM_SIZE);
+  for (const std::size_t size : {limit, (std::size_t{1} << 32) + 8}) {
+    expect_refused(enqueue_kernel(bench.queue, kernel,
+                                  {pointer_argument(result.at()), local_argument(8),
+                                   value_argument(7), local_argument(size)},
+                                  {{1}}),
+                   "a launch with 8 + " + std::to_string(size) + " local bytes");
+  }
+}
+
+TEST(kernel, AcceptsTheHintThatItUsesUsm) {
+  checks("urKernelSetExecInfo: the kernel might access data through USM pointers");
+  const Bench bench;
+  const BuiltKernel kernel(bench, "report_launch");
+  const ur_bool_t indirect = 1;
+  MAY_DECLINE(urKernelSetExecInfo(kernel, UR_KERNEL_EXEC_INFO_USM_INDIRECT_ACCESS, sizeof indirect,
+                                  nullptr, &indirect));
+  EXPECT_EQ(report_of(bench, kernel, {{4}, {4}}).group_size[0], 4U);
+}
+
+TEST(kernel, SpecializationIsAsTheDeviceSays) {
+  checks("urKernelSetSpecializationConstants: UNSUPPORTED_FEATURE if the device's query is false");
+  const Bench bench;
+  NEEDS((Need{!feature(bench.device, UR_DEVICE_INFO_KERNEL_SET_SPECIALIZATION_CONSTANTS).met,
+              "a device without specialization constants"}));
+  const BuiltKernel kernel(bench, "add");
+  const std::uint32_t value = 1;
+  const ur_specialization_constant_info_t constant{0, sizeof value, &value};
+  EXPECT_RESULT(urKernelSetSpecializationConstants(kernel, 1, &constant),
+                UR_RESULT_ERROR_UNSUPPORTED_FEATURE);
+}
+
+TEST(kernel, NativeHandleGivesTheSameKernel) {
+  checks("urKernelCreateWithNativeHandle: a kernel over that handle, which it does not own");
+  const Bench bench;
+  const BuiltKernel kernel(bench, "report_launch");
+  ur_native_handle_t native = 0;
+  MAY_DECLINE(urKernelGetNativeHandle(kernel, &native));
+  Kernel twin;
+  MAY_DECLINE(
+      urKernelCreateWithNativeHandle(native, bench.context, kernel.program, nullptr, twin.out()));
+  EXPECT_EQ(report_of(bench, twin, {{4}, {4}}).group_size[0], 4U);
+}
+
+}  // namespace
+}  // namespace understudy::conformance::ur

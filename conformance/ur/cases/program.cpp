@@ -1,0 +1,224 @@
+#include "conformance/ur/cases/prelude.hpp"
+
+namespace understudy::conformance::ur {
+namespace {
+
+ur_program_binary_type_t binary_type(ur_program_handle_t program, Device device) {
+  return info<ur_program_binary_type_t>(build_info(program, device),
+                                        UR_PROGRAM_BUILD_INFO_BINARY_TYPE);
+}
+
+ur_program_build_status_t build_status(ur_program_handle_t program, Device device) {
+  return info<ur_program_build_status_t>(build_info(program, device), UR_PROGRAM_BUILD_INFO_STATUS);
+}
+
+void expect_runs(const Bench& bench, ur_program_handle_t program) {
+  const Memory memory = bench.memory(MemoryKind::device, noise(64, 1));
+  wait_for(
+      launch_add(bench.queue, make_kernel(program, "add"), pointer_argument(memory.at()), 64, 1));
+  expect_bytes(bench.content(memory), increased(noise(64, 1), 1));
+}
+
+TEST_IN_EACH_SETTING(program, IsForTheDeviceThatItWasGiven) {
+  checks("UR_PROGRAM_INFO_DEVICES: the context's devices, or the subset that has binaries");
+  setting.distract();
+  const Program program = built_program(setting.context, setting.device);
+  const Devices listed = info_devices(info_source(program), UR_PROGRAM_INFO_DEVICES);
+  EXPECT_EQ(info<std::uint32_t>(program, UR_PROGRAM_INFO_NUM_DEVICES), listed.size());
+  EXPECT_EQ(std::count(listed.begin(), listed.end(), setting.device), 1)
+      << "it does not list its device";
+  EXPECT_EQ(info<ur_context_handle_t>(program, UR_PROGRAM_INFO_CONTEXT), setting.context.get());
+  setting.distract();
+}
+
+TEST(program, BuildMakesAnExecutable) {
+  checks("urProgramBuild: afterwards the program holds an executable, and its options are kept");
+  const Bench bench;
+  const Program program = make_program(bench.context, bench.device);
+  EXPECT_NE(binary_type(program, bench.device), UR_PROGRAM_BINARY_TYPE_NONE);
+  MUST(urProgramBuild(bench.context, program, "-O2"));
+  EXPECT_EQ(binary_type(program, bench.device), UR_PROGRAM_BINARY_TYPE_EXECUTABLE);
+  EXPECT_EQ(build_status(program, bench.device), UR_PROGRAM_BUILD_STATUS_SUCCESS);
+  EXPECT_EQ(info_text(build_info(program, bench.device), UR_PROGRAM_BUILD_INFO_OPTIONS), "-O2");
+  EXPECT_TRUE(info_bytes(info_source(program), UR_PROGRAM_INFO_IL).empty());
+}
+
+TEST(program, CanBeBuiltAfterItWasCompiled) {
+  checks("urProgramCompile, urProgramBuild: a compiled object, then an executable");
+  const Bench bench;
+  const Program program = make_program(bench.context, bench.device);
+  MAY_DECLINE(urProgramCompile(bench.context, program, nullptr));
+  EXPECT_EQ(binary_type(program, bench.device), UR_PROGRAM_BINARY_TYPE_COMPILED_OBJECT);
+  MUST(urProgramBuild(bench.context, program, nullptr));
+  expect_runs(bench, program);
+}
+
+TEST(program, LinkGivesAnExecutableOrNull) {
+  checks("urProgramLink: an executable; an adapter without a build log gives null on failure");
+  const Bench bench;
+  const Program compiled = make_program(bench.context, bench.device);
+  ur_program_handle_t linked = compiled;
+  const ur_result_t result = urProgramLink(bench.context, 1, compiled.list(), nullptr, &linked);
+  if (result != UR_RESULT_ERROR_UNSUPPORTED_FEATURE) must_succeed(result, "urProgramLink");
+  ASSERT_NE(linked, compiled.get()) << "phProgram was not set";
+  const Program program(linked);
+  may_decline(result, "urProgramLink");
+  expect_runs(bench, program);
+}
+
+TEST(program, ABadBinaryIsRefusedByItsProperCode) {
+  checks(
+      "urProgramCreateWithBinary, urProgramBuild: INVALID_NATIVE_BINARY or PROGRAM_BUILD_FAILURE");
+  NEEDS(kernels());
+  const Bench bench;
+  Device device = bench.device;
+  const Bytes garbage(4096, 'x');
+  const std::uint8_t* data = garbage.data();
+  std::size_t size = garbage.size();
+  Program program;
+  ur_result_t result =
+      urProgramCreateWithBinary(bench.context, 1, &device, &size, &data, nullptr, program.out());
+  if (result == UR_RESULT_SUCCESS) {
+    result = urProgramBuild(bench.context, program, nullptr);
+    EXPECT_NE(build_status(program, device), UR_PROGRAM_BUILD_STATUS_SUCCESS);
+  }
+  expect_result(result,
+                {UR_RESULT_ERROR_INVALID_NATIVE_BINARY, UR_RESULT_ERROR_INVALID_BINARY,
+                 UR_RESULT_ERROR_PROGRAM_BUILD_FAILURE, UR_RESULT_ERROR_ADAPTER_SPECIFIC},
+                "building it");
+}
+
+TEST(program, ContainsItsBinary) {
+  checks("urProgramCreateWithBinary: afterwards the program contains the binaries");
+  const Bench bench;
+  Bytes binary = program_binary(bench.device);
+  const Program program = make_program(bench.context, bench.device, {}, &binary);
+  std::fill(binary.begin(), binary.end(), 0);
+  MUST(urProgramBuild(bench.context, program, nullptr));
+  expect_runs(bench, program);
+}
+
+TEST(program, WritesItsBinaryIntoTheCallersBuffer) {
+  checks("UR_PROGRAM_INFO_BINARIES: writes each device's binary into the caller's buffer");
+  const Bench bench;
+  const Program program = built_program(bench.context, bench.device);
+  Bytes binary(info<std::size_t>(program, UR_PROGRAM_INFO_BINARY_SIZES));
+  std::uint8_t* buffer = binary.data();
+  MUST(urProgramGetInfo(program, UR_PROGRAM_INFO_BINARIES, sizeof buffer, &buffer, nullptr));
+  ASSERT_TRUE(binary != Bytes(binary.size())) << "the buffer was not written";
+  const Program copy = make_program(bench.context, bench.device, {}, &binary);
+  MUST(urProgramBuild(bench.context, copy, nullptr));
+  expect_runs(bench, copy);
+}
+
+TEST(program, FindsOnlyItsOwnFunctions) {
+  checks(
+      "urKernelCreate, urProgramGetFunctionPointer: INVALID_KERNEL_NAME for a name that it lacks");
+  const Bench bench;
+  const Program program = built_program(bench.context, bench.device);
+  Kernel kernel;
+  EXPECT_RESULT(urKernelCreate(program, "absent", kernel.out()),
+                UR_RESULT_ERROR_INVALID_KERNEL_NAME);
+  void* function = nullptr;
+  EXPECT_RESULT(urProgramGetFunctionPointer(bench.device, program, "add", &function),
+                UR_RESULT_SUCCESS, UR_RESULT_ERROR_FUNCTION_ADDRESS_NOT_AVAILABLE);
+  EXPECT_RESULT(urProgramGetFunctionPointer(bench.device, program, "absent", &function),
+                UR_RESULT_ERROR_INVALID_KERNEL_NAME);
+}
+
+/// SYCL's compiler describes a program by properties whose bytes follow their 64-bit length.
+struct Property {
+  Property(const char* property_name, const Bytes& value)
+      : name(property_name), bytes(overwritten(Bytes(8 + value.size()), 8, value)) {
+    const std::uint64_t size_bits = 8 * value.size();
+    std::memcpy(bytes.data(), &size_bits, sizeof size_bits);
+  }
+  ur_program_metadata_t metadata() {
+    return {name, UR_PROGRAM_METADATA_TYPE_BYTE_ARRAY, bytes.size(), {.pData = bytes.data()}};
+  }
+
+  const char* name;
+  Bytes bytes;
+};
+
+Program program_with_global(const Bench& bench) {
+  Property mapping("table@global_id_mapping", bytes_at(global_name, std::strlen(global_name)));
+  Program program = make_program(bench.context, bench.device, {mapping.metadata()});
+  MUST(urProgramBuild(bench.context, program, nullptr));
+  return program;
+}
+
+TEST(program, GlobalVariableIsMemoryOfItsDevice) {
+  checks(
+      "urProgramGetGlobalVariablePointer: its address and size, or INVALID_VALUE for another name");
+  const Bench bench;
+  const Program program = program_with_global(bench);
+  void* address = nullptr;
+  std::size_t size = 0;
+  MAY_DECLINE(
+      urProgramGetGlobalVariablePointer(bench.device, program, global_name, &size, &address));
+  ASSERT_EQ(size, global_size);
+  write(bench.queue, address, noise(size, 1));
+  expect_bytes(read(bench.queue, address, size), noise(size, 1));
+  EXPECT_RESULT(urProgramGetGlobalVariablePointer(bench.device, program, "absent", &size, &address),
+                UR_RESULT_ERROR_INVALID_VALUE);
+}
+
+TEST(program, GlobalVariableTakesAPartialWrite) {
+  checks("urEnqueueDeviceGlobalVariableWrite, Read: `count` bytes at `offset`");
+  const Bench bench;
+  const Program program = program_with_global(bench);
+  const Bytes before = noise(global_size, 1);
+  const Bytes part = noise(10, 2);
+  const ur_result_t result = urEnqueueDeviceGlobalVariableWrite(
+      bench.queue, program, global_name, true, global_size, 0, before.data(), 0, nullptr, nullptr);
+  if (result != UR_RESULT_SUCCESS)
+    demand(feature(bench.device, UR_DEVICE_INFO_GLOBAL_VARIABLE_SUPPORT));
+  must_succeed(result, "urEnqueueDeviceGlobalVariableWrite");
+  MUST(urEnqueueDeviceGlobalVariableWrite(bench.queue, program, global_name, true, part.size(), 20,
+                                          part.data(), 0, nullptr, nullptr));
+  Bytes seen(40);
+  MUST(urEnqueueDeviceGlobalVariableRead(bench.queue, program, global_name, true, seen.size(), 8,
+                                         seen.data(), 0, nullptr, nullptr));
+  expect_bytes(seen, slice(overwritten(before, 20, part), 8, seen.size()));
+}
+
+TEST(program, RequiredGroupSizeIsReportedAndEnforced) {
+  checks(
+      "UR_KERNEL_GROUP_INFO_COMPILE_WORK_GROUP_SIZE: the size that the source requires, or zeros");
+  using Sizes = std::array<std::size_t, 3>;
+  const Bench bench;
+  const std::array<std::uint32_t, 3> required{8, 2, 1};
+  Property property("report_launch@reqd_work_group_size",
+                    bytes_at(required.data(), sizeof required));
+  const Program program = make_program(bench.context, bench.device, {property.metadata()});
+  MUST(urProgramBuild(bench.context, program, nullptr));
+  const Kernel kernel = make_kernel(program, "report_launch");
+  constexpr auto query = UR_KERNEL_GROUP_INFO_COMPILE_WORK_GROUP_SIZE;
+  EXPECT_EQ(info<Sizes>(group_info(make_kernel(program, "add"), bench.device), query), Sizes{});
+  const auto reported = info<Sizes>(group_info(kernel, bench.device), query);
+  // The names of these properties are SYCL's, not the specification's.
+  NEEDS((Need{reported != Sizes{}, "an adapter that reads SYCL's program metadata"}));
+  EXPECT_EQ(reported, (Sizes{8, 2, 1}));
+  const Memory report = bench.memory(MemoryKind::device, sizeof(LaunchReport));
+  wait_for(launch(bench.queue, kernel, {pointer_argument(report.at())}, {{16, 4}, {8, 2}}));
+  EXPECT_RESULT(
+      enqueue_kernel(bench.queue, kernel, {pointer_argument(report.at())}, {{16, 4}, {4, 4}}),
+      UR_RESULT_ERROR_INVALID_WORK_GROUP_SIZE);
+}
+
+TEST(program, NativeHandleGivesTheSameKernels) {
+  checks("urProgramCreateWithNativeHandle: a program over that handle, which it does not own");
+  const Bench bench;
+  const Program program = built_program(bench.context, bench.device);
+  ur_native_handle_t native = 0;
+  MAY_DECLINE(urProgramGetNativeHandle(program, &native));
+  Program twin;
+  MAY_DECLINE(urProgramCreateWithNativeHandle(native, bench.context, nullptr, twin.out()));
+  expect_runs(bench, twin);
+  twin.reset();
+  expect_runs(bench, program);
+}
+
+}  // namespace
+}  // namespace understudy::conformance::ur

@@ -1,0 +1,214 @@
+#include "conformance/ur/cases/prelude.hpp"
+
+namespace understudy::conformance::ur {
+namespace {
+
+constexpr std::size_t block_bytes = 256;
+// More commands than any adapter is likely to have streams in one queue.
+constexpr unsigned many = 70;
+
+TEST_IN_EACH_SETTING(queue, BelongsToItsContextAndDevice) {
+  checks("urQueueCreate: a queue for that device in that context");
+  for (const ur_queue_flags_t order : {in_order, out_of_order}) {
+    setting.distract();
+    const Queue queue = setting.another_queue(order);
+    EXPECT_EQ(info<ur_context_handle_t>(queue, UR_QUEUE_INFO_CONTEXT), setting.context.get());
+    EXPECT_EQ(info<Device>(queue, UR_QUEUE_INFO_DEVICE), setting.device);
+    if (!has_hip()) continue;
+    setting.distract();
+    EXPECT_TRUE(hip().stream_is_on(native_stream(queue), ordinal_of(setting.device)))
+        << "its native stream is another device's";
+  }
+}
+
+TEST(queue, RefusesADeviceOutsideTheContext) {
+  checks(
+      "urQueueCreate: INVALID_DEVICE or INVALID_CONTEXT for a device that is not in the context");
+  NEEDS(devices(2));
+  const Context context = make_context({last_device()});
+  Queue queue;
+  EXPECT_RESULT(urQueueCreate(context, first_device(), nullptr, queue.out()),
+                UR_RESULT_ERROR_INVALID_DEVICE, UR_RESULT_ERROR_INVALID_CONTEXT);
+}
+
+TEST(queue, KeepsTheFlagsThatMatter) {
+  checks("UR_QUEUE_INFO_FLAGS: the flags that the queue was created with");
+  const Bench bench;
+  constexpr ur_queue_flags_t profiling = UR_QUEUE_FLAG_PROFILING_ENABLE;
+  for (const ur_queue_flags_t flags :
+       {in_order, profiling, out_of_order, out_of_order | profiling}) {
+    EXPECT_EQ(info<ur_queue_flags_t>(bench.another_queue(flags), UR_QUEUE_INFO_FLAGS) &
+                  (out_of_order | profiling),
+              flags);
+  }
+}
+
+TEST(queue, WorksWithEachHint) {
+  checks("ur_queue_flags_t: a platform may ignore a hint, but the queue works");
+  const Bench bench;
+  const Memory memory = bench.memory(MemoryKind::device, block_bytes);
+  std::uint8_t value = 0;
+  for (const ur_queue_flags_t hint :
+       {UR_QUEUE_FLAG_SUBMISSION_BATCHED, UR_QUEUE_FLAG_SUBMISSION_IMMEDIATE,
+        UR_QUEUE_FLAG_USE_DEFAULT_STREAM, UR_QUEUE_FLAG_SYNC_WITH_DEFAULT_STREAM}) {
+    const Queue queue = bench.another_queue(hint);
+    wait_for(start_fill(queue, memory, ++value));
+    expect_bytes(bench.content(memory), Bytes(block_bytes, value));
+  }
+}
+
+TEST(queue, HighPriorityIsNotBelowLow) {
+  checks("UR_QUEUE_FLAG_PRIORITY_HIGH, _LOW: a queue of that priority");
+  NEEDS(hip_runtime());
+  const Bench bench;
+  const Queue high = bench.another_queue(UR_QUEUE_FLAG_PRIORITY_HIGH);
+  const Queue low = bench.another_queue(UR_QUEUE_FLAG_PRIORITY_LOW);
+  EXPECT_LE(hip().stream_priority(native_stream(high)), hip().stream_priority(native_stream(low)));
+}
+
+TEST(queue, HasNoSizeOnTheHost) {
+  checks("UR_QUEUE_INFO_SIZE: only a valid query for a queue on the device");
+  const Bench bench;
+  std::uint32_t size = 0;
+  EXPECT_RESULT(urQueueGetInfo(bench.queue, UR_QUEUE_INFO_SIZE, sizeof size, &size, nullptr),
+                UR_RESULT_ERROR_INVALID_QUEUE, UR_RESULT_ERROR_UNSUPPORTED_ENUMERATION);
+}
+
+TEST(queue, InOrderNeedsNoEvents) {
+  checks("Queues: without the out-of-order flag, commands execute in order");
+  const Bench bench;
+  const Memory memory = bench.memory(MemoryKind::device, 1);
+  const Memory results = bench.memory(MemoryKind::host, Bytes(many));
+  const Bytes values = noise(many, 1);
+  for (unsigned i = 0; i < many; ++i) {
+    MUST(urEnqueueUSMFill(bench.queue, memory.at(), 1, &values[i], 1, 0, nullptr, nullptr));
+    MUST(
+        urEnqueueUSMMemcpy(bench.queue, false, results.at(i), memory.at(), 1, 0, nullptr, nullptr));
+  }
+  bench.finish();
+  expect_bytes(results.seen_by_host(), values);
+}
+
+TEST(queue, OutOfOrderHonoursAChainOfEvents) {
+  checks("Queues: an out-of-order queue honours the event dependencies of each command");
+  const Bench bench;
+  const Queue queue = bench.another_queue(out_of_order);
+  const Memory memory = bench.memory(MemoryKind::device, 1);
+  const Memory results = bench.memory(MemoryKind::host, Bytes(many));
+  const Bytes values = noise(many, 1);
+  Event copied;
+  for (unsigned i = 0; i < many; ++i) {
+    const Event cleared = start_fill(queue, memory, 0, {copied});
+    const Event filled = start_fill(queue, memory, values[i], {cleared});
+    MUST(urEnqueueUSMMemcpy(queue, false, results.at(i), memory.at(), 1, 1, filled.list(),
+                            copied.out()));
+  }
+  wait_for(copied);
+  expect_bytes(results.seen_by_host(), values);
+}
+
+/// Independent fills and copies, without events, that together store `values`.
+void scatter(ur_queue_handle_t queue, const Memory& to, const Memory& values, std::size_t count) {
+  for (std::size_t i = 0; i < count; ++i) {
+    MUST(urEnqueueUSMFill(queue, to.at(2 * i), 1, values.at(2 * i), 1, 0, nullptr, nullptr));
+    MUST(urEnqueueUSMMemcpy(queue, false, to.at(2 * i + 1), values.at(2 * i + 1), 1, 0, nullptr,
+                            nullptr));
+  }
+}
+
+TEST_EACH_QUEUE_ORDER(queue, FinishCompletesEverythingEachTime) {
+  checks("urQueueFinish: returns when all enqueued commands have finished");
+  const Bench bench;
+  const Queue queue = bench.another_queue(order);
+  for (const unsigned count : {3U, many, 5U, 60U, 1U}) {
+    const Memory values = bench.memory(MemoryKind::host, noise(2 * count, count));
+    const Memory memory = bench.memory(MemoryKind::device, values.size());
+    scatter(queue, memory, values, count);
+    MUST(urQueueFinish(queue));
+    expect_bytes(bench.content(memory), values.seen_by_host());
+  }
+}
+
+TEST_EACH_QUEUE_ORDER(queue, IsEmptyOnlyWhenItsWorkIsDone) {
+  checks("UR_QUEUE_INFO_EMPTY: true if the queue was empty at the time of the query");
+  const Bench bench;
+  const Queue queue = bench.another_queue(order);
+  const Memory source = bench.memory(MemoryKind::device, noise(block_bytes, 1));
+  const Memory result = bench.memory(MemoryKind::host, Bytes(block_bytes));
+  const Event copied = start_copy(queue, result, source);
+  if (info<ur_bool_t>(queue, UR_QUEUE_INFO_EMPTY) != 0) {
+    expect_bytes(result.seen_by_host(), noise(block_bytes, 1));
+  }
+  MUST(urQueueFinish(queue));
+  EXPECT_NE(info<ur_bool_t>(queue, UR_QUEUE_INFO_EMPTY), 0)
+      << "it is not empty after urQueueFinish";
+}
+
+TEST_EACH_QUEUE_ORDER(queue, BarrierHoldsLaterCommandsBack) {
+  checks("urEnqueueEventsWaitWithBarrier: with no list, later commands wait for all earlier ones");
+  const Bench bench;
+  const Queue queue = bench.another_queue(order);
+  const Memory memory = bench.memory(MemoryKind::device, 8);
+  const Memory result = bench.memory(MemoryKind::host, Bytes(8));
+  for (unsigned round = 0; round < 20; ++round) {
+    const Memory values = bench.memory(MemoryKind::host, noise(8, round));
+    scatter(queue, memory, values, 4);
+    MUST(urEnqueueEventsWaitWithBarrier(queue, 0, nullptr, nullptr));
+    wait_for(start_copy(queue, result, memory));
+    expect_bytes(result.seen_by_host(), values.seen_by_host());
+  }
+}
+
+TEST_EACH_QUEUE_ORDER(queue, BarrierPassesOnAnotherQueuesEvent) {
+  checks("urEnqueueEventsWaitWithBarrier: later commands do not execute until its list completes");
+  const Bench bench;
+  const Queue queue = bench.another_queue(order);
+  const Memory memory = bench.memory(MemoryKind::device, block_bytes);
+  const Memory result = bench.memory(MemoryKind::host, Bytes(block_bytes));
+  const Event filled = start_fill(bench.queue, memory, 0xA5);
+  MUST(urEnqueueEventsWaitWithBarrier(queue, 1, filled.list(), nullptr));
+  wait_for(start_copy(queue, result, memory));
+  expect_bytes(result.seen_by_host(), Bytes(block_bytes, 0xA5));
+}
+
+TEST(queue, ASecondBarrierDoesNotLiftTheFirst) {
+  checks("urEnqueueEventsWaitWithBarrier: no following command executes until it completes");
+  const Bench bench;
+  const Queue queue = bench.another_queue(out_of_order);
+  const Memory memory = bench.memory(MemoryKind::device, block_bytes);
+  const Memory other = bench.memory(MemoryKind::device, block_bytes);
+  const Memory result = bench.memory(MemoryKind::host, Bytes(block_bytes));
+  const Event unrelated = start_fill(queue, other, 1);
+  const Event filled = start_fill(bench.queue, memory, 0xA5);
+  MUST(urEnqueueEventsWaitWithBarrier(queue, 1, filled.list(), nullptr));
+  MUST(urEnqueueEventsWaitWithBarrier(queue, 1, unrelated.list(), nullptr));
+  wait_for(start_copy(queue, result, memory));
+  expect_bytes(result.seen_by_host(), Bytes(block_bytes, 0xA5));
+}
+
+TEST_EACH_QUEUE_ORDER(queue, AnEmptyListWaitsForAllEarlierCommands) {
+  checks("urEnqueueEventsWait: with an empty list it waits for all previously enqueued commands");
+  const Bench bench;
+  const Queue queue = bench.another_queue(order);
+  const Memory values = bench.memory(MemoryKind::host, noise(2 * many, 1));
+  const Memory memory = bench.memory(MemoryKind::device, values.size());
+  scatter(queue, memory, values, many);
+  Event all;
+  MUST(urEnqueueEventsWait(queue, 0, nullptr, all.out()));
+  wait_for(all);
+  expect_bytes(bench.content(memory), values.seen_by_host());
+}
+
+TEST_EACH_QUEUE_ORDER(queue, ReleaseLetsPendingWorkFinish) {
+  checks("urQueueRelease: flushes the queue, which is deleted when its commands have finished");
+  const Bench bench;
+  const Memory memory = bench.memory(MemoryKind::device, block_bytes);
+  Queue queue = bench.another_queue(order);
+  const Event filled = start_fill(queue, memory, 0xA5);
+  queue.reset();
+  wait_for(filled);
+  expect_bytes(bench.content(memory), Bytes(block_bytes, 0xA5));
+}
+
+}  // namespace
+}  // namespace understudy::conformance::ur
