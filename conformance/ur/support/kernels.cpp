@@ -51,7 +51,7 @@ void report_locals(KernelLaunch& launch) {
 Bytes write_binary(const std::string& architecture) {
   code_object::CodeObject object{.target = architecture};
   const auto define = [&](const char* name, KernelBody body,
-                          const std::vector<std::size_t>& sizes) {
+                          const std::vector<std::uint32_t>& sizes) {
     object.kernels.push_back({.name = name, .arguments = code_object::packed_arguments(sizes)});
     controls::simulator()->set_kernel_body(name, std::move(body));
   };
