@@ -22,7 +22,7 @@ bool is_word(std::string_view text) {
 Fault parse_fault(std::string_view text) {
   const auto refuse = [&](std::string_view cause) {
     return InputError(fmt::format("--fail {}: {}; write CALL[:NTH[+]][=ERROR], such as hipMalloc:2",
-                                  text::printable(text), cause));
+                                  text, cause));
   };
   Fault fault;
   std::string_view rest = text;

@@ -49,15 +49,18 @@ bool Suppression::matches(const Finding& finding) const {
          (mentions(finding.call, function) || mentions(finding.origin, function));
 }
 
-std::vector<Suppression> load_suppressions(const std::filesystem::path& file) {
-  const toml::table content =
-      toml_file::parse(files::read_text(file), file.string(), newest_format);
+std::vector<Suppression> parse_suppressions(std::string_view text, const std::string& source) {
+  const toml::table content = toml_file::parse(text, source, newest_format);
   toml_file::allow_only(content, {"format", "suppress"});
   std::vector<Suppression> suppressions;
   for (const toml::table* entry : toml_file::tables(content, "suppress")) {
     suppressions.push_back(read_entry(*entry));
   }
   return suppressions;
+}
+
+std::vector<Suppression> load_suppressions(const std::filesystem::path& file) {
+  return parse_suppressions(files::read_text(file), file.string());
 }
 
 std::vector<Suppression> built_in_suppressions() {

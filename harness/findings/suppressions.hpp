@@ -17,7 +17,8 @@ struct Suppression {
   [[nodiscard]] bool matches(const Finding& finding) const;
 };
 
-/// Throws InputError, with the file and line.
+/// Both throw InputError, with the file and line. `source` names the text in errors.
+std::vector<Suppression> parse_suppressions(std::string_view text, const std::string& source);
 std::vector<Suppression> load_suppressions(const std::filesystem::path& file);
 
 /// Those that always apply.

@@ -21,8 +21,7 @@ RocmVersion parse_rocm_version(std::string_view text) {
                          : text::parse_number<int>(version.substr(dot + 1));
   if (!major || !minor || *minor < 0 || *minor > highest_minor) {
     throw InputError(
-        fmt::format("\"{}\" is no ROCm version; write MAJOR or MAJOR.MINOR, such as 6.3",
-                    text::printable(text)));
+        fmt::format("\"{}\" is no ROCm version; write MAJOR or MAJOR.MINOR, such as 6.3", text));
   }
   const RocmVersion parsed{*major, *minor};
   if (parsed < oldest || parsed.major > newest_major) {

@@ -11,10 +11,8 @@ namespace understudy::toml_file {
 namespace {
 
 [[noreturn]] void refuse_at(const toml::source_region& where, std::string_view cause) {
-  std::string line = text::printable(fmt::format("{}:{}: {}", where.path ? *where.path : "",
-                                                 std::max(where.begin.line, 1U), cause));
-  std::ranges::replace(line, '\n', ' ');
-  throw InputError(line);
+  throw InputError(fmt::format("{}:{}: {}", where.path ? *where.path : "",
+                               std::max(where.begin.line, 1U), cause));
 }
 
 std::string normalised(std::string_view key) {

@@ -1,0 +1,120 @@
+#include <algorithm>
+#include <pugixml.hpp>
+#include <set>
+
+#include "harness/code_object/reader.hpp"
+#include "harness/faults/fault.hpp"
+#include "harness/findings/rule.hpp"
+#include "harness/findings/suppressions.hpp"
+#include "harness/machine_file/describe.hpp"
+#include "harness/results/expectations.hpp"
+#include "harness/results/wording.hpp"
+#include "mocks/hip/visibility.hpp"
+#include "tests/fuzz/target.hpp"
+
+namespace understudy::fuzz {
+
+void machine(std::string_view input) {
+  using namespace machine_file;
+  if_accepted([&] { return parse_machine(input, "input.toml"); },
+              [](const MachineSpec& spec) {
+                require(parse_machine(to_toml(spec), "input.toml") == spec, "it loads back equal");
+                const std::string shown = describe(spec);
+                require(text::printable(shown) == shown, "it is safe to show");
+              });
+}
+
+void expectations(std::string_view input) {
+  using namespace understudy::results;
+  if_accepted([&] { return parse_expectations(input, "input.toml"); },
+              [](const std::vector<Expectation>& known) {
+                CaseResult result{"ur.p2p.Enables", "pair", "6.3", 0, Status::fail};
+                apply_expectations(known, "mock", result);
+                require(result.status == Status::fail ||
+                            (result.status == Status::xfail && !result.expectation.empty()),
+                        "a failure stays one, or is excused with a reason");
+              });
+}
+
+void suppressions(std::string_view input) {
+  if_accepted([&] { return findings::parse_suppressions(input, "input.toml"); },
+              [](const std::vector<findings::Suppression>& known) {
+                for (const findings::Suppression& each : known) {
+                  require(std::ranges::any_of(findings::rule_ids(),
+                                              [&](std::string_view id) {
+                                                return text::matches_glob(each.rule,
+                                                                          std::string(id));
+                                              }),
+                          "it is about a rule that exists");
+                }
+              });
+}
+
+void results(std::string_view input) {
+  using namespace understudy::results;
+  if_accepted([&] { return from_json(input, "results.json"); },
+              [](const Run& run) {
+                const std::string saved = to_json(run);
+                require(to_json(from_json(saved, "results.json")) == saved,
+                        "it is saved the same again");
+                pugi::xml_document document;
+                require(document.load_string(to_junit(run).c_str()), "its JUnit report is XML");
+                for (const CaseResult& result : run.cases) {
+                  const std::string shown = headline(result) + details(result);
+                  require(text::printable(shown) == shown, "it is safe to show");
+                }
+              });
+}
+
+void code_object(std::string_view input) {
+  // A copy of exactly the input's size lets a sanitizer see any read past it.
+  const std::span bytes = std::as_bytes(std::span(input));
+  const std::vector<std::byte> image(bytes.begin(), bytes.end());
+  try {
+    const auto selection = understudy::code_object::select_code(image, "gfx90a:sramecc+:xnack-");
+    require(!selection.code || !selection.targets.empty(), "code is for some target");
+  } catch (const understudy::code_object::Malformed& error) {
+    require(*error.what() != '\0', "a refusal has a cause");
+  }
+}
+
+// The lines are the four variables; the first byte chooses which are set, and the release.
+void visibility(std::string_view input) {
+  if (input.empty()) return;
+  const auto choice = static_cast<unsigned char>(input[0]);
+  input.remove_prefix(1);
+  mocks::hip::DeviceEnvironment environment;
+  unsigned bit = 1;
+  for (auto* variable : {&environment.rocr_visible_devices, &environment.hip_visible_devices,
+                         &environment.cuda_visible_devices, &environment.hsa_xnack}) {
+    const std::string_view line = input.substr(0, input.find('\n'));
+    input.remove_prefix(std::min(line.size() + 1, input.size()));
+    if ((choice & bit) != 0) *variable = line;
+    bit <<= 1;
+  }
+  static const machine_file::MachineSpec node = machine_file::load_machine("mi250x-node");
+  const auto visible =
+      mocks::hip::visible_machine(node, environment, default_rocm_version(5 + (choice >> 4) % 3));
+
+  const int count = static_cast<int>(visible.spec.devices.size());
+  const std::set<int> distinct(visible.physical_index.begin(), visible.physical_index.end());
+  require(std::ssize(distinct) == count && std::ssize(visible.physical_index) == count,
+          "no device is seen twice");
+  require(
+      distinct.empty() || (*distinct.begin() >= 0 && *distinct.rbegin() < std::ssize(node.devices)),
+      "each device exists");
+  require(
+      std::ranges::all_of(visible.spec.links,
+                          [&](const auto& link) { return link.from < count && link.to < count; }),
+      "links join visible devices");
+}
+
+void fault(std::string_view input) {
+  if_accepted([&] { return faults::parse_fault(input); },
+              [](const faults::Fault& parsed) {
+                require(faults::parse_fault(faults::to_text(parsed)) == parsed,
+                        "it replays as itself");
+              });
+}
+
+}  // namespace understudy::fuzz
