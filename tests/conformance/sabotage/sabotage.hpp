@@ -1,0 +1,28 @@
+#pragma once
+
+// Small faults that hooks put into a correct adapter. The suite must catch each.
+
+#include <span>
+#include <string_view>
+#include <understudy/hooks.hpp>
+
+namespace understudy::sabotage {
+
+struct Sabotage {
+  const char* name;
+  const char* caught_by;  // a case, without "ur."
+  Hook (*install)();
+  const char* machine = "pair";
+};
+
+/// These change what the adapter's HIP calls do, as if it had made others.
+std::span<const Sabotage> in_hip_calls();
+/// These change what it is asked, or what it answers.
+std::span<const Sabotage> in_ur_calls();
+
+/// For a HIP hook: the call is made by the adapter, in a UR call whose name starts so.
+bool made_by(std::string_view ur_call = "ur");
+
+inline constexpr const char* variable = "SABOTAGE";
+
+}  // namespace understudy::sabotage

@@ -1,0 +1,82 @@
+#include <algorithm>
+#include <understudy/ur.hpp>
+#include <utility>
+
+#include "tests/conformance/sabotage/sabotage.hpp"
+
+namespace understudy::sabotage {
+namespace {
+
+template <detail::Name call>
+Hook drop() {
+  return replace<call>([] { return UR_RESULT_SUCCESS; });
+}
+
+constexpr Sabotage sabotages[] = {
+    {"SwapsThePeers", "p2p.EnablesFromTheCommandDevice",
+     [] {
+       return before<"urUsmP2PEnablePeerAccessExp">(
+           [](auto& from, auto& to) { std::swap(from, to); });
+     }},
+    {"ContextHoldsOneDevice", "context.HoldsTheDevicesThatItWasGiven",
+     [] { return before<"urContextCreate">([](auto& count, auto...) { count = 1; }); }},
+    {"ForgetsDeleters", "context.EachDeleterRunsOnceAtTheLastRelease",
+     drop<"urContextSetExtendedDeleter">},
+    {"NeverReleasesAnEvent", "lifetime.QueueEventAndMemoryGoInAnyOrder", drop<"urEventRelease">},
+    {"NeverReleasesABuffer", "lifetime.BufferIsCounted", drop<"urMemRelease">},
+    {"IgnoresThePool", "pool.EachPointerNamesItsOwnPool/Device",
+     [] {
+       return before<"urUSMDeviceAlloc">(
+           [](auto, auto, auto, auto& pool, auto...) { pool = nullptr; });
+     }},
+    {"IgnoresTheBuffersSize", "info.RefusesASmallBuffer/Context",
+     [] {
+       return before<"urContextGetInfo">(
+           [](auto, auto, auto& size, auto...) { size += size == 0 ? 0 : 8; });
+     }},
+    {"StatesTooLargeASize", "info.StatesEachSize/Queue",
+     [] {
+       return after<"urQueueGetInfo">([](ur_result_t& result, ur_queue_handle_t, ur_queue_info_t,
+                                         std::size_t, void*, std::size_t* size) {
+         if (result == UR_RESULT_SUCCESS && size != nullptr) *size = std::max(*size, sizeof(int));
+       });
+     }},
+    {"AnswersAnyQuery", "info.RefusesAnUnknownQuery/Platform",
+     [] {
+       return after<"urPlatformGetInfo">([](ur_result_t& result) { result = UR_RESULT_SUCCESS; });
+     }},
+    {"ReadNeverBlocks", "command.BlocksWhenAsked/Read",
+     [] {
+       return before<"urEnqueueMemBufferRead">(
+           [](auto, auto, auto& blocking, auto...) { blocking = false; });
+     }},
+    {"WritesAtOffsetZero", "buffer.PartialWriteAndReadKeepTheirOffsets/Alone",
+     [] {
+       return before<"urEnqueueMemBufferWrite">(
+           [](auto, auto, auto, auto& offset, auto...) { offset = 0; });
+     }},
+    {"CopiesFromTheWrongOffset", "random.BuffersOnOneDeviceAgreeWithTheModel",
+     [] {
+       return before<"urEnqueueMemBufferCopy">(
+           [](auto, auto, auto, auto& from, auto to, auto...) { from = to; });
+     }},
+    {"FillsWithTheFirstWord", "transfer.FillRepeatsAPowerOfTwoPattern/Device",
+     [] {
+       return before<"urEnqueueUSMFill">(
+           [](auto, auto, auto& size, auto...) { size = std::min<std::size_t>(size, 4); });
+     }},
+    {"WaitsForTheFirstEventOnly", "event.WaitCoversEveryEventOfItsList",
+     [] { return before<"urEventWait">([](auto& count, auto) { count = 1; }); }},
+    {"MapsWithoutReading", "buffer.MapsSeveralRegionsAtOnce",
+     [] {
+       return before<"urEnqueueMemBufferMap">([](auto, auto, auto, auto& flags, auto...) {
+         if (flags == UR_MAP_FLAG_WRITE) flags = UR_MAP_FLAG_WRITE_INVALIDATE_REGION;
+       });
+     }},
+};
+
+}  // namespace
+
+std::span<const Sabotage> in_ur_calls() { return sabotages; }
+
+}  // namespace understudy::sabotage
