@@ -5,7 +5,7 @@ target_link_libraries(code_object PRIVATE nlohmann_json::nlohmann_json)
 # Nearly all of its compile time is the JSON library's, and it is never on a hot path.
 set_source_files_properties(metadata.cpp PROPERTIES COMPILE_OPTIONS -O0)
 
-pkg_check_modules(compression REQUIRED IMPORTED_TARGET libzstd zlib)
+pkg_check_modules(compression REQUIRED IMPORTED_TARGET GLOBAL libzstd zlib)
 add_library(code_object_reader STATIC bundle_reader.cpp elf_reader.cpp target.cpp)
 target_link_libraries(code_object_reader PUBLIC code_object
                       PRIVATE PkgConfig::libelf PkgConfig::compression)

@@ -52,7 +52,7 @@ std::optional<MachineSpec> find_built_in(std::string_view name) {
 }
 
 std::string unknown_machine(std::string_view name) {
-  return fmt::format("unknown machine '{}'; the nearest built-in one is '{}'",
+  return fmt::format("unknown machine \"{}\"; the nearest built-in one is \"{}\"",
                      text::printable(name), text::nearest(name, built_in_machine_names()));
 }
 

@@ -31,7 +31,7 @@ DeviceSpec typical_device() {
 
 std::string short_text(const toml::node& node, std::string_view key, std::string value) {
   if (value.empty() || value.size() > longest_text) {
-    refuse(node, fmt::format("'{}' must have 1 to {} characters", key, longest_text));
+    refuse(node, fmt::format("\"{}\" must have 1 to {} characters", key, longest_text));
   }
   return value;
 }
@@ -41,7 +41,7 @@ void check_features(const toml::node& node, std::string_view architecture) {
     const auto next = architecture.find(':', colon + 1);
     const std::string_view feature = architecture.substr(colon + 1, next - colon - 1);
     if (!feature.ends_with('+') && !feature.ends_with('-')) {
-      refuse(node, fmt::format("the feature '{}' must end in + or -", text::printable(feature)));
+      refuse(node, fmt::format("the feature \"{}\" must end in + or -", text::printable(feature)));
     }
     colon = next;
   }
@@ -67,7 +67,7 @@ void read_architecture(const toml::node& node, DeviceSpec& device) {
 // Without its unit, 1700 is far more likely to mean MHz than the kHz that it would be read as.
 void read_clock(const toml::table& entry, std::string_view key, int& clock_khz) {
   const toml::node* node = entry.get(key);
-  const std::int64_t lowest = node != nullptr && node->is_number() ? 10'000 : 0;
+  const std::int64_t lowest = node != nullptr && is_plain_number(*node) ? 10'000 : 0;
   read_number(entry, key, {lowest, 100'000'000, clock_units}, clock_khz);
 }
 
@@ -79,12 +79,12 @@ std::string attribute_named(std::string_view key, const toml::node& where) {
   for (const std::string& name : attribute_names()) {
     if (text::lower_case(name) == wanted) return name;
   }
-  refuse(where, fmt::format("unknown attribute '{}'; the nearest is '{}'", text::printable(key),
+  refuse(where, fmt::format("unknown attribute \"{}\"; the nearest is \"{}\"", text::printable(key),
                             text::nearest(wanted, attribute_names())));
 }
 
 void read_attributes(const toml::node& node, DeviceSpec& device) {
-  if (!node.is_table()) refuse(node, "'attributes' must be a table, as in [device.attributes]");
+  if (!node.is_table()) refuse(node, "\"attributes\" must be a table, as in [device.attributes]");
   constexpr Range any_int{std::numeric_limits<int>::min(), std::numeric_limits<int>::max()};
   for (const auto& [key, value] : *node.as_table()) {
     const std::string name = attribute_named(key.str(), value);
@@ -128,15 +128,15 @@ std::vector<const toml::node*> one_for_each_device(const toml::table& entry, std
   if (node == nullptr) return {};
   auto values = elements(*node);
   if (values.size() != count) {
-    refuse(*node, fmt::format("'{}' needs one value for each device of this entry: {}, not {}", key,
-                              count, values.size()));
+    refuse(*node, fmt::format("\"{}\" needs one value for each device of this entry: {}, not {}",
+                              key, count, values.size()));
   }
   return values;
 }
 
 PciAddress pci_address_in(const toml::node& node) {
   const auto address = parse_pci_address(word_in(node, "pci"));
-  if (!address) refuse(node, "'pci' must be an address such as \"0000:c1:00.0\"");
+  if (!address) refuse(node, "\"pci\" must be an address such as \"0000:c1:00.0\"");
   return *address;
 }
 
@@ -144,7 +144,7 @@ std::string uuid_in(const toml::node& node) {
   std::string uuid = word_in(node, "uuid");
   if (uuid.starts_with("gpu-")) uuid.erase(0, 4);
   if (uuid.size() != 16 || uuid.find_first_not_of("0123456789abcdef") != std::string::npos) {
-    refuse(node, "'uuid' must be 16 hexadecimal digits, with or without \"GPU-\" before them");
+    refuse(node, "\"uuid\" must be 16 hexadecimal digits, with or without \"GPU-\" before them");
   }
   return uuid;
 }
@@ -164,8 +164,9 @@ void read_identities(const toml::table& entry, const std::vector<int>& indices,
 std::vector<int> add_devices(const toml::table& entry, MachineSpec& machine) {
   for (const std::string_view key : {"architecture", "memory"}) {
     if (entry.contains(key) || entry.contains("like")) continue;
-    refuse(entry, fmt::format("a new device needs '{}', or 'like' to copy a built-in one{}", key,
-                              machine.devices.empty() ? "" : "; 'index' changes an earlier one"));
+    refuse(entry,
+           fmt::format("a new device needs \"{}\", or \"like\" to copy a built-in one{}", key,
+                       machine.devices.empty() ? "" : "; \"index\" changes an earlier one"));
   }
   int count = 1;
   read_number(entry, "count", {1, max_devices}, count);
@@ -187,7 +188,7 @@ void copy_model(const toml::table& entry, const std::vector<int>& indices, Machi
   const auto model = built_in_named_by(entry, "like");
   if (!model) return;
   if (model->devices.empty()) {
-    refuse(*entry.get("like"), fmt::format("'{}' has no device to copy", model->name));
+    refuse(*entry.get("like"), fmt::format("\"{}\" has no device to copy", model->name));
   }
   for (const int index : indices) {
     DeviceSpec copy = model->devices.front();
@@ -211,7 +212,7 @@ void read_device_entry(const toml::table& entry, MachineSpec& machine) {
   // clang-format on
   const toml::node* index = entry.get("index");
   if (index != nullptr && entry.contains("count")) {
-    refuse(*index, "'index' changes earlier devices and 'count' adds new ones; give only one");
+    refuse(*index, "\"index\" changes earlier devices and \"count\" adds new ones; give only one");
   }
   const std::vector<int> indices = index != nullptr
                                        ? devices_in(*index, "index", machine.devices.size())

@@ -52,7 +52,7 @@ std::vector<const toml::table*> entries(const toml::table& file, std::string_vie
 LinkType link_type_in(const toml::node& node) {
   const std::string word = word_in(node, "type");
   if (word != "pcie" && word != "xgmi") {
-    refuse(node, fmt::format(R"('type' must be "pcie" or "xgmi", not {})", toml_string(word)));
+    refuse(node, fmt::format(R"("type" must be "pcie" or "xgmi", not {})", toml_string(word)));
   }
   return word == "xgmi" ? LinkType::xgmi : LinkType::pcie;
 }
@@ -67,7 +67,7 @@ LinkEnds link_ends(const toml::table& entry, std::size_t device_count) {
   const toml::node* from = entry.get("from");
   const toml::node* to = entry.get("to");
   if (between != nullptr ? from != nullptr || to != nullptr : from == nullptr || to == nullptr) {
-    refuse(entry, "a link needs either 'between', or both 'from' and 'to'");
+    refuse(entry, "a link needs either \"between\", or both \"from\" and \"to\"");
   }
   if (between != nullptr) {
     const auto devices = devices_in(*between, "between", device_count);

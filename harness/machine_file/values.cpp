@@ -96,16 +96,18 @@ std::string toml_string(std::string_view text) {
   return out.str();
 }
 
+bool is_plain_number(const toml::node& node) { return quantity_in(node, no_units).has_value(); }
+
 std::int64_t number_in(const toml::node& node, std::string_view key, Range range) {
   const auto number = quantity_in(node, range.units);
   if (!number) {
     refuse(node,
-           fmt::format("'{}' must be {}, not {}", key, expected_form(range.units), shown(node)));
+           fmt::format("\"{}\" must be {}, not {}", key, expected_form(range.units), shown(node)));
   }
   if (*number < range.lowest || *number > range.highest) {
     const std::string_view plain_unit = range.units.front().name;
-    const bool explain = node.is_number() && !plain_unit.empty();
-    refuse(node, fmt::format("'{}' must be from {} to {}, not {}{}", key,
+    const bool explain = is_plain_number(node) && !plain_unit.empty();
+    refuse(node, fmt::format("\"{}\" must be from {} to {}, not {}{}", key,
                              bound_text(range.lowest, range.units),
                              bound_text(range.highest, range.units), shown(node),
                              explain ? fmt::format(" (a plain number is in {})", plain_unit) : ""));
@@ -122,12 +124,12 @@ void read_flag(const toml::table& table, std::string_view key, bool& value) {
   } else if (word == "false" || word == "no" || word == "off" || word == "0") {
     value = false;
   } else {
-    refuse(*node, fmt::format("'{}' must be true or false, not {}", key, shown(*node)));
+    refuse(*node, fmt::format("\"{}\" must be true or false, not {}", key, shown(*node)));
   }
 }
 
 std::string word_in(const toml::node& node, std::string_view key) {
-  if (!node.is_string()) refuse(node, fmt::format("'{}' must be text, not {}", key, shown(node)));
+  if (!node.is_string()) refuse(node, fmt::format("\"{}\" must be text, not {}", key, shown(node)));
   return text::lower_case(text::trimmed(node.as_string()->get()));
 }
 
@@ -150,7 +152,7 @@ std::vector<int> devices_in(const toml::node& node, std::string_view key,
     const auto device = quantity_in(*element, no_units);
     if (!device) {
       refuse(*element,
-             fmt::format("'{}' must be a device's number, a list of them or \"all\", not {}", key,
+             fmt::format("\"{}\" must be a device's number, a list of them or \"all\", not {}", key,
                          shown(*element)));
     }
     if (*device < 0 || *device >= device_count) {
@@ -159,10 +161,10 @@ std::vector<int> devices_in(const toml::node& node, std::string_view key,
                                         ? "there is only device 0"
                                         : fmt::format("the devices are 0 to {}", device_count - 1);
       refuse(*element,
-             fmt::format("'{}' names device {}, but {}", key, shown(*element), there_are));
+             fmt::format("\"{}\" names device {}, but {}", key, shown(*element), there_are));
     }
     if (std::ranges::count(devices, static_cast<int>(*device)) != 0) {
-      refuse(*element, fmt::format("'{}' names device {} twice", key, shown(*element)));
+      refuse(*element, fmt::format("\"{}\" names device {} twice", key, shown(*element)));
     }
     devices.push_back(static_cast<int>(*device));
   }

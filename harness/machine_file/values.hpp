@@ -26,6 +26,9 @@ struct Range {
   Units units = no_units;
 };
 
+/// With no unit, in quotes or not.
+bool is_plain_number(const toml::node& node);
+
 std::int64_t number_in(const toml::node& node, std::string_view key, Range range);
 
 /// Leaves `value` alone if the key is absent.

@@ -1,0 +1,66 @@
+set(hip_api_sources devices_test.cpp modules_test.cpp)
+set(code_object_sources code_object_test.cpp)
+
+# Real compiler output, for the reader and as a whole program.
+find_program(UNDERSTUDY_HIP_CLANG NAMES clang-19 amdclang)
+if(UNDERSTUDY_HIP_CLANG)
+  set(images ${CMAKE_CURRENT_BINARY_DIR}/images)
+  file(MAKE_DIRECTORY ${images})
+  # compile_kernels(OUTPUT ABI FLAGS...)
+  function(compile_kernels output abi)
+    add_custom_command(
+      OUTPUT ${images}/${output}
+      COMMAND ${UNDERSTUDY_HIP_CLANG} -x hip -std=c++17 -O1 -fPIC -nogpulib -nogpuinc ${ARGN}
+              -D__HIP_PLATFORM_AMD__ -isystem ${UNDERSTUDY_HIP${abi}_INCLUDE} -I ${PROJECT_SOURCE_DIR}
+              -c ${CMAKE_CURRENT_SOURCE_DIR}/kernels.hip -o ${images}/${output}
+      DEPENDS kernels.hip kernels.hpp
+      VERBATIM)
+  endfunction()
+  set(one_target --cuda-device-only --offload-arch=gfx90a:xnack-)
+  compile_kernels(bare ${UNDERSTUDY_HIP_ABI} ${one_target} --no-gpu-bundle-output)
+  compile_kernels(bundle ${UNDERSTUDY_HIP_ABI} ${one_target} --offload-arch=gfx1100)
+  compile_kernels(compressed ${UNDERSTUDY_HIP_ABI} ${one_target} --offload-compress)
+  list(APPEND code_object_sources compiled_code_test.cpp ${images}/bare ${images}/bundle
+       ${images}/compressed)
+else()
+  understudy_missing("clang 19 was not found, so no test runs compiled kernels. Run scripts/setup test.")
+endif()
+
+understudy_test(code_object SOURCES ${code_object_sources} LINK code_object_reader PkgConfig::compression
+                ENVIRONMENT KERNEL_IMAGES=${images})
+understudy_test(visibility SOURCES visibility_test.cpp ${PROJECT_SOURCE_DIR}/mocks/hip/visibility.cpp
+                LINK understudy_core)
+
+# hip_api_python_test(NAME SCRIPT VAR=VALUE...)
+function(hip_api_python_test name script)
+  add_test(NAME ${name} COMMAND ${UNDERSTUDY_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/${script})
+  set_tests_properties(${name} PROPERTIES LABELS unit TIMEOUT 300 ENVIRONMENT "${ARGN}")
+endfunction()
+
+foreach(abi IN LISTS UNDERSTUDY_HIP_ABIS)
+  set(simulator SIMULATOR=$<TARGET_FILE:hip${abi}_mock>)
+  set(program_sources "")
+  if(UNDERSTUDY_HIP_CLANG)
+    compile_kernels(program${abi}.o ${abi} --offload-arch=gfx90a)
+    set(program_sources program_test.cpp ${images}/program${abi}.o)
+  endif()
+  understudy_test(hip${abi}_api SOURCES ${hip_api_sources} ${program_sources}
+                  LINK hip${abi}_mock hip${abi}_bindings code_object)
+  target_compile_options(hip${abi}_api_test PRIVATE -Wno-deprecated-declarations)
+
+  hip_api_python_test(hip${abi}_api.exports test_exports.py ${simulator}
+                      AMD_LIBRARY=${UNDERSTUDY_HIP${abi}_LIBRARY}
+                      HIP_VERSION=${UNDERSTUDY_HIP${abi}_VERSION})
+
+  # One that runs here, which the library that the exports came from may not.
+  find_file(amd_runtime libamdhip64.so.${abi} PATHS ${UNDERSTUDY_DEPS}/hip-runtime/lib /opt/rocm/lib
+            /usr/lib/${CMAKE_LIBRARY_ARCHITECTURE} NO_DEFAULT_PATH NO_CACHE)
+  if(amd_runtime)
+    hip_api_python_test(hip${abi}_api.real_library test_real_library.py ${simulator}
+                        AMD_LIBRARY=${amd_runtime})
+  elseif(abi LESS 7)
+    understudy_missing("AMD's libamdhip64.so.${abi} was not found, so no test compares the simulator \
+with it. Run scripts/setup test.")
+  endif()
+  unset(amd_runtime)
+endforeach()
