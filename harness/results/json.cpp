@@ -53,6 +53,7 @@ void describe(auto& field, CaseResult& result) {
   field.optional("fault", result.fault);
   field.optional("checks", result.checks);
   field.optional("expectation", result.expectation);
+  field.optional("flaky", result.flaky);
   field.optional("last_calls", result.last_calls);
   field.optional("stack", result.stack);
   field.optional("output", result.output);

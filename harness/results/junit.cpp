@@ -39,6 +39,9 @@ void add_case(pugi::xml_node suite, const CaseResult& result) {
   set(node, "classname", suite.attribute("name").value());
   set(node, "time", fmt::format("{:.3f}", result.seconds));
 
+  // Surefire's element for it, which CI servers know.
+  if (!result.flaky.empty()) set(node.append_child("flakyFailure"), "message", result.flaky);
+
   const std::string element(element_for(result.status));
   if (element.empty()) return;
   pugi::xml_node outcome = node.append_child(element.c_str());

@@ -38,6 +38,7 @@ struct CaseResult {
   std::string fault;                    // what a sweep injected, as given to --fail
   std::string checks;                   // the rule of the specification
   std::string expectation;              // why an expectation file lists it
+  std::string flaky;                    // why it failed at first, where a rerun passed
   std::vector<std::string> last_calls;  // oldest first; kept only for what did not pass
   std::vector<std::string> stack;       // where it crashed or hung
   std::string output;                   // the two ends of what it printed

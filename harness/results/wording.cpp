@@ -118,6 +118,10 @@ std::string tally(std::span<const CaseResult> cases) {
       {Status::skip, "skipped"},
   }};
   std::string line = fmt::format("{} passed", count(cases, Status::pass));
+  const auto is_flaky = [](const CaseResult& result) { return !result.flaky.empty(); };
+  if (const auto flaky = std::ranges::count_if(cases, is_flaky)) {
+    line += fmt::format(" ({} flaky)", flaky);
+  }
   for (const auto& [status, words] : others) {
     if (const std::size_t found = count(cases, status))
       line += fmt::format(", {} {}", found, words);
