@@ -24,5 +24,6 @@ add_subdirectory(code_object)
 add_subdirectory(test_support)
 
 add_subdirectory(results)
+add_subdirectory(report)
 add_subdirectory(runner)
 add_subdirectory(cli)
