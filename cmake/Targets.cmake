@@ -70,6 +70,16 @@ function(understudy_test name)
   set_property(DIRECTORY APPEND PROPERTY TEST_INCLUDE_FILES ${script})
 endfunction()
 
+# understudy_python_test(NAME SCRIPT [ARGUMENTS ...] [LABELS ...] [ENVIRONMENT VAR=VALUE...])
+# One CTest test. The script finds the build folder in $BUILD.
+function(understudy_python_test name script)
+  cmake_parse_arguments(PARSE_ARGV 2 arg "" "" "ARGUMENTS;LABELS;ENVIRONMENT")
+  add_test(NAME ${name}
+           COMMAND ${UNDERSTUDY_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/${script} ${arg_ARGUMENTS})
+  set_tests_properties(${name} PROPERTIES TIMEOUT 900 LABELS "unit;${arg_LABELS}"
+                       ENVIRONMENT "BUILD=${PROJECT_BINARY_DIR};${arg_ENVIRONMENT}")
+endfunction()
+
 # An optional part is missing: say how to get it, or stop where everything is required.
 function(understudy_missing message)
   if(UNDERSTUDY_REQUIRE_ALL)
