@@ -1,1 +1,1 @@
-target_sources(understudy_core PRIVATE fault.cpp injection.cpp)
+target_sources(understudy_core PRIVATE fallible_calls.cpp fault.cpp injection.cpp sites.cpp)

@@ -1,8 +1,11 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
+
+#include "harness/findings/call_site.hpp"
 
 namespace understudy::faults {
 
@@ -24,5 +27,20 @@ std::string to_text(const Fault& fault);
 /// the fault's text.
 void inject(const Fault& fault);
 inline constexpr std::string_view fault_reached_note = "fault-reached";
+
+/// From now on, HIP calls that the executable itself makes are neither counted nor failed.
+void spare_the_main_program();
+bool spares_the_main_program();
+bool is_spared(findings::StackId stack_of_hip_call);
+
+/// A call that was made to fail.
+struct Hit {
+  findings::CallSite call;
+  std::string within;  // the outermost call in progress around it, if any
+  std::string error;
+};
+
+std::uint64_t hit_count();
+std::optional<Hit> first_hit();
 
 }  // namespace understudy::faults

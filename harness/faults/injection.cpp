@@ -1,11 +1,13 @@
 #include <fmt/core.h>
 
+#include <atomic>
 #include <map>
 #include <mutex>
 #include <understudy/detail/hook_core.hpp>
 #include <utility>
 #include <vector>
 
+#include "harness/faults/fallible_calls.hpp"
 #include "harness/faults/fault.hpp"
 #include "harness/journal/journal.hpp"
 #include "harness/registry/dispatch.hpp"
@@ -16,12 +18,30 @@
 namespace understudy::faults {
 namespace {
 
+std::atomic<bool> sparing = false;
+
+struct Hits {
+  std::mutex mutex;
+  std::optional<Hit> first;
+  std::atomic<std::uint64_t> count = 0;
+};
+
 std::string_view likeliest_error(std::string_view call) {
-  if (call.starts_with("ur")) return "UR_RESULT_ERROR_OUT_OF_RESOURCES";
-  for (const char* allocates : {"alloc", "Alloc", "Create", "HostRegister", "ModuleLoad"}) {
-    if (call.find(allocates) != std::string_view::npos) return "hipErrorOutOfMemory";
+  if (!is_hip_call(call)) return "UR_RESULT_ERROR_OUT_OF_RESOURCES";
+  const std::vector<std::string_view> errors = errors_of(call);
+  return errors.empty() ? "hipErrorUnknown" : errors.front();
+}
+
+void count_hit(const Fault& fault, const registry::Call& call) {
+  auto& hits = immortal<Hits>();
+  const std::scoped_lock lock(hits.mutex);
+  if (hits.count++ != 0) return;
+  hits.first = {
+      .call = findings::CallSite::here(),
+      .error = fault.error.empty() ? std::string(likeliest_error(fault.call)) : fault.error};
+  for (const registry::Call* outer = call.outer; outer != nullptr; outer = outer->outer) {
+    hits.first->within = outer->binding->signature.name;
   }
-  return "hipErrorUnknown";
 }
 
 registry::Status status_of(const Fault& fault, const registry::Signature& signature) {
@@ -44,13 +64,19 @@ class Injector final : public detail::HookBody {
   }
 
   int run(const detail::Invocation& invocation) override {
+    const registry::Call& call = *invocation.call;
+    if (sparing && is_hip_call(call.binding->signature.name) &&
+        is_spared(findings::capture_stack())) {
+      return 0;
+    }
     const std::scoped_lock lock(mutex_);
     ++calls_;
     registry::Status status = 0;
     for (auto& [fault, reached] : planned_) {
       if (calls_ < fault.nth || (calls_ > fault.nth && !fault.persists)) continue;
       if (!std::exchange(reached, true)) journal::note(fault_reached_note, to_text(fault));
-      status = status_of(fault, invocation.call->binding->signature);
+      status = status_of(fault, call.binding->signature);
+      count_hit(fault, call);
     }
     return status;
   }
@@ -88,6 +114,22 @@ void inject(const Fault& fault) {
     hook = detail::add_hook(fault.call, detail::HookKind::before, std::move(body));
   }
   injector->add(fault);
+}
+
+void spare_the_main_program() { sparing = true; }
+
+bool spares_the_main_program() { return sparing; }
+
+bool is_spared(findings::StackId stack_of_hip_call) {
+  return sparing && findings::starts_in_main_program(stack_of_hip_call);
+}
+
+std::uint64_t hit_count() { return immortal<Hits>().count; }
+
+std::optional<Hit> first_hit() {
+  auto& hits = immortal<Hits>();
+  const std::scoped_lock lock(hits.mutex);
+  return hits.first;
 }
 
 }  // namespace understudy::faults

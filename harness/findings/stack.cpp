@@ -100,6 +100,22 @@ bool is_one_of(const std::string& module, std::initializer_list<std::string_view
                              [&](std::string_view each) { return name.starts_with(each); });
 }
 
+std::vector<Location> users_locations(StackId stack) {
+  if (stack == StackId::none) return {};
+  auto& depot = immortal<Depot>();
+  const std::scoped_lock lock(depot.mutex);
+  std::vector<Location> kept;
+  for (const Location& location : depot.locations.at(static_cast<std::size_t>(stack) - 1)) {
+    const std::string& module = *location.module;
+    if (is_one_of(module, {"libunderstudy.so", "libamdhip64.so", "libur_adapter_mock.so"}))
+      continue;
+    // A signal's trampoline, or a sanitizer's wrapper of the unwinder.
+    if (kept.empty() && is_one_of(module, {"libc.so", "libasan.so", "libtsan.so"})) continue;
+    kept.push_back(location);
+  }
+  return kept;
+}
+
 // Plumbing between the user's frames, which is compiled into the user's own program.
 bool is_plumbing(const Frame& frame) {
   return frame.function.find("understudy::detail::") != std::string::npos ||
@@ -129,19 +145,24 @@ StackId capture_stack() {
   return add_stack({stack, depth}, bytes);
 }
 
-std::vector<Frame> symbolise(StackId stack) {
-  if (stack == StackId::none) return {};
-  auto& depot = immortal<Depot>();
-  std::unique_lock lock(depot.mutex);
-  const std::vector<Location> locations = depot.locations.at(static_cast<std::size_t>(stack) - 1);
-  lock.unlock();
+std::uint64_t fingerprint(StackId stack) {
+  std::string places;
+  for (const auto& [module, offset] : users_locations(stack)) {
+    places += *module + std::to_string(offset);
+  }
+  return std::hash<std::string>()(places);
+}
 
+bool starts_in_main_program(StackId stack) {
+  static const std::string& program =
+      *new std::string(std::filesystem::read_symlink("/proc/self/exe"));
+  const std::vector<Location> locations = users_locations(stack);
+  return !locations.empty() && *locations.front().module == program;
+}
+
+std::vector<Frame> symbolise(StackId stack) {
   std::vector<Frame> frames;
-  for (const auto& [module, offset] : locations) {
-    if (is_one_of(*module, {"libunderstudy.so", "libamdhip64.so", "libur_adapter_mock.so"}))
-      continue;
-    // A signal's trampoline, or a sanitizer's wrapper of the unwinder.
-    if (frames.empty() && is_one_of(*module, {"libc.so", "libasan.so", "libtsan.so"})) continue;
+  for (const auto& [module, offset] : users_locations(stack)) {
     for (const Frame& frame : frames_at(*module, offset)) {
       if (is_above_the_program(frame)) return frames;
       if (!is_plumbing(frame)) frames.push_back(frame);

@@ -11,6 +11,12 @@ enum class StackId : std::uint32_t { none = 0 };
 
 StackId capture_stack();
 
+/// Equal for the same stack in any process of one program, wherever its modules were loaded.
+std::uint64_t fingerprint(StackId stack);
+
+/// Whether the innermost of the user's frames is in the executable, and not in a library.
+bool starts_in_main_program(StackId stack);
+
 /// The user's frames, innermost first: those inside Understudy's entry points are left out.
 std::vector<Frame> symbolise(StackId stack);
 

@@ -94,9 +94,7 @@ std::size_t accept_failures(const Run& run, const std::filesystem::path& file) {
     throw InputError(fmt::format("cannot add to {}, whose entries must all be [[expect]]: {}",
                                  file.string(), error.what()));
   }
-  // Through a symbolic link, not over it.
-  const std::filesystem::path target = std::filesystem::weakly_canonical(file, ignored);
-  files::write_atomically(target.empty() ? file : target, with_line_endings_of(file, content));
+  files::write_atomically(file, with_line_endings_of(file, content));
   return entries.size();
 }
 

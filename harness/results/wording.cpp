@@ -62,15 +62,9 @@ std::string cause_of(const CaseResult& result) {
   std::string cause(name_of(result.status));
   const bool swept = !result.fault.empty() && result.status != Status::xpass;
   if (!swept) cause += result.name;
-  if (swept && !result.stack.empty()) {
-    for (const std::string& frame : result.stack) {
-      // Frames with a source line are the subject's own; the others only carry out an abort.
-      if (frame.find(".c") != std::string::npos) return cause + frame;
-    }
-    for (const std::string& frame : result.stack) cause += frame;
-    return cause;
-  }
-  if (!swept || result.findings.empty()) cause += without_numbers(first_line(result.reason));
+  if (swept && !result.stack.empty()) return cause + result.stack.front();
+  if (swept && result.findings.empty()) return cause + result.reason;
+  if (!swept) cause += without_numbers(first_line(result.reason));
   for (const Finding& finding : result.findings) {
     cause += finding.rule + place_of(finding.call, telling_frames);
   }
@@ -87,6 +81,12 @@ std::string headline(const CaseResult& result) {
     if (!is_space || !line.ends_with(' ')) line += is_space ? ' ' : letter;
   }
   return text::printable(line);
+}
+
+std::string summarise(std::span<const Finding> findings) {
+  const std::string first = fmt::format("{}: {}", findings.front().rule, findings.front().message);
+  if (findings.size() == 1) return first;
+  return fmt::format("{} (and {})", first, counted(findings.size() - 1, "other finding"));
 }
 
 std::string details(const CaseResult& result) {
@@ -132,11 +132,6 @@ std::string tally(std::span<const CaseResult> cases) {
 std::string counted(std::size_t count, std::string_view noun) {
   const std::string_view plural = noun.ends_with('s') ? "es" : "s";
   return fmt::format("{} {}{}", count, noun, count == 1 ? "" : plural);
-}
-
-std::string cause_of(const Finding& finding) {
-  constexpr std::size_t all_frames = SIZE_MAX;
-  return finding.rule + place_of(finding.call, all_frames) + place_of(finding.origin, all_frames);
 }
 
 std::vector<std::vector<const CaseResult*>> group_by_cause(std::span<const CaseResult> cases) {

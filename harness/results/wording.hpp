@@ -14,6 +14,9 @@ namespace understudy::results {
 /// Why it did not pass, in one line.
 std::string headline(const CaseResult& result);
 
+/// The first of them in one line, as the reason for a failure.
+std::string summarise(std::span<const Finding> findings);
+
 /// The cause, findings, last calls and replay command, as indented lines.
 std::string details(const CaseResult& result);
 
@@ -22,9 +25,6 @@ std::string tally(std::span<const CaseResult> cases);
 
 /// "1 case", "2 cases".
 std::string counted(std::size_t count, std::string_view noun);
-
-/// Equal for findings that one line of code caused, whatever the process, case or machine.
-std::string cause_of(const Finding& finding);
 
 /// The unexpected results, with those that have one cause together, in order of appearance.
 std::vector<std::vector<const CaseResult*>> group_by_cause(std::span<const CaseResult> cases);

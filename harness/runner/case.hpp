@@ -42,9 +42,13 @@ void begin_leak_scope();
 [[noreturn]] void abandon(const std::string& message,
                           std::source_location where = std::source_location::current());
 
+/// For a suite that catches what the subject throws across its C boundary: the case has crashed.
+[[noreturn]] void exception_escaped(const std::string& description);
+
 /// The subject has just returned an error, which a sweep must know. Calls that go through the
-/// registry, as UR's do, are seen without it.
-void subject_returned_error();
+/// registry, as UR's do, are seen without it. Where `call` names one that frees or releases
+/// something, what stays alive is no leak.
+void subject_returned_error(std::string_view call = {});
 
 struct Suite {
   std::string_view name;  // "ur": TEST(p2p, Enables) becomes "ur.p2p.Enables"

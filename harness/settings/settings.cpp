@@ -5,6 +5,7 @@
 #include <cstdlib>
 
 #include "harness/faults/fault.hpp"
+#include "harness/faults/sites.hpp"
 #include "harness/journal/trace.hpp"
 #include "harness/support/fatal.hpp"
 #include "harness/support/input_error.hpp"
@@ -21,6 +22,7 @@ constexpr const char* suppressions_variable = "UNDERSTUDY_SUPPRESS";
 constexpr const char* journal_variable = "UNDERSTUDY_JOURNAL";
 constexpr const char* trace_variable = "UNDERSTUDY_TRACE";
 constexpr const char* leaks_variable = "UNDERSTUDY_LEAKS_AT_EXIT";
+constexpr const char* sites_variable = "UNDERSTUDY_RECORD_SITES";
 
 std::string variable(const char* name) {
   const char* value = std::getenv(name);
@@ -48,6 +50,7 @@ const Settings* take_effect() {
   try {
     const auto* settings = new Settings(Settings::from_environment());
     for (const std::string& fault : settings->faults) faults::inject(faults::parse_fault(fault));
+    if (settings->site_repeats != 0) faults::record_sites(settings->site_repeats);
     if (!settings->trace_file.empty()) trace::start(settings->trace_file);
     return settings;
   } catch (const InputError& error) {
@@ -74,6 +77,7 @@ Settings Settings::from_environment() {
   settings.journal_folder = variable(journal_variable);
   settings.trace_file = variable(trace_variable);
   settings.leaks_at_exit = variable(leaks_variable) == "1";
+  settings.site_repeats = text::parse_number<int>(variable(sites_variable)).value_or(0);
   return settings;
 }
 
@@ -85,7 +89,8 @@ std::vector<std::pair<std::string, std::string>> Settings::to_environment() cons
           {suppressions_variable, join_lines(suppression_files)},
           {journal_variable, journal_folder},
           {trace_variable, trace_file},
-          {leaks_variable, leaks_at_exit ? "1" : ""}};
+          {leaks_variable, leaks_at_exit ? "1" : ""},
+          {sites_variable, site_repeats != 0 ? std::to_string(site_repeats) : ""}};
 }
 
 const Settings& process_settings() {

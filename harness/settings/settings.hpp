@@ -22,6 +22,7 @@ struct Settings {
   std::filesystem::path journal_folder;  // unset: findings go to standard error
   std::filesystem::path trace_file;
   bool leaks_at_exit = false;  // report what is alive after all exit handlers
+  int site_repeats = 0;        // for a sweep's clean run: as faults::record_sites takes it
 
   /// Throws InputError.
   static Settings from_environment();

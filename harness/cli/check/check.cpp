@@ -1,0 +1,273 @@
+#include "harness/cli/check/check.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+
+#include "harness/cli/check/device_tier.hpp"
+#include "harness/cli/check/plan.hpp"
+#include "harness/cli/check/verdict.hpp"
+#include "harness/cli/common/fault_names.hpp"
+#include "harness/cli/common/recorder.hpp"
+#include "harness/cli/common/summary.hpp"
+#include "harness/cli/sweep/trials.hpp"
+#include "harness/faults/fault.hpp"
+#include "harness/results/expectations.hpp"
+#include "harness/results/wording.hpp"
+#include "harness/support/input_error.hpp"
+#include "harness/support/text.hpp"
+
+namespace understudy::cli {
+namespace {
+
+namespace fs = std::filesystem;
+using results::CaseResult;
+using results::Expectation;
+using runner::Request;
+
+/// Runs the cases of a plan, and then the trials of a sweep.
+class Session {
+ public:
+  Session(const CheckOptions& options, const Plan& plan, WorkerPool& pool,
+          std::vector<std::string> faults, const std::vector<Expectation>& expectations)
+      : options_(options),
+        pool_(pool),
+        faults_(std::move(faults)),
+        expectations_(expectations),
+        recorder_(plan.heading(), options.simulation.out) {
+    for (const Stage& stage : plan.stages()) add_cases(stage);
+  }
+
+  results::Run run() {
+    recorder_.follow(pool_);
+    if (options_.sweep) {
+      add_trials();
+      recorder_.follow(pool_);
+    }
+    return recorder_.finish();
+  }
+
+  [[nodiscard]] double seconds() const { return recorder_.seconds(); }
+
+  /// Of those that --fail named.
+  [[nodiscard]] std::optional<std::string> unreached_fault() const {
+    for (const std::string& fault : faults_) {
+      if (!reached_faults_.contains(fault)) return fault;
+    }
+    return std::nullopt;
+  }
+
+ private:
+  struct Entry {
+    std::string name;
+    std::size_t place;
+  };
+
+  struct CleanRun {
+    const Stage* stage;
+    Account account;
+    std::vector<std::string> sites;
+  };
+
+  void add_cases(const Stage& stage) {
+    const std::size_t batch_size = options_.is_mock_tier() ? 1 : device_tier::batch_size;
+    std::vector<Entry> batch;
+    for (const std::string& name : stage.suite->cases) {
+      batch.push_back({name, recorder_.reserve()});
+      if (batch.size() == batch_size) pool_.add(job_for(stage, std::exchange(batch, {})));
+    }
+    if (!batch.empty()) pool_.add(job_for(stage, batch));
+  }
+
+  Job job_for(const Stage& stage, const std::vector<Entry>& batch) {
+    Request request{.subject = stage.suite->subject.path,
+                    .timeout_seconds = options_.timeout_seconds};
+    for (const Entry& entry : batch) request.cases.push_back(entry.name);
+    if (!options_.sweep) request.faults = faults_;
+    if (is_swept(stage)) request.site_repeats = options_.repeats;
+    return {&stage.runner, to_message(request), [=, this, &stage](const Outcome& outcome) {
+              finish_batch(stage, batch, request, outcome);
+            }};
+  }
+
+  void finish_batch(const Stage& stage, std::vector<Entry> batch, const Request& request,
+                    const Outcome& outcome) {
+    for (Account& account : accounts_from(request, outcome)) {
+      const auto entry = std::ranges::find(batch, account.name, &Entry::name);
+      if (entry == batch.end()) continue;
+      CaseResult result = stage.blank_result(account.name);
+      judge(account, result);
+      if (is_swept(stage) && account.death == results::Status::pass && !account.skipped) {
+        clean_runs_[entry->place] = {&stage, std::move(account), sites_in(outcome.evidence)};
+      }
+      record(stage, entry->place, std::move(result), request.faults);
+      batch.erase(entry);
+    }
+    // A crash costs one case: the rest of its batch gets a fresh process.
+    if (!batch.empty()) pool_.add_next(job_for(stage, batch));
+  }
+
+  // A suite without a subject makes every call itself, so there is nobody to put to the test.
+  [[nodiscard]] bool is_swept(const Stage& stage) const {
+    return options_.sweep && !stage.suite->subject.path.empty();
+  }
+
+  void add_trials() {
+    std::map<const Stage*, TrialPlanner> planners;
+    for (const auto& [place, clean] : clean_runs_) {
+      for (const std::string& fault : faults_) add_trial(clean, fault);
+      if (!faults_.empty()) continue;
+      for (const Trial& trial : planners[clean.stage].trials_for(clean.sites)) {
+        add_trial(clean, trial.fault);
+      }
+    }
+  }
+
+  void add_trial(const CleanRun& clean, const std::string& fault) {
+    const Request request{
+        .subject = clean.stage->suite->subject.path,
+        .cases = {clean.account.name},
+        .faults = {fault},
+        .timeout_seconds = std::min(options_.timeout_seconds, trial_seconds(clean.account.seconds)),
+        .blames_swallowing = clean.account.failures.empty()};
+    pool_.add({&clean.stage->runner, to_message(request),
+               [this, &clean, request, place = recorder_.reserve()](const Outcome& outcome) {
+                 CaseResult result = clean.stage->blank_result(clean.account.name);
+                 result.fault = request.faults.front();
+                 judge_trial(accounts_from(request, outcome).front(), clean.account,
+                             outcome.evidence, result);
+                 record(*clean.stage, place, std::move(result), request.faults);
+               }});
+  }
+
+  std::vector<Account> accounts_from(const Request& request, const Outcome& outcome) {
+    for (std::string& fault : outcome.evidence.notes(faults::fault_reached_note)) {
+      reached_faults_.insert(std::move(fault));
+    }
+    return accounts_of(request, outcome, recorder_.heading().api);
+  }
+
+  void record(const Stage& stage, std::size_t place, CaseResult result,
+              const std::vector<std::string>& faults) {
+    apply_expectations(expectations_, options_.tier, result);
+    result.replay = replay_of(stage, result, faults);
+    recorder_.record(place, std::move(result));
+  }
+
+  [[nodiscard]] std::string replay_of(const Stage& stage, const CaseResult& result,
+                                      const std::vector<std::string>& faults) const {
+    std::vector<std::string> words = {"check"};
+    const auto add = [&](const std::vector<std::string>& more) {
+      words.insert(words.end(), more.begin(), more.end());
+    };
+    add(stage.suite->arguments);
+    add({"--filter", result.name});
+    add(options_.is_mock_tier() ? stage.scenario->arguments()
+                                : std::vector<std::string>{"--tier", options_.tier});
+    if (options_.timeout_seconds != default_case_seconds) {
+      add({"--timeout", fmt::format("{}", options_.timeout_seconds)});
+    }
+    if (result.status == results::Status::xpass) {
+      for (const std::string& file : options_.expectation_files) {
+        add({"--expect", fs::absolute(file)});
+      }
+    }
+    if (!result.fault.empty()) add({"--sweep"});
+    for (const std::string& fault : faults) add({"--fail", fault});
+    return replay_command(words);
+  }
+
+  const CheckOptions& options_;
+  WorkerPool& pool_;
+  std::vector<std::string> faults_;
+  const std::vector<Expectation>& expectations_;
+  Recorder recorder_;
+  std::set<std::string> reached_faults_;
+  std::map<std::size_t, CleanRun> clean_runs_;  // by place, so trials come in a fixed order
+};
+
+std::vector<Expectation> expectations_of(const CheckOptions& options) {
+  if (options.accept && options.expectation_files.size() != 1) {
+    throw InputError("--accept needs one --expect FILE to write to");
+  }
+  std::vector<Expectation> all;
+  for (const std::string& file : options.expectation_files) {
+    std::error_code error;
+    if (options.accept && (fs::file_size(file, error) == 0 || !fs::exists(file, error))) {
+      if (fs::is_directory(fs::absolute(file).parent_path(), error)) continue;
+      throw InputError(fmt::format("cannot write {}: its folder does not exist", file));
+    }
+    for (Expectation& entry : results::load_expectations(file)) all.push_back(std::move(entry));
+  }
+  return all;
+}
+
+// An entry for a case that was renamed would otherwise stay for ever.
+void mention_unknown_cases(const std::vector<Expectation>& expectations, const Plan& plan) {
+  const std::vector<std::string>& names = plan.all_cases();
+  for (const Expectation& expectation : expectations) {
+    for (const std::string& glob : expectation.cases) {
+      const bool is_of_a_suite_here = std::ranges::any_of(plan.suites(), [&](const auto& suite) {
+        return glob.starts_with(suite.subject.suite + '.');
+      });
+      const auto matches = [&](const std::string& name) { return text::matches_glob(glob, name); };
+      if (is_of_a_suite_here && std::ranges::none_of(names, matches)) {
+        say(fmt::format("{}: no case is named {}; the nearest is {}", expectation.place, glob,
+                        text::nearest(glob, names)));
+      }
+    }
+  }
+}
+
+int exit_status(const CheckOptions& options, const results::Run& run, const Session& session) {
+  if (options.accept) {
+    const std::string& file = options.expectation_files.front();
+    say(fmt::format("added {} to {}",
+                    results::counted(results::accept_failures(run, file), "known failure"), file));
+  }
+  const std::optional<std::string> unreached = session.unreached_fault();
+  if (unreached) say(fmt::format("--fail {} was never reached", *unreached));
+
+  const bool has_trouble = std::ranges::any_of(run.cases, [&](const CaseResult& result) {
+    return is_unexpected(result.status) && !(options.accept && is_failure(result.status));
+  });
+  if (has_trouble) return found_trouble;
+  if (unreached) return could_not_run;
+  if (!executed_any(run)) throw InputError("no case executed: all were skipped");
+  const auto is_a_trial = [](const CaseResult& result) {
+    return !result.fault.empty() && result.status != results::Status::skip;
+  };
+  if (options.sweep && std::ranges::none_of(run.cases, is_a_trial)) {
+    throw InputError("--sweep injected no fault: no subject made a HIP call that can fail");
+  }
+  return all_as_expected;
+}
+
+}  // namespace
+
+int check(const CheckOptions& options) {
+  Plan plan(options);
+  const std::vector<Expectation> expectations = expectations_of(options);
+  std::vector<std::string> faults = checked_faults(options.simulation.faults);
+
+  // Cases that share a real GPU would disturb each other.
+  WorkerPool pool(options.jobs != 0 ? options.jobs : options.is_mock_tier() ? default_jobs() : 1);
+  plan.list_cases(pool);
+  if (options.list) {
+    for (const SuiteProgram& suite : plan.suites()) {
+      for (const std::string& name : suite.cases) fmt::print("{}\n", text::printable(name));
+    }
+    return all_as_expected;
+  }
+  plan.try_subjects(pool);
+  mention_unknown_cases(expectations, plan);
+
+  Session session(options, plan, pool, std::move(faults), expectations);
+  const results::Run run = session.run();
+  print_failures(stdout, run);
+  print_summary(stdout, run, session.seconds());
+  return exit_status(options, run, session);
+}
+
+}  // namespace understudy::cli

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "harness/cli/common/options.hpp"
+
+namespace understudy::cli {
+
+inline constexpr double default_case_seconds = 30;
+
+struct CheckOptions {
+  SimulationOptions simulation;
+  std::string adapter;
+  std::string subject;
+  std::vector<std::string> suites;
+  std::string tier = "mock";
+  std::vector<std::string> filters;
+  std::vector<std::string> exclusions;
+  std::vector<std::string> expectation_files;
+  bool accept = false;
+  bool sweep = false;
+  int repeats = 1;
+  int jobs = 0;  // 0: as many as suit the tier
+  std::string shard = "1/1";
+  double timeout_seconds = default_case_seconds;
+  bool list = false;
+
+  [[nodiscard]] bool is_mock_tier() const { return tier == "mock"; }
+};
+
+/// Returns the exit status. Throws InputError and Interrupted.
+int check(const CheckOptions& options);
+
+}  // namespace understudy::cli

@@ -1,0 +1,234 @@
+#include "harness/cli/check/plan.hpp"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <cstdlib>
+#include <cstring>
+#include <sstream>
+
+#include "harness/cli/check/device_tier.hpp"
+#include "harness/cli/common/environment.hpp"
+#include "harness/cli/common/installation.hpp"
+#include "harness/cli/common/recorder.hpp"
+#include "harness/controls/simulator.hpp"
+#include "harness/runner/protocol.hpp"
+#include "harness/support/input_error.hpp"
+#include "harness/support/text.hpp"
+
+namespace understudy::cli {
+namespace {
+
+using runner::Record;
+using runner::Request;
+
+results::Shard parse_shard(const std::string& typed) {
+  results::Shard shard;
+  char slash = 0;
+  std::istringstream in(typed);
+  if (!(in >> shard.index >> slash >> shard.count) || !in.eof() || slash != '/' ||
+      shard.index < 1 || shard.index > shard.count) {
+    throw InputError(fmt::format("--shard is '{}', not I/N with I from 1 to N", typed));
+  }
+  return shard;
+}
+
+// GoogleTest's variables would filter, repeat or shard the one case that a child is to run.
+void forget_gtest_variables() {
+  std::vector<std::string> names;
+  for (char** entry = environ; *entry != nullptr; ++entry) {
+    const std::string_view variable = *entry;
+    if (variable.starts_with("GTEST_")) names.emplace_back(variable.substr(0, variable.find('=')));
+  }
+  for (const std::string& name : names) unsetenv(name.c_str());
+  unsetenv("XML_OUTPUT_FILE");
+}
+
+// They speak of the real GPUs, and a replay command must mean the same everywhere.
+void forget_device_variables() {
+  for (const char* name :
+       {"HIP_VISIBLE_DEVICES", "CUDA_VISIBLE_DEVICES", "ROCR_VISIBLE_DEVICES", "HSA_XNACK"}) {
+    unsetenv(name);
+  }
+}
+
+Service runner_for(const SuiteProgram& suite, const Scenario& scenario, bool is_mock_tier) {
+  return [&, is_mock_tier](isolation::Channel& owner, const std::filesystem::path& scratch) -> int {
+    forget_gtest_variables();
+    if (is_mock_tier) {
+      forget_device_variables();
+      offer_simulator(scenario.settings, scratch);
+    } else {
+      export_settings(scenario.settings);
+      device_tier::offer_real_runtime(suite.hip_abi);
+    }
+    dup2(owner.descriptor(), STDIN_FILENO);
+    execute({suite.file, std::string(runner::serve_option), std::string(runner::protocol_version),
+             scratch});
+    throw InputError(std::strerror(errno));
+  };
+}
+
+runner::Reply reply_of(const SuiteProgram& suite, const Outcome& outcome) {
+  if (outcome.reply) return runner::reply_from(*outcome.reply);
+  const std::string_view output = text::trimmed(outcome.worker_ending.output);
+  throw InputError(fmt::format("{} did not start as a suite: {}", suite.file.string(),
+                               output.empty() ? "it " + to_text(outcome.worker_ending)
+                                              : std::string(output.substr(0, output.find('\n')))));
+}
+
+void judge_loading(const SuiteProgram& suite, const Outcome& outcome) {
+  const runner::Reply reply = reply_of(suite, outcome);
+  const std::string subject = suite.subject.path.empty() ? suite.file.string() : suite.subject.path;
+  bool has_returned = false;
+  std::string exception;
+  for (const Record& record : reply.records) {
+    if (record.kind == Record::Kind::bad_input) throw InputError(record.text);
+    if (record.kind == Record::Kind::escaped) exception = ", since " + record.text;
+    has_returned |= record.kind == Record::Kind::returned;
+  }
+  if (!has_returned) {
+    throw InputError(fmt::format("{} cannot be loaded: the process {}{}", subject,
+                                 to_text(reply.ending), exception));
+  }
+  for (const std::string& abi : outcome.evidence.notes(controls::loaded_note)) {
+    if (!suite.hip_abi || abi == std::to_string(*suite.hip_abi)) continue;
+    throw InputError(
+        fmt::format("{} brings in libamdhip64.so.{} beside the suite's ABI {}; set "
+                    "HIP_ROOT to its ROCm and build again",
+                    subject, abi, *suite.hip_abi));
+  }
+}
+
+bool any_matches(const std::vector<std::string>& globs, const std::string& name) {
+  return std::ranges::any_of(globs, [&](const std::string& glob) {
+    return glob == name || text::matches_glob(glob, name);
+  });
+}
+
+void require_a_match(const std::string& filter, const std::vector<std::string>& names) {
+  const auto selects = [&](const std::string& glob) {
+    return std::ranges::any_of(names, [&](const auto& name) { return any_matches({glob}, name); });
+  };
+  if (selects(filter)) return;
+  const std::string wider = '*' + filter + '*';
+  throw InputError(fmt::format("--filter '{}' selects no case; {}", filter,
+                               selects(wider) ? fmt::format("'{}' would", wider)
+                                              : "the nearest is " + text::nearest(filter, names)));
+}
+
+}  // namespace
+
+results::CaseResult Stage::blank_result(const std::string& name) const {
+  results::CaseResult result{
+      .name = name, .machine = scenario->machine.name, .seed = scenario->settings.seed};
+  if (scenario->settings.rocm) {
+    result.rocm = to_text(*scenario->settings.rocm);
+  } else if (scenario->is_simulated) {
+    const int abi = suite->hip_abi.value_or(installation::hip_abis().front());
+    result.rocm = to_text(default_rocm_version(abi));
+  }
+  const std::string& own = suite->subject.built_for;
+  result.what_if =
+      scenario->is_simulated && !own.empty() && !(result.rocm + '.').starts_with(own + '.');
+  return result;
+}
+
+Plan::Plan(const CheckOptions& options)
+    : options_(options),
+      shard_(parse_shard(options.shard)),
+      scenarios_(options.is_mock_tier() ? scenarios_of(options.simulation)
+                                        : std::vector{device_tier::this_machine(options)}),
+      suites_(find_suites(options)) {
+  if (options.is_mock_tier()) require_simulator();
+  for (const SuiteProgram& suite : suites_) {
+    for (const Scenario& scenario : scenarios_) {
+      stages_.push_back({&suite, &scenario, runner_for(suite, scenario, options.is_mock_tier())});
+    }
+  }
+}
+
+void Plan::list_cases(WorkerPool& pool) {
+  for (SuiteProgram& suite : suites_) {
+    pool.add({&first_stage_of(suite).runner, to_message(Request{.kind = Request::Kind::list}),
+              [this, &suite](const Outcome& outcome) { take_list(suite, outcome); }});
+  }
+  pool.run();
+  select_cases();
+}
+
+void Plan::take_list(SuiteProgram& suite, const Outcome& outcome) {
+  bool is_simulated = false;
+  for (Record& record : reply_of(suite, outcome).records) {
+    if (record.kind == Record::Kind::suite_name) suite.subject.suite = record.text;
+    if (record.kind == Record::Kind::listed) suite.cases.push_back(record.text);
+    is_simulated |= record.kind == Record::Kind::simulated;
+  }
+  if (is_simulated && !options_.is_mock_tier()) {
+    throw InputError("the simulator was loaded in the device tier; set ROCM_PATH to a real ROCm");
+  }
+  if (!is_simulated && options_.is_mock_tier()) {
+    throw InputError(fmt::format("{} did not load the simulator", suite.file.string()));
+  }
+}
+
+void Plan::select_cases() {
+  for (const SuiteProgram& suite : suites_) {
+    all_cases_.insert(all_cases_.end(), suite.cases.begin(), suite.cases.end());
+  }
+  for (const std::string& filter : options_.filters) require_a_match(filter, all_cases_);
+
+  // Dealing the cases out in turn spreads a slow group over all shards.
+  int matching = 0;
+  for (SuiteProgram& suite : suites_) {
+    std::vector<std::string> selected;
+    for (const std::string& name : suite.cases) {
+      if (!options_.filters.empty() && !any_matches(options_.filters, name)) continue;
+      if (any_matches(options_.exclusions, name)) continue;
+      if (matching++ % shard_.count == shard_.index - 1) selected.push_back(name);
+    }
+    suite.cases = std::move(selected);
+  }
+  if (matching == 0) throw InputError("no case is left to run");
+  if (matching < shard_.index) {
+    throw InputError(fmt::format("--shard {} gets no case, since only {} selected", options_.shard,
+                                 matching == 1 ? "1 is" : fmt::format("{} are", matching)));
+  }
+}
+
+void Plan::try_subjects(WorkerPool& pool) const {
+  for (const SuiteProgram& suite : suites_) {
+    if (suite.cases.empty()) continue;
+    const Request request{
+        .kind = Request::Kind::load_subject,
+        .subject = suite.subject.path,
+        .timeout_seconds = std::max(options_.timeout_seconds, default_case_seconds)};
+    pool.add({&first_stage_of(suite).runner, to_message(request),
+              [&suite](const Outcome& outcome) { judge_loading(suite, outcome); }});
+  }
+  pool.run();
+}
+
+results::Run Plan::heading() const {
+  results::Run run = heading_for("check");
+  run.tier = options_.tier;
+  if (!options_.is_mock_tier()) run.ran_on["runtime"] = "real";
+  run.shard = shard_;
+  for (const SuiteProgram& suite : suites_) {
+    if (!suite.cases.empty()) run.subjects.push_back(suite.subject);
+  }
+  for (const Scenario& scenario : scenarios_) {
+    if (run.machines.empty() || run.machines.back() != scenario.machine) {
+      run.machines.push_back(scenario.machine);
+    }
+  }
+  return run;
+}
+
+const Stage& Plan::first_stage_of(const SuiteProgram& suite) const {
+  return *std::ranges::find(stages_, &suite, &Stage::suite);
+}
+
+}  // namespace understudy::cli

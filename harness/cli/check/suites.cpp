@@ -1,0 +1,172 @@
+#include "harness/cli/check/suites.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <cstdlib>
+#include <set>
+
+#include "harness/cli/common/elf_file.hpp"
+#include "harness/cli/common/installation.hpp"
+#include "harness/cli/common/terminal.hpp"
+#include "harness/support/files.hpp"
+#include "harness/support/input_error.hpp"
+#include "harness/support/text.hpp"
+
+namespace understudy::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::string_view program_prefix = "suite-";
+constexpr std::array standard_suites = {"hip", "ur", "mpl", "hardware"};
+
+/// A part that this build lacks. A run that did not ask for it goes on without.
+class NotBuilt : public InputError {
+ public:
+  using InputError::InputError;
+};
+
+std::vector<std::string> known_suites() {
+  std::vector<std::string> names(standard_suites.begin(), standard_suites.end());
+  std::set<std::string> others;
+  std::error_code ignored;
+  for (const auto& entry : fs::directory_iterator(installation::suites_folder(), ignored)) {
+    const std::string file = entry.path().filename();
+    if (file.starts_with(program_prefix) && !entry.path().has_extension()) {
+      others.insert(file.substr(program_prefix.size()));
+    }
+  }
+  for (const char* name : standard_suites) others.erase(name);
+  names.insert(names.end(), others.begin(), others.end());
+  return names;
+}
+
+fs::path built_in_program(const std::string& name) {
+  fs::path file = installation::suites_folder() / (std::string(program_prefix) + name);
+  if (exists(file)) return file;
+  const std::vector<std::string> known = known_suites();
+  if (std::ranges::find(known, name) == known.end()) {
+    throw InputError(fmt::format("there is no suite named '{}'; the nearest of {} is {}", name,
+                                 fmt::join(known, ", "), text::nearest(name, known)));
+  }
+  throw NotBuilt(fmt::format("the {} suite was not built; {}", name,
+                             name == "ur"
+                                 ? "it needs Unified Runtime, so install micromamba, mamba "
+                                   "or conda, or set UR_ROOT, and run scripts/check"
+                                 : "scripts/check builds it"));
+}
+
+/// Empty for a suite that tests the runtime itself.
+fs::path subject_of(const fs::path& program, const std::string& name, const std::string& chosen) {
+  const fs::path pointer = program.string() + ".subject";
+  if (!exists(pointer)) {
+    if (chosen.empty()) return {};
+    throw InputError(fmt::format("the {} suite tests no library, so it takes no --subject", name));
+  }
+  if (!chosen.empty()) return fs::absolute(chosen);
+  const fs::path own = (program.parent_path() / files::read_text(pointer)).lexically_normal();
+  if (is_regular_file(own)) return own;
+  throw NotBuilt(
+      fmt::format("our own subject for the {} suite was not built; run scripts/setup and "
+                  "build again, or name yours with {}",
+                  name, name == "ur" ? "--adapter" : "--subject"));
+}
+
+/// A ROCm install has its release in its name, as in /opt/rocm-6.2.1/lib.
+std::string release_of(const ElfFile& library, int abi) {
+  const std::string marker = fmt::format("rocm-{}.", abi);
+  const std::size_t at = library.search_path.find(marker);
+  if (at == std::string::npos) return std::to_string(abi);
+  return fmt::format("{}.{}", abi,
+                     std::strtol(library.search_path.c_str() + at + marker.size(), nullptr, 10));
+}
+
+// With two ABIs in one process, calls would go to the wrong runtime, with the wrong layouts.
+void match_abi(SuiteProgram& suite, int abi) {
+  if (installation::hip_release(abi).empty()) {
+    throw InputError(
+        fmt::format("{} links libamdhip64.so.{}, but only HIP ABI {} was built; set "
+                    "HIP_ROOT to its ROCm and build again",
+                    suite.subject.path, abi, fmt::join(installation::hip_abis(), " and ")));
+  }
+  if (suite.hip_abi && suite.hip_abi != abi) {
+    suite.file += fmt::format(".hip{}", abi);
+    if (!exists(suite.file)) {
+      throw InputError(
+          fmt::format("{} links libamdhip64.so.{}, but the {} suite was built for HIP "
+                      "ABI {} only; set HIP_ROOT to its ROCm and build again",
+                      suite.subject.path, abi, suite.subject.suite, *suite.hip_abi));
+    }
+  }
+  suite.hip_abi = abi;
+}
+
+void inspect_subject(SuiteProgram& suite, bool is_ours) {
+  const ElfFile library = read_elf(suite.subject.path);
+  if (!library.is_library) {
+    throw InputError(fmt::format("{} is not a shared library", suite.subject.path));
+  }
+  if (const std::optional<int> abi = library.hip_abi()) {
+    match_abi(suite, *abi);
+    suite.subject.built_for = is_ours ? installation::hip_release(*abi) : release_of(library, *abi);
+  }
+}
+
+SuiteProgram find_suite(const std::string& typed, const CheckOptions& options) {
+  const bool is_file = typed.find('/') != std::string::npos;
+  const std::string name = is_file ? fs::path(typed).filename().string() : text::lower_case(typed);
+  const std::string& chosen = options.adapter.empty() ? options.subject : options.adapter;
+
+  SuiteProgram suite{.file = is_file ? fs::absolute(typed) : built_in_program(name)};
+  if (is_file && !is_regular_file(suite.file)) {
+    throw InputError(fmt::format("there is no suite program {}", typed));
+  }
+  suite.hip_abi = read_elf(suite.file).hip_abi();
+  suite.subject = {.suite = name, .path = subject_of(suite.file, name, chosen)};
+  if (is_file || options.adapter.empty()) {
+    suite.arguments = {"--suite", is_file ? suite.file.string() : name};
+  }
+  if (!chosen.empty()) {
+    suite.arguments.emplace_back(options.adapter.empty() ? "--subject" : "--adapter");
+    suite.arguments.push_back(suite.subject.path);
+  }
+  if (!suite.subject.path.empty()) inspect_subject(suite, chosen.empty());
+  return suite;
+}
+
+std::vector<std::string> requested_suites(const CheckOptions& options) {
+  std::vector<std::string> names;
+  for (const std::string& name : options.suites) {
+    if (std::ranges::find(names, name) == names.end()) names.push_back(name);
+    const bool is_ur = text::lower_case(name) == "ur" || name.find('/') != std::string::npos;
+    if (!options.adapter.empty() && !is_ur) {
+      throw InputError(fmt::format("--adapter is for the ur suite; for {}, use --subject", name));
+    }
+  }
+  if (!options.adapter.empty() && names.empty()) names.emplace_back("ur");
+  if (!options.subject.empty() && names.size() != 1) {
+    throw InputError("--subject needs one --suite to say what kind of library it is");
+  }
+  return names;
+}
+
+}  // namespace
+
+std::vector<SuiteProgram> find_suites(const CheckOptions& options) {
+  const std::vector<std::string> requested = requested_suites(options);
+  std::vector<SuiteProgram> suites;
+  for (const std::string& name : requested.empty() ? known_suites() : requested) {
+    try {
+      suites.push_back(find_suite(name, options));
+    } catch (const NotBuilt& missing) {
+      if (!requested.empty()) throw;
+      say(missing.what());
+    }
+  }
+  if (suites.empty()) throw InputError("there is no suite to run");
+  return suites;
+}
+
+}  // namespace understudy::cli

@@ -1,0 +1,26 @@
+#pragma once
+
+// Which suite programs run, and on which subjects.
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "harness/cli/check/check.hpp"
+#include "harness/results/results.hpp"
+
+namespace understudy::cli {
+
+struct SuiteProgram {
+  std::filesystem::path file;
+  std::optional<int> hip_abi;
+  results::Subject subject;
+  std::vector<std::string> arguments;  // the options that select it again
+  std::vector<std::string> cases;      // filled in by asking it
+};
+
+/// Reads files only, and loads none. Throws InputError.
+std::vector<SuiteProgram> find_suites(const CheckOptions& options);
+
+}  // namespace understudy::cli

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace understudy::cli {
+
+/// What a program or library says about itself, read without loading it.
+struct ElfFile {
+  bool is_library = false;
+  std::vector<std::string> needed;
+  std::string search_path;  // its RPATH or RUNPATH
+
+  /// The ABI of the HIP runtime that it links directly.
+  [[nodiscard]] std::optional<int> hip_abi() const;
+};
+
+/// Throws InputError for a file that this machine could not load.
+ElfFile read_elf(const std::filesystem::path& file);
+
+}  // namespace understudy::cli

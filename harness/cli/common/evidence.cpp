@@ -1,0 +1,118 @@
+#include "harness/cli/common/evidence.hpp"
+
+#include <fmt/format.h>
+#include <sys/statvfs.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <cstdlib>
+#include <cstring>
+#include <fstream>
+
+#include "harness/findings/findings.hpp"
+#include "harness/support/input_error.hpp"
+
+namespace understudy::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+void require_room(const fs::path& scratch) {
+  struct statvfs disk{};
+  if (statvfs(scratch.c_str(), &disk) != 0) {
+    throw InputError(fmt::format("{} was removed, with any findings in it", scratch.string()));
+  }
+  const auto free_blocks = geteuid() == 0 ? disk.f_bfree : disk.f_bavail;
+  if ((disk.f_blocks != 0 && free_blocks == 0) || (disk.f_files != 0 && disk.f_ffree == 0)) {
+    throw InputError(fmt::format("no space is left in {}, so findings may be lost; set TMPDIR",
+                                 scratch.parent_path().string()));
+  }
+}
+
+std::string listing(const std::vector<std::string>& names) {
+  constexpr std::size_t shown = 4;
+  if (names.size() <= shown) return fmt::format("{}", fmt::join(names, "; "));
+  return fmt::format("{} and {} more", fmt::join(names.begin(), names.begin() + shown, "; "),
+                     names.size() - shown);
+}
+
+}  // namespace
+
+ScratchFolder::ScratchFolder() {
+  const char* chosen = std::getenv("TMPDIR");
+  const fs::path parent = fs::absolute(chosen == nullptr || *chosen == '\0' ? "/tmp" : chosen);
+  std::string name = parent / "understudy-XXXXXX";
+  std::error_code error;
+  if (mkdtemp(name.data()) == nullptr) {
+    error = std::error_code(errno, std::generic_category());
+  } else if (!fs::create_directory(journal_folder(name), error)) {
+    rmdir(name.c_str());
+  }
+  if (error) {
+    throw InputError(
+        fmt::format("cannot make a temporary folder in {}: {}", parent.string(), error.message()));
+  }
+  path_ = name;
+}
+
+ScratchFolder::~ScratchFolder() {
+  std::error_code ignored;
+  fs::remove_all(path_, ignored);
+}
+
+fs::path journal_folder(const fs::path& scratch) { return scratch / "journal"; }
+
+fs::path real_runtimes_file(const fs::path& scratch) { return scratch / "real-runtimes"; }
+
+std::vector<std::string> Evidence::notes(std::string_view key) const {
+  std::vector<std::string> values;
+  for (const journal::Process& process : processes) {
+    for (const journal::Note& note : process.notes) {
+      if (note.key == key) values.push_back(note.value);
+    }
+  }
+  return values;
+}
+
+std::vector<Finding> Evidence::findings() const {
+  std::vector<Finding> merged;
+  std::vector<std::vector<std::string>> culprits;
+  for (const journal::Process& process : processes) {
+    const std::string culprit = fmt::format("{}, pid {}", process.name, process.pid);
+    for (const Finding& finding : process.findings) {
+      const std::size_t index =
+          std::ranges::find_if(
+              merged,
+              [&](const Finding& earlier) { return findings::same_cause(earlier, finding); }) -
+          merged.begin();
+      if (index == merged.size()) {
+        merged.push_back(finding);
+        culprits.emplace_back();
+      } else {
+        merged[index].count += finding.count;
+      }
+      std::vector<std::string>& names = culprits[index];
+      if (names.empty() || names.back() != culprit) names.push_back(culprit);
+    }
+  }
+  for (std::size_t index = 0; index < merged.size(); ++index) {
+    merged[index].process = processes.size() > 1 ? listing(culprits[index]) : "";
+  }
+  return merged;
+}
+
+Evidence collect_evidence(const fs::path& scratch) {
+  require_room(scratch);
+  Evidence evidence{.processes = journal::read(journal_folder(scratch))};
+  for (const fs::directory_entry& file : fs::directory_iterator(journal_folder(scratch))) {
+    fs::remove(file);
+  }
+  if (fs::exists(real_runtimes_file(scratch))) {
+    std::getline(std::ifstream(real_runtimes_file(scratch)), evidence.real_runtime);
+    fs::remove(real_runtimes_file(scratch));
+  }
+  return evidence;
+}
+
+}  // namespace understudy::cli

@@ -1,0 +1,46 @@
+#pragma once
+
+// What the processes under test leave in their scratch folder.
+
+#include <filesystem>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "harness/journal/journal.hpp"
+
+namespace understudy::cli {
+
+/// A private temporary folder with an empty journal in it.
+class ScratchFolder {
+ public:
+  /// Throws InputError.
+  ScratchFolder();
+  ScratchFolder(const ScratchFolder&) = delete;
+  ScratchFolder& operator=(const ScratchFolder&) = delete;
+  ~ScratchFolder();
+
+  [[nodiscard]] const std::filesystem::path& path() const { return path_; }
+
+ private:
+  std::filesystem::path path_;
+};
+
+std::filesystem::path journal_folder(const std::filesystem::path& scratch);
+std::filesystem::path real_runtimes_file(const std::filesystem::path& scratch);
+
+struct Evidence {
+  std::vector<journal::Process> processes;
+  std::string real_runtime;  // one that was loaded in the simulator's place
+
+  /// The values of every process's notes with this key.
+  [[nodiscard]] std::vector<std::string> notes(std::string_view key) const;
+  /// One for each cause. Where several processes took part, it names those that had it.
+  [[nodiscard]] std::vector<Finding> findings() const;
+};
+
+/// Leaves the folder ready for the next process. Throws InputError where its disk is full, since
+/// findings may then have been lost.
+Evidence collect_evidence(const std::filesystem::path& scratch);
+
+}  // namespace understudy::cli

@@ -1,0 +1,12 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace understudy::cli {
+
+/// Each --fail in its one spelling, which is how a journal names it. Throws InputError for a call
+/// or an error that neither API has.
+std::vector<std::string> checked_faults(const std::vector<std::string>& faults);
+
+}  // namespace understudy::cli

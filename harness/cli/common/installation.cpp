@@ -1,0 +1,67 @@
+#include "harness/cli/common/installation.hpp"
+
+#include <fmt/format.h>
+#include <sys/utsname.h>
+
+#include <string_view>
+
+namespace understudy::cli::installation {
+namespace {
+
+const std::vector<std::string> hip_versions = {UNDERSTUDY_HIP_VERSIONS};
+constexpr std::string_view ur_version{UNDERSTUDY_UR_VERSION};
+
+std::filesystem::path prefix() { return program().parent_path().parent_path(); }
+
+}  // namespace
+
+std::filesystem::path program() {
+  static const std::filesystem::path self = std::filesystem::read_symlink("/proc/self/exe");
+  return self;
+}
+
+std::filesystem::path suites_folder() { return prefix() / "libexec/understudy"; }
+
+std::filesystem::path simulators_folder() { return prefix() / "lib/understudy/hip"; }
+
+std::filesystem::path simulator(int abi) {
+  return simulators_folder() / fmt::format("libamdhip64.so.{}", abi);
+}
+
+std::filesystem::path loader_module() { return prefix() / "lib/understudy/loader.so"; }
+
+std::vector<int> hip_abis() {
+  std::vector<int> abis;
+  abis.reserve(hip_versions.size());
+  for (const std::string& version : hip_versions) abis.push_back(std::stoi(version));
+  return abis;
+}
+
+std::string hip_release(int abi) {
+  for (const std::string& version : hip_versions) {
+    if (std::stoi(version) == abi) return version.substr(0, version.rfind('.'));
+  }
+  return "";
+}
+
+std::string version_text() {
+  constexpr int newest_tried_abi = 6;
+  std::string text = "understudy " UNDERSTUDY_VERSION;
+  for (const std::string& version : hip_versions) {
+    const int abi = std::stoi(version);
+    text +=
+        fmt::format("\nHIP {} (ABI {}{})", version, abi, abi > newest_tried_abi ? ", untried" : "");
+  }
+  return fmt::format("{}\nUnified Runtime {}", text, ur_version.empty() ? "not found" : ur_version);
+}
+
+std::map<std::string, std::string> description() {
+  utsname system{};
+  uname(&system);
+  return {{"understudy", UNDERSTUDY_VERSION},
+          {"hip_headers", fmt::format("{}", fmt::join(hip_versions, ", "))},
+          {"ur_headers", std::string(ur_version)},
+          {"system", fmt::format("{} {}", system.sysname, system.machine)}};
+}
+
+}  // namespace understudy::cli::installation

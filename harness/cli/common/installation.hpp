@@ -1,0 +1,28 @@
+#pragma once
+
+// What this copy of Understudy was built with, and where its parts lie relative to the program.
+
+#include <filesystem>
+#include <map>
+#include <string>
+#include <vector>
+
+namespace understudy::cli::installation {
+
+std::filesystem::path program();
+std::filesystem::path suites_folder();
+std::filesystem::path simulators_folder();
+std::filesystem::path simulator(int abi);
+std::filesystem::path loader_module();
+
+/// The default one comes first.
+std::vector<int> hip_abis();
+/// "6.3", for the headers of that ABI; empty where it was not built.
+std::string hip_release(int abi);
+
+/// What --version prints.
+std::string version_text();
+/// The same and the system, for a results file.
+std::map<std::string, std::string> description();
+
+}  // namespace understudy::cli::installation

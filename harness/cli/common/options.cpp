@@ -1,0 +1,100 @@
+#include "harness/cli/common/options.hpp"
+
+#include <fmt/core.h>
+#include <sched.h>
+
+#include <algorithm>
+
+#include "harness/findings/suppressions.hpp"
+#include "harness/machine_file/machine_spec.hpp"
+#include "harness/support/input_error.hpp"
+#include "harness/support/text.hpp"
+
+namespace understudy::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+template <class T>
+void add_once(std::vector<T>& list, const T& value) {
+  if (std::ranges::find(list, value) == list.end()) list.push_back(value);
+}
+
+/// Built-in names in lower case, and files by their absolute paths.
+std::vector<std::string> machine_sources(const std::vector<std::string>& typed) {
+  const std::vector<std::string> built_in = machine_file::built_in_machine_names();
+  std::vector<std::string> sources;
+  for (const std::string& machine : typed) {
+    const std::string name = text::lower_case(machine);
+    std::error_code ignored;
+    if (name == "all") {
+      for (const std::string& each : built_in) add_once(sources, each);
+    } else if (std::ranges::find(built_in, name) != built_in.end()) {
+      add_once(sources, name);
+    } else if (!fs::exists(machine, ignored)) {
+      add_once(sources, machine_file::load_machine(machine).name);
+    } else if (fs::is_fifo(machine, ignored)) {
+      throw InputError(
+          fmt::format("{} is a pipe, but every process reads the machine file anew", machine));
+    } else {
+      add_once(sources, fs::absolute(machine).string());
+    }
+  }
+  if (sources.empty()) sources.emplace_back(default_machine);
+  return sources;
+}
+
+std::vector<std::optional<RocmVersion>> releases(const std::vector<std::string>& typed) {
+  std::vector<std::optional<RocmVersion>> parsed;
+  for (const std::string& rocm : typed) add_once(parsed, std::optional(parse_rocm_version(rocm)));
+  if (parsed.empty()) parsed.emplace_back();
+  return parsed;
+}
+
+}  // namespace
+
+std::vector<std::string> Scenario::arguments() const {
+  std::vector<std::string> words = {"--machine", settings.machine};
+  if (settings.rocm) words.insert(words.end(), {"--rocm", to_text(*settings.rocm)});
+  words.insert(words.end(), {"--seed", std::to_string(settings.seed)});
+  for (const fs::path& file : settings.suppression_files) {
+    words.insert(words.end(), {"--suppress", file.string()});
+  }
+  return words;
+}
+
+std::vector<Scenario> scenarios_of(const SimulationOptions& options) {
+  Settings settings{.seed = options.seed};
+  for (const std::string& file : options.suppression_files) {
+    findings::load_suppressions(file);
+    settings.suppression_files.push_back(fs::absolute(file));
+  }
+
+  std::vector<Scenario> scenarios;
+  std::vector<std::string> names;
+  for (const std::string& source : machine_sources(options.machines)) {
+    const machine_file::MachineSpec spec = machine_file::load_machine(source);
+    // Results of two machines must never look alike.
+    const bool is_taken = std::ranges::find(names, spec.name) != names.end();
+    names.push_back(!is_taken ? spec.name : source == spec.name ? source + "-built-in" : source);
+    settings.machine = source;
+    for (const std::optional<RocmVersion>& rocm : releases(options.rocms)) {
+      settings.rocm = rocm;
+      scenarios.push_back({{names.back(), machine_file::to_toml(spec)}, settings});
+    }
+  }
+  return scenarios;
+}
+
+std::string replay_command(const std::vector<std::string>& words) {
+  std::string line = "understudy";
+  for (const std::string& word : words) line += ' ' + text::shell_quoted(word);
+  return line;
+}
+
+int default_jobs() {
+  cpu_set_t allowed;
+  return sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : 1;
+}
+
+}  // namespace understudy::cli

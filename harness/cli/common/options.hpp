@@ -1,0 +1,50 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "harness/results/results.hpp"
+#include "harness/settings/settings.hpp"
+
+namespace understudy::cli {
+
+inline constexpr int all_as_expected = 0;
+inline constexpr int found_trouble = 1;
+inline constexpr int could_not_run = 2;
+
+inline constexpr const char* default_machine = "pair";
+
+/// What `check`, `run` and `sweep` share, as typed. Only `check` takes several machines or
+/// releases.
+struct SimulationOptions {
+  std::vector<std::string> machines;
+  std::vector<std::string> rocms;
+  std::uint64_t seed = 0;
+  std::vector<std::string> suppression_files;
+  std::vector<std::string> faults;
+  std::string out;
+};
+
+/// One machine under one release.
+struct Scenario {
+  results::Machine machine;
+  Settings settings;  // without a journal folder
+  bool is_simulated = true;
+
+  /// The options that select it again, from any folder.
+  [[nodiscard]] std::vector<std::string> arguments() const;
+};
+
+/// Checks every option, so that a mistake is one line before anything runs. Throws InputError.
+std::vector<Scenario> scenarios_of(const SimulationOptions& options);
+
+/// The words as a line for a POSIX shell, after "understudy".
+std::string replay_command(const std::vector<std::string>& words);
+
+/// The processors that this process may use.
+int default_jobs();
+
+}  // namespace understudy::cli

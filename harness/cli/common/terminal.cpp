@@ -1,0 +1,63 @@
+#include "harness/cli/common/terminal.hpp"
+
+#include <fmt/core.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstdlib>
+
+#include "harness/runner/isolation/posix.hpp"
+#include "harness/support/text.hpp"
+
+namespace understudy::cli {
+namespace {
+
+constexpr const char* erase_line = "\r\x1b[K";
+
+std::string_view variable(const char* name) {
+  const char* value = std::getenv(name);
+  return value == nullptr ? "" : value;
+}
+
+bool is_capable_terminal(int descriptor) {
+  return isatty(descriptor) != 0 && variable("TERM") != "dumb";
+}
+
+}  // namespace
+
+std::string painted(std::FILE* stream, Colour colour, std::string_view text) {
+  if (!is_capable_terminal(fileno(stream)) || !variable("NO_COLOR").empty()) {
+    return std::string(text);
+  }
+  return fmt::format("\x1b[1;{}m{}\x1b[0m", static_cast<int>(colour), text);
+}
+
+void say(std::string_view message) {
+  std::string line = text::printable(text::trimmed(message));
+  std::ranges::replace(line, '\n', ' ');
+  std::fflush(stdout);
+  std::fprintf(stderr, "understudy: %s\n", line.c_str());
+}
+
+ProgressLine::ProgressLine() : enabled_(is_capable_terminal(STDERR_FILENO)) {}
+
+bool ProgressLine::is_due() const {
+  constexpr double fresh_seconds = 0.1;
+  return enabled_ && isolation::now_seconds() - shown_at_ > fresh_seconds;
+}
+
+void ProgressLine::show(std::string_view text) {
+  // A line that wraps cannot be taken back.
+  winsize size{};
+  ioctl(STDERR_FILENO, TIOCGWINSZ, &size);
+  const std::string fitting(text.substr(0, size.ws_col == 0 ? 79 : size.ws_col - 1));
+  std::fprintf(stderr, "%s%s", erase_line, fitting.c_str());
+  shown_at_ = isolation::now_seconds();
+}
+
+void ProgressLine::erase() {
+  if (std::exchange(shown_at_, 0) != 0) std::fputs(erase_line, stderr);
+}
+
+}  // namespace understudy::cli

@@ -1,0 +1,147 @@
+// An LD_AUDIT module (see rtld-audit(7)) that hands out the simulator of the right ABI whenever the
+// HIP runtime is asked for. Unlike a library path or a preload, that also holds against an RPATH
+// and against dlopen with a full path.
+
+#include <dlfcn.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <link.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "harness/cli/loader/variables.h"
+
+// Copies, since a program may change its environment before it opens the runtime.
+static char simulators[PATH_MAX];
+static char real_runtimes_file[PATH_MAX];
+static char** arguments;
+
+static const struct link_map* program;
+static bool is_starting = true;
+
+static bool starts_with(const char* text, const char* prefix) {
+  return strncmp(text, prefix, strlen(prefix)) == 0;
+}
+
+static const char* file_name(const char* path) {
+  const char* slash = strrchr(path, '/');
+  return slash == NULL ? path : slash + 1;
+}
+
+// Python wheels rename it, as in libamdhip64-1a2b3c.so.6.
+static bool is_hip_runtime(const char* path) {
+  const char* name = file_name(path);
+  return starts_with(name, "libamdhip64.so") || starts_with(name, "libamdhip64-");
+}
+
+static long abi_in_name(const char* path) {
+  const char* suffix = strstr(file_name(path), ".so.");
+  return suffix == NULL ? 0 : strtol(suffix + strlen(".so."), NULL, 10);
+}
+
+static long abi_wanted(const char* path) {
+  char target[PATH_MAX];
+  long abi = abi_in_name(path);
+  if (abi == 0 && strchr(path, '/') != NULL && realpath(path, target) != NULL) {
+    abi = abi_in_name(target);
+  }
+  return abi == 0 ? UNDERSTUDY_DEFAULT_ABI : abi;
+}
+
+/// Null where that ABI was not built.
+static char* simulator_for(const char* path) {
+  static char simulator[PATH_MAX + 64];
+  snprintf(simulator, sizeof simulator, "%s/libamdhip64.so.%ld", simulators, abi_wanted(path));
+  return access(simulator, R_OK) == 0 ? simulator : NULL;
+}
+
+static bool is_simulator(const char* path) {
+  const char* simulator = simulator_for(path);
+  struct stat ours;
+  struct stat theirs;
+  return simulator != NULL && stat(simulator, &ours) == 0 && stat(path, &theirs) == 0 &&
+         ours.st_dev == theirs.st_dev && ours.st_ino == theirs.st_ino;
+}
+
+/// The simulator to preload, where the program's RPATH would win over the library path.
+static const char* simulator_behind_rpath(void) {
+  const char* strings = NULL;
+  bool has_rpath = false;
+  for (const ElfW(Dyn)* entry = program->l_ld; entry->d_tag != DT_NULL; ++entry) {
+    if (entry->d_tag == DT_STRTAB) strings = (const char*)entry->d_un.d_ptr;
+    if (entry->d_tag == DT_RPATH) has_rpath = true;
+  }
+  if (!has_rpath || strings == NULL) return NULL;
+  for (const ElfW(Dyn)* entry = program->l_ld; entry->d_tag != DT_NULL; ++entry) {
+    if (entry->d_tag == DT_NEEDED && is_hip_runtime(strings + entry->d_un.d_val)) {
+      return simulator_for(strings + entry->d_un.d_val);
+    }
+  }
+  return NULL;
+}
+
+// Under any audit module, the thread-local storage of these runtimes does not fit.
+static bool cannot_be_audited(const char* path) {
+  const char* name = file_name(path);
+  return starts_with(name, "libtsan.so") || starts_with(name, "liblsan.so") ||
+         starts_with(name, "libclang_rt.tsan");
+}
+
+// None of the program has run yet, so it can start again, with only the library path.
+static void restart_without_audit(void) {
+  char self[PATH_MAX] = "";
+  if (readlink("/proc/self/exe", self, sizeof self - 1) <= 0) return;
+  const char* simulator = simulator_behind_rpath();
+  const char* earlier = getenv("LD_PRELOAD");
+  char* preload = NULL;
+  // By its bare name, the RPATH would be searched first.
+  if (simulator != NULL && asprintf(&preload, "%s:%s", earlier ? earlier : "", simulator) > 0) {
+    setenv("LD_PRELOAD", preload, true);
+  }
+  unsetenv("LD_AUDIT");
+  execv(self, arguments);
+}
+
+static void copy_variable(char* into, const char* name) {
+  const char* value = getenv(name);
+  snprintf(into, PATH_MAX, "%s", value == NULL ? "" : value);
+}
+
+__attribute__((constructor)) static void start(int count, char** values) {
+  (void)count;
+  arguments = values;
+  copy_variable(simulators, UNDERSTUDY_SIMULATORS_VARIABLE);
+  copy_variable(real_runtimes_file, UNDERSTUDY_REAL_RUNTIMES_VARIABLE);
+}
+
+unsigned la_version(unsigned version) { return version < LAV_CURRENT ? version : LAV_CURRENT; }
+
+char* la_objsearch(const char* name, uintptr_t* cookie, unsigned flag) {
+  (void)cookie;
+  if (flag != LA_SER_ORIG) return (char*)name;
+  if (is_starting && program != NULL && cannot_be_audited(name)) restart_without_audit();
+  char* simulator = is_hip_runtime(name) ? simulator_for(name) : NULL;
+  return simulator == NULL ? (char*)name : simulator;
+}
+
+unsigned la_objopen(struct link_map* map, Lmid_t name_space, uintptr_t* cookie) {
+  (void)cookie;
+  if (program == NULL && name_space == LM_ID_BASE) program = map;
+  if (is_hip_runtime(map->l_name) && !is_simulator(map->l_name)) {
+    const int log = open(real_runtimes_file, O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0600);
+    if (log != -1) {
+      dprintf(log, "%s\n", map->l_name);
+      close(log);
+    }
+  }
+  return 0;
+}
+
+void la_activity(uintptr_t* cookie, unsigned flag) {
+  (void)cookie;
+  if (flag == LA_ACT_CONSISTENT) is_starting = false;
+}

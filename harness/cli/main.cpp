@@ -1,0 +1,258 @@
+// The command line. To add a command, write a function like add_machines() and call it in
+// dispatch().
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <CLI/CLI.hpp>
+#include <charconv>
+#include <csignal>
+#include <cstdio>
+#include <functional>
+#include <memory>
+
+#include "harness/cli/check/check.hpp"
+#include "harness/cli/common/installation.hpp"
+#include "harness/cli/common/terminal.hpp"
+#include "harness/cli/common/workers.hpp"
+#include "harness/cli/run/run.hpp"
+#include "harness/cli/sweep/sweep.hpp"
+#include "harness/machine_file/describe.hpp"
+#include "harness/support/input_error.hpp"
+#include "harness/support/text.hpp"
+
+namespace understudy::cli {
+namespace {
+
+/// What the chosen command does. It returns the exit status.
+using Action = std::function<int()>;
+
+CLI::App& add_command(CLI::App& app, Action& chosen, const std::string& name,
+                      const std::string& purpose, const std::string& example, Action action) {
+  CLI::App& command = *app.add_subcommand(name, purpose);
+  command.footer("Example:\n  " + example);
+  command.callback([&chosen, action = std::move(action)] { chosen = action; });
+  return command;
+}
+
+// An unset shell variable must not quietly select the default, such as our own adapter.
+const CLI::Validator not_empty(
+    [](const std::string& value) { return value.empty() ? "it is empty" : ""; }, "");
+
+CLI::Option* add_text(CLI::App& command, const std::string& name, const std::string& type,
+                      std::string& value, const std::string& help) {
+  return command.add_option(name, value, help)->type_name(type)->check(not_empty);
+}
+
+CLI::Option* add_list(CLI::App& command, const std::string& name, const std::string& type,
+                      std::vector<std::string>& values, const std::string& help) {
+  // As a vector option, CLI11 would take "[ab]" for a list, and swallow the words after it.
+  return command.add_option(name, help)
+      ->type_name(type)
+      ->check(not_empty)
+      ->take_all()
+      ->each([&values](const std::string& value) { values.push_back(value); });
+}
+
+// CLI11 would read "010" as octal, and wrap "-1" around.
+template <class Number>
+CLI::Option* add_number(CLI::App& command, const std::string& name, const std::string& type,
+                        Number& value, Number least, Number most, const std::string& help) {
+  const auto read = [=, &value](const std::string& typed) {
+    const auto [end, error] = std::from_chars(typed.data(), typed.data() + typed.size(), value);
+    if (error != std::errc() || *end != '\0' || !(value >= least && value <= most)) {
+      throw InputError(
+          fmt::format("{} is '{}', not a number from {} to {}", name, typed, least, most));
+    }
+  };
+  return command.add_option_function<std::string>(name, read, help)->type_name(type);
+}
+
+void add_simulation_options(CLI::App& command, SimulationOptions& options, bool takes_several) {
+  add_list(command, "--machine", "NAME|FILE", options.machines,
+           takes_several ? "The simulated machine (default pair); repeatable, or all"
+                         : "The simulated machine (default pair)");
+  add_list(command, "--rocm", "MAJOR[.MINOR]", options.rocms,
+           fmt::format("The release whose behaviour is simulated (default: by ABI){}",
+                       takes_several ? "; repeatable" : ""));
+  add_number<std::uint64_t>(command, "--seed", "N", options.seed, 0, UINT64_MAX,
+                            "Decides the order of stream work (default 0)");
+  add_list(command, "--suppress", "FILE", options.suppression_files,
+           "Findings to hide; repeatable");
+  add_text(command, "--out", "DIR", options.out, "Where to write the results");
+}
+
+void add_fail_option(CLI::App& command, SimulationOptions& options) {
+  add_list(command, "--fail", "CALL[:NTH[+]][=ERROR]", options.faults,
+           "Make a call fail: the first or the NTH time, or from then on; repeatable");
+}
+
+void add_limits(CLI::App& command, int& jobs, double& timeout_seconds, int& repeats,
+                const std::string& timeout_help) {
+  add_number(command, "--jobs", "N", jobs, 1, 512,
+             "How many run at once (default: all processors)");
+  add_number(command, "--timeout", "S", timeout_seconds, 0.001, 1e6, timeout_help);
+  add_number(command, "--repeats", "N", repeats, 1, 1'000'000,
+             "How many calls from one call site and stack a sweep fails (default 1)");
+}
+
+// What follows "--" never reaches CLI11, which would look for options and lists in it.
+void take_program(CLI::App& command, std::vector<std::string>& words,
+                  const std::vector<std::string>& after_dashes) {
+  command.prefix_command();
+  command.formatter_fn([](const CLI::App* app, const std::string& name, CLI::AppFormatMode mode) {
+    std::string help = CLI::Formatter().make_help(app, name, mode);
+    return help.insert(help.find("[OPTIONS]") + std::strlen("[OPTIONS]"), " -- CMD...");
+  });
+  command.parse_complete_callback([&] {
+    words = command.remaining();
+    if (!words.empty() && words.front().starts_with('-')) {
+      throw InputError(fmt::format("{} has no option {}", command.get_name(), words.front()));
+    }
+    if (!words.empty() && !after_dashes.empty()) {
+      throw InputError(fmt::format("'{}' is neither an option nor after --", words.front()));
+    }
+    if (words.empty()) words = after_dashes;
+    if (words.empty()) {
+      throw InputError(
+          fmt::format("name the program: understudy {} -- CMD...", command.get_name()));
+    }
+  });
+}
+
+void add_check(CLI::App& app, Action& chosen) {
+  const auto options = std::make_shared<CheckOptions>();
+  CLI::App& command =
+      add_command(app, chosen, "check", "Run the conformance suites",
+                  "understudy check --adapter lib/libur_adapter_hip.so --machine all --out results",
+                  [options] { return check(*options); });
+  CLI::Option* adapter = add_text(command, "--adapter", "LIB", options->adapter,
+                                  "Run the ur suite on this UR adapter instead of ours");
+  add_list(command, "--suite", "NAME|FILE", options->suites,
+           "hip, ur, mpl, hardware or a suite program (default: all); repeatable");
+  add_text(command, "--subject", "LIB", options->subject,
+           "Run the one --suite on this library instead of ours")
+      ->excludes(adapter);
+  command.add_option("--tier", options->tier, "The simulator (default), or this machine's GPU")
+      ->type_name("mock|device")
+      ->transform(CLI::IsMember({"mock", "device"}, CLI::ignore_case).description(""));
+  add_list(command, "--filter", "GLOB", options->filters, "Only these cases; repeatable");
+  add_list(command, "--exclude", "GLOB", options->exclusions, "Not these cases; repeatable");
+  add_list(command, "--expect", "FILE", options->expectation_files, "Known failures; repeatable");
+  command.add_flag("--accept", options->accept, "Add this run's failures to the --expect file");
+  command.add_flag("--sweep", options->sweep, "Also fail each HIP call of the subject in turn");
+  command.add_flag("--list", options->list, "Print the selected cases, and run none");
+  add_text(command, "--shard", "I/N", options->shard, "Only the Ith of N parts, counted from 1");
+  add_limits(command, options->jobs, options->timeout_seconds, options->repeats,
+             fmt::format("Seconds for each case (default {})", default_case_seconds));
+  add_simulation_options(command, options->simulation, true);
+  add_fail_option(command, options->simulation);
+}
+
+void add_run(CLI::App& app, Action& chosen, const std::vector<std::string>& after_dashes) {
+  const auto options = std::make_shared<RunOptions>();
+  CLI::App& command =
+      add_command(app, chosen, "run", "Run any program on a simulated machine",
+                  "understudy run --machine mi250x-node --trace calls.txt -- mpiexec -n 2 ./solver",
+                  [options] { return run(*options); });
+  add_simulation_options(command, options->simulation, false);
+  add_fail_option(command, options->simulation);
+  add_text(command, "--trace", "FILE", options->trace_file,
+           "Write every call as text, or for a .json name as a Perfetto timeline");
+  take_program(command, options->command, after_dashes);
+}
+
+void add_sweep(CLI::App& app, Action& chosen, const std::vector<std::string>& after_dashes) {
+  const auto options = std::make_shared<SweepOptions>();
+  CLI::App& command = add_command(
+      app, chosen, "sweep", "Rerun a program, failing each of its HIP calls in turn",
+      "understudy sweep --out results -- ./unit_tests", [options] { return sweep(*options); });
+  add_simulation_options(command, options->simulation, false);
+  add_limits(command, options->jobs, options->timeout_seconds, options->repeats,
+             "Seconds for each run (default: 10, and 20 times the clean run)");
+  take_program(command, options->command, after_dashes);
+}
+
+void add_machines(CLI::App& app, Action& chosen) {
+  const auto machine = std::make_shared<std::string>();
+  CLI::App& command = add_command(
+      app, chosen, "machines", "List the built-in machines, or check and show one",
+      "understudy machines my-node.toml", [machine] {
+        fmt::print("{}", machine->empty() ? machine_file::describe_built_in_machines()
+                                          : describe(machine_file::load_machine(*machine)));
+        return all_as_expected;
+      });
+  add_text(command, "machine", "NAME|FILE", *machine, "A built-in machine or a machine file");
+}
+
+void refuse_unknown_command(const CLI::App& app, const std::vector<std::string>& words) {
+  if (words.empty() || words.front().starts_with('-')) return;
+  std::vector<std::string> names;
+  for (const CLI::App* command : app.get_subcommands({})) names.push_back(command->get_name());
+  if (std::ranges::find(names, words.front()) != names.end()) return;
+  throw InputError(fmt::format("there is no command '{}'; the nearest is {}", words.front(),
+                               text::nearest(words.front(), names)));
+}
+
+int dispatch(std::vector<std::string> words) {
+  std::vector<std::string> after_dashes;
+  if (const auto dashes = std::ranges::find(words, "--");
+      dashes != words.end() && (words.front() == "run" || words.front() == "sweep")) {
+    after_dashes.assign(dashes + 1, words.end());
+    words.erase(dashes, words.end());
+  }
+
+  CLI::App app("Tests GPU runtime adapters on a simulated machine, and then on a real one.",
+               "understudy");
+  app.set_version_flag("--version", installation::version_text());
+  app.require_subcommand(0, 1);
+  app.footer(
+      "Example:\n  understudy check --adapter lib/libur_adapter_hip.so\n\n"
+      "Exit status: 0 all is as expected, 1 a failure or a finding, 2 it could not run.");
+  Action chosen;
+  add_check(app, chosen);
+  add_run(app, chosen, after_dashes);
+  add_sweep(app, chosen, after_dashes);
+  add_machines(app, chosen);
+
+  refuse_unknown_command(app, words);
+  try {
+    app.parse(std::vector(words.rbegin(), words.rend()));
+  } catch (const CLI::Success& request) {
+    return app.exit(request);
+  }
+  if (chosen) return chosen();
+  fmt::print(stderr, "{}", app.help());
+  return could_not_run;
+}
+
+// Whoever started us may have closed a standard stream, whose number a socket would then get, or
+// may ignore SIGCHLD, which would hide every exit status.
+void undo_inherited_surprises() {
+  for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+    if (fcntl(stream, F_GETFD) == -1) open("/dev/null", O_RDWR);
+  }
+  std::signal(SIGCHLD, SIG_DFL);
+}
+
+}  // namespace
+}  // namespace understudy::cli
+
+int main(int argc, char** argv) {
+  using namespace understudy::cli;
+  undo_inherited_surprises();
+  try {
+    const int status = dispatch({argv + 1, argv + argc});
+    if (std::fflush(stdout) != 0) throw understudy::InputError("cannot write to standard output");
+    return status;
+  } catch (const Interrupted& interruption) {
+    say("interrupted");
+    // Dying of the signal lets a calling shell stop its loop too.
+    std::raise(interruption.signal);
+    return 128 + interruption.signal;
+  } catch (const std::exception& error) {
+    say(error.what());
+    return could_not_run;
+  }
+}

@@ -1,0 +1,45 @@
+#pragma once
+
+// What sweeps of cases and of programs share: which faults to try, and what is held against them.
+
+#include <set>
+#include <string>
+#include <vector>
+
+#include "harness/cli/common/evidence.hpp"
+#include "harness/results/results.hpp"
+
+namespace understudy::cli {
+
+/// What faults::record_sites wrote during a clean run.
+std::vector<std::string> sites_in(const Evidence& evidence);
+
+struct Trial {
+  std::string fault;  // as given to --fail
+  std::string place;  // of the call that it strikes first, where that is known
+};
+
+/// Remembers the call sites that it has been given, so that each is tried once.
+class TrialPlanner {
+ public:
+  /// For each new site: each error of its call, once and from then on.
+  std::vector<Trial> trials_for(const std::vector<std::string>& sites);
+
+ private:
+  std::set<std::string> seen_sites_;
+};
+
+/// The time limit of a trial. An endless retry is the usual hang, and a sweep may meet hundreds.
+double trial_seconds(double clean_seconds);
+
+bool is_leak(const Finding& finding);
+
+/// Those that the clean run did not have, less the objects whose release was made to fail.
+std::vector<Finding> findings_due_to(const std::string& fault, const Evidence& evidence,
+                                     std::vector<Finding> findings,
+                                     const std::vector<Finding>& clean_findings);
+
+/// A trial whose fault never struck has shown nothing, so its pass becomes a skip.
+void mark_if_unreached(const Evidence& evidence, results::CaseResult& result);
+
+}  // namespace understudy::cli

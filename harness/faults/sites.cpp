@@ -1,0 +1,76 @@
+#include "harness/faults/sites.hpp"
+
+#include <fmt/core.h>
+
+#include <filesystem>
+#include <map>
+#include <sstream>
+
+#include "harness/faults/fallible_calls.hpp"
+#include "harness/faults/fault.hpp"
+#include "harness/findings/stack.hpp"
+#include "harness/journal/journal.hpp"
+#include "harness/registry/observer.hpp"
+
+namespace understudy::faults {
+namespace {
+
+// The second frame tells apart the callers of one wrapper.
+std::string place_of(findings::StackId stack) {
+  std::vector<Frame> frames = findings::symbolise(stack);
+  std::erase_if(frames, [](const Frame& frame) {
+    return frame.file.find("/amd_detail/") != std::string::npos ||
+           frame.file.ends_with("hip_runtime_api.h");
+  });
+  std::string place;
+  for (std::size_t index = 0; index < std::min<std::size_t>(frames.size(), 2); ++index) {
+    const Frame& frame = frames[index];
+    place += index == 0 ? "" : ", called from ";
+    place += frame.line != 0
+                 ? fmt::format("{}:{}", frame.file, frame.line)
+                 : fmt::format("{}+{:#x}", std::filesystem::path(frame.module).filename().string(),
+                               frame.offset);
+  }
+  return place;
+}
+
+// Observers are called one at a time.
+class SiteRecorder final : public registry::Observer {
+ public:
+  explicit SiteRecorder(int repeats) : repeats_(repeats) {}
+
+  void began(const registry::Call& call) override {
+    const registry::Signature& signature = call.binding->signature;
+    if (!signature.returns_status || !is_hip_call(signature.name)) return;
+    const findings::StackId stack = findings::capture_stack();
+    if (is_spared(stack)) return;
+    const std::uint64_t nth = ++calls_[signature.name];
+    int& visits = visits_[{signature.name, stack}];
+    if (visits == repeats_) return;
+    journal::note(site_note,
+                  fmt::format("{} {} {:x}.{} {}", signature.name, nth, findings::fingerprint(stack),
+                              ++visits, spares_the_main_program() ? "" : place_of(stack)));
+  }
+
+ private:
+  int repeats_;
+  std::map<std::string_view, std::uint64_t> calls_;
+  std::map<std::pair<std::string_view, findings::StackId>, int> visits_;
+};
+
+}  // namespace
+
+void record_sites(int repeats) {
+  static auto* const recorder = new SiteRecorder(repeats);
+  registry::add_observer(*recorder);
+}
+
+Site parse_site(const std::string& note) {
+  Site site;
+  std::istringstream in(note);
+  in >> site.call >> site.nth >> site.identity >> std::ws;
+  std::getline(in, site.place, '\0');
+  return site;
+}
+
+}  // namespace understudy::faults

@@ -1,0 +1,68 @@
+#include "harness/runner/suite/call_watch.hpp"
+
+#include <array>
+#include <mutex>
+#include <set>
+#include <utility>
+
+#include "harness/registry/observer.hpp"
+#include "harness/runner/suite/logbook.hpp"
+
+namespace understudy::runner {
+namespace {
+
+constexpr unsigned deepest = 8;
+thread_local std::array<logbook::CallNumber, deepest> open_calls;
+
+unsigned depth_of(const registry::Call& call) {
+  unsigned depth = 0;
+  for (const registry::Call* outer = call.outer; outer != nullptr; outer = outer->outer) ++depth;
+  return depth;
+}
+
+class CallWatch final : public registry::Observer {
+ public:
+  void began(const registry::Call& call) override {
+    const unsigned depth = depth_of(call);
+    if (!logbook::is_writing() || depth >= deepest) return;
+    const std::string text = registry::describe(call);
+    const std::scoped_lock lock(mutex_);
+    open_calls[depth] = logbook::begin_call(depth, text);
+  }
+
+  void ended(const registry::Call& call, const LoggedCall& logged) override {
+    const unsigned depth = depth_of(call);
+    if (!logbook::is_writing() || depth >= deepest) return;
+    const std::string text = to_text(logged);
+    const std::scoped_lock lock(mutex_);
+    logbook::end_call(open_calls[depth], depth, text);
+    if (reached_.emplace(call.binding, logged.status).second) {
+      logbook::write({Record::Kind::reached, logged.name,
+                      call.binding->signature.returns_status ? logged.result : ""});
+    }
+  }
+
+  void keep_last_calls() {
+    if (!logbook::is_writing()) return;
+    const std::scoped_lock lock(mutex_);
+    logbook::keep_last_calls();
+  }
+
+ private:
+  std::mutex mutex_;
+  std::set<std::pair<const registry::Binding*, int>> reached_;
+};
+
+// Never destroyed, since a subject makes calls from its own destructors.
+CallWatch& call_watch() {
+  static auto* const watch = new CallWatch;
+  return *watch;
+}
+
+}  // namespace
+
+void watch_calls() { registry::add_observer(call_watch()); }
+
+void keep_calls_that_led_here() { call_watch().keep_last_calls(); }
+
+}  // namespace understudy::runner

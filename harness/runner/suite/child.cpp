@@ -1,0 +1,133 @@
+#include "harness/runner/suite/child.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <atomic>
+#include <cstdlib>
+#include <understudy/finding.hpp>
+
+#include "harness/controls/simulator.hpp"
+#include "harness/faults/fault.hpp"
+#include "harness/faults/sites.hpp"
+#include "harness/runner/suite/call_watch.hpp"
+#include "harness/runner/suite/fault_watch.hpp"
+#include "harness/runner/suite/last_words.hpp"
+#include "harness/runner/suite/logbook.hpp"
+#include "harness/support/input_error.hpp"
+#include "harness/support/text.hpp"
+
+namespace understudy::runner {
+namespace {
+
+using Kind = Record::Kind;
+
+std::atomic<bool> has_returned = false;
+
+std::string failure_text(const testing::TestPartResult& part) {
+  std::string_view message = text::trimmed(part.message());
+  if (message.starts_with("Failed\n")) message.remove_prefix(std::string_view("Failed\n").size());
+  if (part.file_name() == nullptr) return std::string(message);
+  return fmt::format("{}\nat {}:{}", message, part.file_name(), part.line_number());
+}
+
+class Listener final : public testing::EmptyTestEventListener {
+ public:
+  Listener(const Request& request, const cases::Suite& suite) : request_(request), suite_(suite) {}
+
+  void OnTestStart(const testing::TestInfo& test) override {
+    // The first case began before the subject was loaded.
+    if (std::exchange(is_first_, false)) return;
+    has_failed_ = false;
+    logbook::begin_case(case_name(suite_, test));
+  }
+
+  void OnTestPartResult(const testing::TestPartResult& part) override {
+    if (part.skipped()) logbook::write({Kind::skipped, std::string(text::trimmed(part.message()))});
+    if (!part.failed()) return;
+    if (!std::exchange(has_failed_, true)) keep_calls_that_led_here();
+
+    // GoogleTest reports an exception from inside its handler, and without a place.
+    if (part.file_name() != nullptr || !std::current_exception()) {
+      fault_watch::check_failed();
+      logbook::write({Kind::failure, failure_text(part)});
+    } else if (suite_.subject_throws) {
+      fault_watch::subject_returned_error();
+      logbook::write({Kind::failure, "the subject threw " + describe_current_exception()});
+    } else {
+      logbook::write({Kind::escaped, "an exception escaped: " + describe_current_exception()});
+    }
+  }
+
+  void OnTestEnd(const testing::TestInfo& /*test*/) override {
+    if (!logbook::is_writing()) return;
+    fault_watch::conclude(request_.blames_swallowing);
+    if (controls::Simulator* simulator = controls::simulator()) simulator->report_leaks();
+    if (const std::size_t raised = current_findings().size()) {
+      if (!has_failed_) keep_calls_that_led_here();
+      logbook::write({Kind::findings_kept, std::to_string(raised)});
+    }
+    logbook::end_case();
+  }
+
+ private:
+  const Request& request_;
+  const cases::Suite& suite_;
+  bool is_first_ = true;
+  bool has_failed_ = false;
+};
+
+std::string gtest_filter(const Request& request, const cases::Suite& suite) {
+  std::string filter;
+  for (const std::string& name : request.cases) {
+    std::string pattern = name.substr(suite.name.size() + 1);
+    std::ranges::replace_if(
+        pattern, [](char letter) { return letter == '-' || letter == ':' || letter == '*'; }, '?');
+    filter += (filter.empty() ? "" : ":") + pattern;
+  }
+  return filter;
+}
+
+void arm_faults(const Request& request) {
+  if (request.faults.empty() && request.site_repeats == 0) return;
+  // A case checks effects with HIP calls of its own, and those must tell the truth.
+  if (!request.subject.empty()) faults::spare_the_main_program();
+  for (const std::string& fault : request.faults) faults::inject(faults::parse_fault(fault));
+  if (request.site_repeats != 0) faults::record_sites(request.site_repeats);
+  fault_watch::start();
+}
+
+void run_cases(const Request& request, const cases::Suite& suite) {
+  GTEST_FLAG_SET(filter, gtest_filter(request, suite));
+  testing::TestEventListeners& listeners = testing::UnitTest::GetInstance()->listeners();
+  auto* listener = new Listener(request, suite);
+  listeners.Append(listener);
+  [[maybe_unused]] const int told_through_the_listener = RUN_ALL_TESTS();
+  delete listeners.Release(listener);
+}
+
+}  // namespace
+
+std::string case_name(const cases::Suite& suite, const testing::TestInfo& test) {
+  return fmt::format("{}.{}.{}", suite.name, test.test_suite_name(), test.name());
+}
+
+void carry_out(const Request& request, const cases::Suite& suite) {
+  logbook::start_writing();
+  std::atexit([] {
+    if (!has_returned && logbook::is_writing()) log_stack();
+  });
+  if (!request.cases.empty()) logbook::begin_case(request.cases.front());
+  try {
+    watch_calls();
+    arm_faults(request);
+    if (suite.load_subject) suite.load_subject(request.subject);
+    if (request.kind == Request::Kind::run) run_cases(request, suite);
+  } catch (const InputError& error) {
+    logbook::write({Kind::bad_input, error.what()});
+  }
+  has_returned = true;
+  logbook::write({Kind::returned, ""});
+}
+
+}  // namespace understudy::runner

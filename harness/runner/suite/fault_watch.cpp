@@ -1,0 +1,81 @@
+#include "harness/runner/suite/fault_watch.hpp"
+
+#include <fmt/core.h>
+
+#include <atomic>
+
+#include "harness/faults/fallible_calls.hpp"
+#include "harness/faults/fault.hpp"
+#include "harness/findings/findings.hpp"
+#include "harness/registry/observer.hpp"
+#include "harness/runner/suite/logbook.hpp"
+
+namespace understudy::runner::fault_watch {
+namespace {
+
+enum class Fate : std::uint8_t { open, reported, swallowed };
+
+// What happens first after the fault decides.
+std::atomic<Fate> fate = Fate::open;
+
+void decide(Fate outcome) {
+  Fate expected = Fate::open;
+  if (faults::hit_count() != 0) fate.compare_exchange_strong(expected, outcome);
+}
+
+bool is_subject_call(const registry::Call& call) {
+  return call.outer == nullptr && !faults::is_hip_call(call.binding->signature.name);
+}
+
+class SubjectWatch final : public registry::Observer {
+ public:
+  void began(const registry::Call& call) override {
+    if (is_subject_call(call)) hits_before = faults::hit_count();
+  }
+
+  void ended(const registry::Call& call, const LoggedCall& logged) override {
+    if (!is_subject_call(call) || logged.status == 0) return;
+    decide(Fate::reported);
+    if (faults::role_of(logged.name) != faults::Role::release) return;
+    const bool was_struck = faults::hit_count() != hits_before;
+    logbook::write({was_struck ? Record::Kind::failed_release : Record::Kind::refused_release,
+                    logged.name, logged.result});
+  }
+
+ private:
+  static inline thread_local std::uint64_t hits_before = 0;
+};
+
+bool may_be_ignored(const faults::Hit& hit) {
+  return faults::role_of(hit.call.name()) != faults::Role::work ||
+         (!hit.within.empty() && faults::role_of(hit.within) != faults::Role::work);
+}
+
+}  // namespace
+
+void start() {
+  static auto* const watch = new SubjectWatch;
+  registry::add_observer(*watch);
+}
+
+void subject_returned_error(std::string_view call) {
+  decide(Fate::reported);
+  if (faults::hit_count() != 0 && faults::role_of(call) == faults::Role::release) {
+    logbook::write({Record::Kind::failed_release, std::string(call)});
+  }
+}
+
+void check_failed() { decide(Fate::swallowed); }
+
+void conclude(bool blames_swallowing) {
+  const std::optional<faults::Hit> hit = faults::first_hit();
+  if (!hit || !blames_swallowing || fate != Fate::swallowed || may_be_ignored(*hit)) return;
+  findings::raise(
+      findings::Rule::swallowed_error,
+      fmt::format("{} failed with {}, yet {} reported success, and the case's checks "
+                  "then failed",
+                  hit->call.name(), hit->error, hit->within.empty() ? "the subject" : hit->within),
+      hit->call);
+}
+
+}  // namespace understudy::runner::fault_watch

@@ -1,0 +1,19 @@
+#pragma once
+
+// Follows what becomes of an injected fault: whether the case heard of it, and whether the
+// subject's objects could still be released.
+
+#include <string_view>
+
+namespace understudy::runner::fault_watch {
+
+void start();
+
+void subject_returned_error(std::string_view call = {});
+void check_failed();
+
+/// At the end of a case. With `blames_swallowing`, a check that failed after a fault of which the
+/// subject said nothing raises `swallowed-error`.
+void conclude(bool blames_swallowing);
+
+}  // namespace understudy::runner::fault_watch
