@@ -8,8 +8,9 @@ understudy_add_suite(ur
     main.cpp
     cases/buffer.cpp cases/command.cpp cases/context.cpp cases/device.cpp cases/event.cpp
     cases/info.cpp cases/interop.cpp cases/kernel.cpp cases/lifetime.cpp cases/migration.cpp
-    cases/p2p.cpp cases/platform.cpp cases/pool.cpp cases/program.cpp cases/queue.cpp
-    cases/random.cpp cases/sub_buffer.cpp cases/threads.cpp cases/transfer.cpp cases/usm.cpp
+    cases/optional.cpp cases/p2p.cpp cases/platform.cpp cases/pool.cpp cases/program.cpp
+    cases/queue.cpp cases/random.cpp cases/sampler.cpp cases/sub_buffer.cpp cases/threads.cpp
+    cases/transfer.cpp cases/usm.cpp
     random/player.cpp random/sequence.cpp
     support/bench.cpp support/bytes.cpp support/families.cpp support/handles.cpp support/info.cpp
     support/kernels.cpp support/machine.cpp support/native.cpp support/results.cpp

@@ -53,6 +53,23 @@ TEST(interop, QueueMadeFromAnothersHandleLeavesItAlive) {
   expect_bytes(bench.content(memory), filled_block);
 }
 
+TEST(interop, WaitCoversTwoQueuesOnOneStream) {
+  checks("urEventWait: waits for every event of its list");
+  const Bench bench;
+  const Memory source = bench.memory(MemoryKind::device, block_bytes);
+  const Memory result = bench.memory(MemoryKind::host, Bytes(block_bytes));
+  Native stream = Native::stream(bench.device);
+  const Queue busy = import_queue(bench.context, bench.device, stream, Ownership::kept);
+  const Queue fresh = import_queue(bench.context, bench.device, stream, Ownership::kept);
+  // Counted by queue, the earlier of the two events has the higher number.
+  const Event cleared = start_fill(busy, source, 0);
+  const Event filled = start_fill(busy, source, 0xA5);
+  const Event copied = start_copy(fresh, result, source);
+  const WaitList both{filled, copied};
+  MUST(urEventWait(both.size(), both.data()));
+  expect_bytes(result.seen_by_host(), filled_block);
+}
+
 TEST(interop, NativeEventCompletesWithItsCommand) {
   checks("urEventGetNativeHandle: the handle can be used with the native driver");
   NEEDS(hip_runtime());

@@ -80,6 +80,29 @@ TEST(kernel, EachDimensionKeepsItsSizes) {
   EXPECT_EQ(space.group_size, (Counts{8, 2, 4}));
 }
 
+TEST(kernel, EachLaunchHasItsOwnOffset) {
+  checks("urEnqueueKernelLaunch, HIP.rst: a kernel that is instrumented for it gets the offset");
+  NEEDS(simulator());
+  const Bench bench;
+  const BuiltKernel kernel(bench, "report_offset");
+  const Memory result = bench.memory(MemoryKind::host, noise(sizeof(Counts), 1));
+  for (const Counts& offset : {Counts{5, 7, 9}, Counts{}, Counts{0, 3, 0}}) {
+    wait_for(launch(bench.queue, kernel, {pointer_argument(result.at())},
+                    {.global = {4, 4, 4}, .offset = {offset.begin(), offset.end()}}));
+    expect_bytes(result.seen_by_host(), bytes_at(offset.data(), sizeof offset));
+  }
+}
+
+TEST(kernel, AnEmptyRangeRunsNothing) {
+  checks("urEnqueueKernelLaunch: the global size is the number of work-items that execute");
+  const Bench bench;
+  const BuiltKernel kernel(bench, "report_launch");
+  const Bytes before = noise(sizeof(LaunchReport), 1);
+  const Memory result = bench.memory(MemoryKind::host, before);
+  wait_for(launch(bench.queue, kernel, {pointer_argument(result.at())}, {{0}}));
+  expect_bytes(result.seen_by_host(), before);
+}
+
 TEST(kernel, AChosenGroupSizeCoversTheRangeExactly) {
   checks("urEnqueueKernelLaunch: without a local size, the implementation chooses one");
   const Bench bench;
@@ -175,6 +198,51 @@ TEST(kernel, TakesBuffersAndSubBuffers) {
   }
 }
 
+TEST(kernel, ANullBufferIsANullPointer) {
+  checks("urKernelSetArgMemObj: hArgValue is optional");
+  const Bench bench;
+  const BuiltKernel kernel(bench, "report_values");
+  const Buffer buffer = make_buffer(bench.context, 64);
+  const Memory result = bench.memory(MemoryKind::host, noise(43, 1));
+  // A buffer comes first, since an adapter must not go on passing the earlier value.
+  for (ur_mem_handle_t last : {buffer.get(), ur_mem_handle_t{}}) {
+    wait_for(
+        launch(bench.queue, kernel,
+               {pointer_argument(result.at()), value_argument(Bytes(1)), value_argument(Bytes(8)),
+                value_argument(Bytes(2)), value_argument(Bytes(24)), buffer_argument(last)},
+               {{1}}));
+  }
+  EXPECT_TRUE(result.seen_by_host() == Bytes(43)) << "the kernel got a pointer that is not null";
+}
+
+#ifdef UNDERSTUDY_UR_HAS_ur_kernel_launch_property_t
+TEST(kernel, LaunchPropertiesAreAsTheDeviceSays) {
+  checks("urEnqueueKernelLaunch: UNSUPPORTED_FEATURE for a property that the device lacks");
+  const Bench bench;
+  const BuiltKernel kernel(bench, "report_launch");
+  const Memory report = bench.memory(MemoryKind::device, sizeof(LaunchReport));
+  MUST(urKernelSetArgPointer(kernel, 0, nullptr, report.at()));
+  const auto launch_with = [&](const ur_kernel_launch_property_t& property) {
+    const std::size_t size = 1;
+    return urEnqueueKernelLaunch(bench.queue, kernel, 1, nullptr, &size, &size, 1, &property, 0,
+                                 nullptr, nullptr);
+  };
+  const auto offered = info<ur_kernel_launch_properties_flags_t>(
+      bench.device, UR_DEVICE_INFO_KERNEL_LAUNCH_CAPABILITIES);
+  must_succeed(launch_with({UR_KERNEL_LAUNCH_PROPERTY_ID_IGNORE, {}}), "a launch with no property");
+  if ((offered & UR_KERNEL_LAUNCH_PROPERTIES_FLAG_CLUSTER_DIMENSION) == 0) {
+    expect_result(
+        launch_with({UR_KERNEL_LAUNCH_PROPERTY_ID_CLUSTER_DIMENSION, {.clusterDim = {1, 1, 1}}}),
+        {UR_RESULT_ERROR_UNSUPPORTED_FEATURE}, "a launch in clusters");
+  }
+  if ((offered & UR_KERNEL_LAUNCH_PROPERTIES_FLAG_COOPERATIVE) == 0) {
+    expect_result(launch_with({UR_KERNEL_LAUNCH_PROPERTY_ID_COOPERATIVE, {.cooperative = 1}}),
+                  {UR_RESULT_ERROR_UNSUPPORTED_FEATURE}, "a cooperative launch");
+  }
+  bench.finish();
+}
+#endif
+
 TEST(kernel, LocalArgumentsNeverOverlap) {
   checks(
       "HIP.rst: local arguments are offsets into one allocation, recalculated when one is set "
@@ -220,18 +288,6 @@ TEST(kernel, AcceptsTheHintThatItUsesUsm) {
   MAY_DECLINE(urKernelSetExecInfo(kernel, UR_KERNEL_EXEC_INFO_USM_INDIRECT_ACCESS, sizeof indirect,
                                   nullptr, &indirect));
   EXPECT_EQ(report_of(bench, kernel, {{4}, {4}}).group_size[0], 4U);
-}
-
-TEST(kernel, SpecializationIsAsTheDeviceSays) {
-  checks("urKernelSetSpecializationConstants: UNSUPPORTED_FEATURE if the device's query is false");
-  const Bench bench;
-  NEEDS((Need{!feature(bench.device, UR_DEVICE_INFO_KERNEL_SET_SPECIALIZATION_CONSTANTS).met,
-              "a device without specialization constants"}));
-  const BuiltKernel kernel(bench, "add");
-  const std::uint32_t value = 1;
-  const ur_specialization_constant_info_t constant{0, sizeof value, &value};
-  EXPECT_RESULT(urKernelSetSpecializationConstants(kernel, 1, &constant),
-                UR_RESULT_ERROR_UNSUPPORTED_FEATURE);
 }
 
 TEST(kernel, NativeHandleGivesTheSameKernel) {

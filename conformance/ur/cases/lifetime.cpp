@@ -48,6 +48,11 @@ TEST(lifetime, PoolIsCounted) {
                  UR_USM_POOL_INFO_REFERENCE_COUNT);
 }
 
+TEST(lifetime, SamplerIsCounted) {
+  expect_counted(make_sampler(Bench().context).get(), urSamplerRetain,
+                 UR_SAMPLER_INFO_REFERENCE_COUNT);
+}
+
 TEST(lifetime, EventIsCounted) {
   const Bench bench;
   const Memory memory = bench.memory(MemoryKind::device, block_bytes);

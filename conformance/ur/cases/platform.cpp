@@ -32,6 +32,28 @@ TEST(adapter, VersionStartsAtOne) {
   EXPECT_GE(info<std::uint32_t>(adapter(), UR_ADAPTER_INFO_VERSION), 1U);
 }
 
+#ifdef UNDERSTUDY_UR_HAS_urAdapterSetLoggerCallback
+// Static, since the adapter keeps the callback for the rest of the process.
+std::atomic<int> logged_messages = 0;
+
+void count_message(ur_logger_level_t /*level*/, const char* /*message*/, void* /*data*/) {
+  ++logged_messages;
+}
+
+TEST(adapter, AQuietLoggerIsToldNothing) {
+  checks("urAdapterSetLoggerCallbackLevel: the minimum level of what reaches the callback");
+  MAY_DECLINE(urAdapterSetLoggerCallback(adapter(), count_message, nullptr, UR_LOGGER_LEVEL_DEBUG));
+  MUST(urAdapterSetLoggerCallbackLevel(adapter(), UR_LOGGER_LEVEL_QUIET));
+  logged_messages = 0;
+  const Bench bench;
+  const Memory memory = bench.memory(MemoryKind::device, 64);
+  // A hint that cannot apply is a likely cause for a warning.
+  MUST(urEnqueueUSMPrefetch(bench.queue, memory.at(), 64, migrate_to_device, 0, nullptr, nullptr));
+  bench.finish();
+  EXPECT_EQ(logged_messages.load(), 0);
+}
+#endif
+
 TEST(platform, IsTheSameOnEveryThread) {
   checks("urPlatformGet: every call returns identical handles in the same order, from any thread");
   const auto& expected = platforms();

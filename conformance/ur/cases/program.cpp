@@ -207,6 +207,41 @@ TEST(program, RequiredGroupSizeIsReportedAndEnforced) {
       UR_RESULT_ERROR_INVALID_WORK_GROUP_SIZE);
 }
 
+TEST(program, RequiredSubGroupSizeIsReported) {
+  checks("UR_KERNEL_SUB_GROUP_INFO_SUB_GROUP_SIZE_INTEL: the size that the source requires, or 0");
+  const Bench bench;
+  const std::uint32_t required = hip().device_facts(ordinal_of(bench.device)).warp_size;
+  const Program program = make_program(
+      bench.context, bench.device,
+      {{"add@reqd_sub_group_size", UR_PROGRAM_METADATA_TYPE_UINT32, 4, {.data32 = required}}});
+  MUST(urProgramBuild(bench.context, program, nullptr));
+  const auto size_of = [&](const char* name) {
+    return info<std::uint32_t>(sub_group_info(make_kernel(program, name), bench.device),
+                               UR_KERNEL_SUB_GROUP_INFO_SUB_GROUP_SIZE_INTEL);
+  };
+  EXPECT_EQ(size_of("copy"), 0U);
+  NEEDS((Need{size_of("add") != 0, "an adapter that reads SYCL's program metadata"}));
+  EXPECT_EQ(size_of("add"), required);
+}
+
+TEST(program, OneProgramServesTwoDevices) {
+  checks("urProgramCreateWithBinary: a binary for each of the devices");
+  NEEDS(devices(2));
+  Devices both = outer_devices();
+  const std::array binaries{program_binary(both[0]), program_binary(both[1])};
+  std::array sizes{binaries[0].size(), binaries[1].size()};
+  std::array data{binaries[0].data(), binaries[1].data()};
+  Bench bench(both, both[0]);
+  Program program;
+  MAY_DECLINE(urProgramCreateWithBinary(bench.context, 2, both.data(), sizes.data(), data.data(),
+                                        nullptr, program.out()));
+  MUST(urProgramBuild(bench.context, program, nullptr));
+  expect_runs(bench, program);
+  bench.device = both[1];
+  bench.queue = bench.another_queue();
+  expect_runs(bench, program);
+}
+
 TEST(program, NativeHandleGivesTheSameKernels) {
   checks("urProgramCreateWithNativeHandle: a program over that handle, which it does not own");
   const Bench bench;

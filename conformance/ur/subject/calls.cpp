@@ -15,9 +15,11 @@ thread_local registry::Status last_result = UR_RESULT_SUCCESS;
 }
 
 registry::Status call_subject(const registry::Binding& binding, void** arguments) {
-  // The loader answers the same for an empty slot.
   if (subject_functions()[&binding - bindings().data()] == nullptr) {
-    return UR_RESULT_ERROR_UNINITIALIZED;
+    // Leaving out an experimental function declines it. For the rest, this is the loader's answer.
+    return std::string_view(binding.signature.name).ends_with("Exp")
+               ? UR_RESULT_ERROR_UNSUPPORTED_FEATURE
+               : UR_RESULT_ERROR_UNINITIALIZED;
   }
   try {
     return binding.behaviour(arguments);

@@ -11,6 +11,7 @@ void release(ur_mem_handle_t buffer) { SHOULD(urMemRelease(buffer)); }
 void release(ur_usm_pool_handle_t pool) { SHOULD(urUSMPoolRelease(pool)); }
 void release(ur_program_handle_t program) { SHOULD(urProgramRelease(program)); }
 void release(ur_kernel_handle_t kernel) { SHOULD(urKernelRelease(kernel)); }
+void release(ur_sampler_handle_t sampler) { SHOULD(urSamplerRelease(sampler)); }
 
 void release(ur_queue_handle_t queue) {
   forget_queue(queue);
@@ -61,6 +62,15 @@ Pool make_pool(ur_context_handle_t context, const void* next_descriptor,
   Pool pool;
   MAY_DECLINE(urUSMPoolCreate(context, &descriptor, pool.out()));
   return pool;
+}
+
+Sampler make_sampler(ur_context_handle_t context, bool normalized,
+                     ur_sampler_addressing_mode_t addressing, ur_sampler_filter_mode_t filter) {
+  const ur_sampler_desc_t descriptor{UR_STRUCTURE_TYPE_SAMPLER_DESC, nullptr, normalized,
+                                     addressing, filter};
+  Sampler sampler;
+  MAY_DECLINE(urSamplerCreate(context, &descriptor, sampler.out()));
+  return sampler;
 }
 
 const char* name_of(MemoryKind kind) {

@@ -22,6 +22,7 @@ void release(ur_mem_handle_t buffer);
 void release(ur_usm_pool_handle_t pool);
 void release(ur_program_handle_t program);
 void release(ur_kernel_handle_t kernel);
+void release(ur_sampler_handle_t sampler);
 
 /// One reference.
 template <class Handle>
@@ -71,6 +72,7 @@ using Buffer = Owned<ur_mem_handle_t>;
 using Pool = Owned<ur_usm_pool_handle_t>;
 using Program = Owned<ur_program_handle_t>;
 using Kernel = Owned<ur_kernel_handle_t>;
+using Sampler = Owned<ur_sampler_handle_t>;
 
 /// The two arguments that are a wait list. Null events are left out.
 class WaitList {
@@ -102,6 +104,10 @@ Buffer make_sub_buffer(ur_mem_handle_t parent, std::size_t origin, std::size_t s
 /// Skips the case where the adapter has no pools.
 Pool make_pool(ur_context_handle_t context, const void* next_descriptor = nullptr,
                ur_usm_pool_flags_t flags = 0);
+/// Skips the case where the adapter has no samplers.
+Sampler make_sampler(ur_context_handle_t context, bool normalized = true,
+                     ur_sampler_addressing_mode_t addressing = UR_SAMPLER_ADDRESSING_MODE_CLAMP,
+                     ur_sampler_filter_mode_t filter = UR_SAMPLER_FILTER_MODE_NEAREST);
 
 const char* name_of(MemoryKind kind);
 

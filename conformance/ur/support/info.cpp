@@ -64,6 +64,9 @@ InfoSource info_source(ur_program_handle_t program) {
 InfoSource info_source(ur_kernel_handle_t kernel) {
   return BOUND(ur_kernel_info_t, urKernelGetInfo, kernel);
 }
+InfoSource info_source(ur_sampler_handle_t sampler) {
+  return BOUND(ur_sampler_info_t, urSamplerGetInfo, sampler);
+}
 InfoSource peer_info(ur_device_handle_t from, ur_device_handle_t to) {
   return BOUND(ur_exp_peer_info_t, urUsmP2PPeerAccessGetInfoExp, from, to);
 }

@@ -48,6 +48,16 @@ void report_locals(KernelLaunch& launch) {
   store(launch, report.data(), sizeof report);
 }
 
+// SYCL's compiler gives a kernel a twin, which takes the global offset as a last argument.
+void report_no_offset(KernelLaunch& launch) {
+  const std::array<std::uint32_t, 3> zeros{};
+  store(launch, zeros.data(), sizeof zeros);
+}
+
+void report_offset(KernelLaunch& launch) {
+  store(launch, launch.argument_bytes(1).data(), launch.argument_bytes(1).size());
+}
+
 Bytes write_binary(const std::string& architecture) {
   code_object::CodeObject object{.target = architecture};
   const auto define = [&](const char* name, KernelBody body,
@@ -60,6 +70,8 @@ Bytes write_binary(const std::string& architecture) {
   define("report_launch", report_launch, {8});
   define("report_values", report_values, {8, 1, 8, 2, 24, 8});
   define("report_locals", report_locals, {8, 4, 4, 4});
+  define("report_offset", report_no_offset, {8});
+  define("report_offset_with_offset", report_offset, {8, 12});
   object.globals.push_back({.name = global_name, .size_bytes = global_size});
   const std::vector<std::byte> image = code_object::write_elf(object);
   return bytes_at(image.data(), image.size());

@@ -7,6 +7,7 @@
 //   report_launch(LaunchReport* to)
 //   report_values(u8* to, u8, u64, u16, 24 bytes, void*)   stores their 43 bytes in a row
 //   report_locals(u32* to, local, u32, local)  stores both offsets, then the local bytes in all
+//   report_offset(u32* to)                     stores the three global offsets; mock tier only
 //
 // It also has a global variable, `table`.
 

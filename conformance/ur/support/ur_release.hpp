@@ -46,6 +46,27 @@ inline ur_result_t get_platforms(ur_adapter_handle_t adapter, std::uint32_t capa
   }(urPlatformGet);
 }
 
+#ifdef UNDERSTUDY_UR_HAS_ur_exp_program_flags_t
+#define UR_ONE_DEVICE(device) 1, &(device), 0
+#else
+#define UR_ONE_DEVICE(device) 1, &(device)
+#endif
+
+inline ur_result_t build_for(Device device, ur_program_handle_t program) {
+  return urProgramBuildExp(program, UR_ONE_DEVICE(device), nullptr);
+}
+
+inline ur_result_t compile_for(Device device, ur_program_handle_t program) {
+  return urProgramCompileExp(program, UR_ONE_DEVICE(device), nullptr);
+}
+
+inline ur_result_t link_for(Device device, ur_context_handle_t context, ur_program_handle_t program,
+                            ur_program_handle_t* linked) {
+  return urProgramLinkExp(context, UR_ONE_DEVICE(device), 1, &program, nullptr, linked);
+}
+
+#undef UR_ONE_DEVICE
+
 struct KernelArgument {
   enum class Kind : std::uint8_t { value, pointer, buffer, local };
 
@@ -59,7 +80,8 @@ struct KernelArgument {
 
 struct Range {
   std::vector<std::size_t> global;
-  std::vector<std::size_t> local = {};  // empty: the adapter chooses
+  std::vector<std::size_t> local = {};   // empty: the adapter chooses
+  std::vector<std::size_t> offset = {};  // empty: zeros
 };
 
 #ifdef UNDERSTUDY_UR_HAS_urEnqueueKernelLaunch
@@ -120,7 +142,8 @@ inline ur_result_t enqueue_kernel(ur_queue_handle_t queue, ur_kernel_handle_t ke
                                   const std::vector<KernelArgument>& arguments, const Range& range,
                                   const WaitList& waits = {}, ur_event_handle_t* done = nullptr) {
   const std::uint32_t dimensions = range.global.size();
-  const std::vector<std::size_t> offset(dimensions);
+  std::vector<std::size_t> offset = range.offset;
+  offset.resize(dimensions);
   const std::size_t* const local = range.local.empty() ? nullptr : range.local.data();
 #ifdef UNDERSTUDY_UR_HAS_urEnqueueKernelLaunch
   for (std::uint32_t index = arguments.size(); index-- > 0;) {

@@ -1,0 +1,37 @@
+#include "conformance/ur/cases/prelude.hpp"
+
+namespace understudy::conformance::ur {
+namespace {
+
+TEST(sampler, KeepsEachSetting) {
+  checks("ur_sampler_info_t: the context and the settings that the sampler was created with");
+  const Bench bench;
+  for (const bool normalized : {true, false}) {
+    for (const auto addressing :
+         {UR_SAMPLER_ADDRESSING_MODE_NONE, UR_SAMPLER_ADDRESSING_MODE_CLAMP}) {
+      for (const auto filter : {UR_SAMPLER_FILTER_MODE_NEAREST, UR_SAMPLER_FILTER_MODE_LINEAR}) {
+        const Sampler sampler = make_sampler(bench.context, normalized, addressing, filter);
+        EXPECT_EQ(info<ur_context_handle_t>(sampler, UR_SAMPLER_INFO_CONTEXT), bench.context.get());
+        EXPECT_EQ(info<ur_sampler_addressing_mode_t>(sampler, UR_SAMPLER_INFO_ADDRESSING_MODE),
+                  addressing);
+        EXPECT_EQ(info<ur_sampler_filter_mode_t>(sampler, UR_SAMPLER_INFO_FILTER_MODE), filter);
+        ASSERT_EQ(info<ur_bool_t>(sampler, UR_SAMPLER_INFO_NORMALIZED_COORDS) != 0, normalized);
+      }
+    }
+  }
+}
+
+TEST(sampler, NativeHandleGivesTheSameSettings) {
+  checks("urSamplerCreateWithNativeHandle: a sampler over that handle, which it does not own");
+  const Bench bench;
+  const Sampler sampler = make_sampler(bench.context, true, UR_SAMPLER_ADDRESSING_MODE_REPEAT);
+  ur_native_handle_t native = 0;
+  MAY_DECLINE(urSamplerGetNativeHandle(sampler, &native));
+  Sampler twin;
+  MAY_DECLINE(urSamplerCreateWithNativeHandle(native, bench.context, nullptr, twin.out()));
+  EXPECT_EQ(info<ur_sampler_addressing_mode_t>(twin, UR_SAMPLER_INFO_ADDRESSING_MODE),
+            UR_SAMPLER_ADDRESSING_MODE_REPEAT);
+}
+
+}  // namespace
+}  // namespace understudy::conformance::ur
