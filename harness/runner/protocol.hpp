@@ -36,6 +36,7 @@ struct Record {
     suite_name = 'a',
     listed,           // a case's name
     simulated,        // the simulator is loaded
+    has_subject,      // the suite tests a library, and not the runtime itself
     bad_input,        // the message of an InputError
     began,            // name
     ended,            // microseconds

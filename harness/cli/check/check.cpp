@@ -110,7 +110,7 @@ class Session {
 
   // A suite without a subject makes every call itself, so there is nobody to put to the test.
   [[nodiscard]] bool is_swept(const Stage& stage) const {
-    return options_.sweep && !stage.suite->subject.path.empty();
+    return options_.sweep && stage.suite->has_subject;
   }
 
   void add_trials() {

@@ -164,6 +164,7 @@ void Plan::take_list(SuiteProgram& suite, const Outcome& outcome) {
   for (Record& record : reply_of(suite, outcome).records) {
     if (record.kind == Record::Kind::suite_name) suite.subject.suite = record.text;
     if (record.kind == Record::Kind::listed) suite.cases.push_back(record.text);
+    suite.has_subject |= record.kind == Record::Kind::has_subject;
     is_simulated |= record.kind == Record::Kind::simulated;
   }
   if (is_simulated && !options_.is_mock_tier()) {

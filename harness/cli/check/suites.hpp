@@ -17,7 +17,10 @@ struct SuiteProgram {
   std::optional<int> hip_abi;
   results::Subject subject;
   std::vector<std::string> arguments;  // the options that select it again
-  std::vector<std::string> cases;      // filled in by asking it
+
+  // Filled in by asking it.
+  std::vector<std::string> cases;
+  bool has_subject = false;  // one that it links has no path
 };
 
 /// Reads files only, and loads none. Throws InputError.

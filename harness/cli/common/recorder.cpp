@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "harness/cli/common/installation.hpp"
+#include "harness/cli/common/summary.hpp"
 
 namespace understudy::cli {
 
@@ -26,6 +27,8 @@ void Recorder::follow(WorkerPool& pool) {
     pool.run([this] { tick(); });
   } catch (...) {
     progress_.erase();
+    print_failures(stdout, so_far());
+    std::fflush(stdout);
     save_so_far();
     throw;
   }

@@ -14,6 +14,8 @@ namespace understudy::cli {
 namespace {
 
 constexpr const char* erase_line = "\r\x1b[K";
+constexpr double terminal_seconds = 0.1;
+constexpr double log_seconds = 30;
 
 std::string_view variable(const char* name) {
   const char* value = std::getenv(name);
@@ -40,24 +42,26 @@ void say(std::string_view message) {
   std::fprintf(stderr, "understudy: %s\n", line.c_str());
 }
 
-ProgressLine::ProgressLine() : enabled_(is_capable_terminal(STDERR_FILENO)) {}
+ProgressLine::ProgressLine()
+    : is_terminal_(is_capable_terminal(STDERR_FILENO)),
+      due_at_(is_terminal_ ? 0 : isolation::now_seconds() + log_seconds) {}
 
-bool ProgressLine::is_due() const {
-  constexpr double fresh_seconds = 0.1;
-  return enabled_ && isolation::now_seconds() - shown_at_ > fresh_seconds;
-}
+bool ProgressLine::is_due() const { return isolation::now_seconds() > due_at_; }
 
 void ProgressLine::show(std::string_view text) {
+  due_at_ = isolation::now_seconds() + (is_terminal_ ? terminal_seconds : log_seconds);
+  if (!is_terminal_) return say(text);
+
   // A line that wraps cannot be taken back.
   winsize size{};
   ioctl(STDERR_FILENO, TIOCGWINSZ, &size);
   const std::string fitting(text.substr(0, size.ws_col == 0 ? 79 : size.ws_col - 1));
   std::fprintf(stderr, "%s%s", erase_line, fitting.c_str());
-  shown_at_ = isolation::now_seconds();
+  is_shown_ = true;
 }
 
 void ProgressLine::erase() {
-  if (std::exchange(shown_at_, 0) != 0) std::fputs(erase_line, stderr);
+  if (std::exchange(is_shown_, false)) std::fputs(erase_line, stderr);
 }
 
 }  // namespace understudy::cli

@@ -15,7 +15,7 @@ std::string painted(std::FILE* stream, Colour colour, std::string_view text);
 /// "understudy: message", as one line on standard error.
 void say(std::string_view message);
 
-/// One line on standard error that is rewritten in place. Only a terminal gets it.
+/// One line on standard error that is rewritten in place. A log gets a new one now and then.
 class ProgressLine {
  public:
   ProgressLine();
@@ -23,14 +23,15 @@ class ProgressLine {
   ProgressLine& operator=(const ProgressLine&) = delete;
   ~ProgressLine() { erase(); }
 
-  /// False while the last text is fresh, and where nothing is shown.
+  /// False while the last text is fresh.
   [[nodiscard]] bool is_due() const;
   void show(std::string_view text);
   void erase();
 
  private:
-  bool enabled_;
-  double shown_at_ = 0;
+  bool is_terminal_;
+  bool is_shown_ = false;
+  double due_at_ = 0;
 };
 
 }  // namespace understudy::cli

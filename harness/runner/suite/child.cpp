@@ -88,10 +88,10 @@ std::string gtest_filter(const Request& request, const cases::Suite& suite) {
   return filter;
 }
 
-void arm_faults(const Request& request) {
+void arm_faults(const Request& request, const cases::Suite& suite) {
   if (request.faults.empty() && request.site_repeats == 0) return;
   // A case checks effects with HIP calls of its own, and those must tell the truth.
-  if (!request.subject.empty()) faults::spare_the_main_program();
+  if (suite.load_subject) faults::spare_the_main_program();
   for (const std::string& fault : request.faults) faults::inject(faults::parse_fault(fault));
   if (request.site_repeats != 0) faults::record_sites(request.site_repeats);
   fault_watch::start();
@@ -120,7 +120,7 @@ void carry_out(const Request& request, const cases::Suite& suite) {
   if (!request.cases.empty()) logbook::begin_case(request.cases.front());
   try {
     watch_calls();
-    arm_faults(request);
+    arm_faults(request, suite);
     if (suite.load_subject) suite.load_subject(request.subject);
     if (request.kind == Request::Kind::run) run_cases(request, suite);
   } catch (const InputError& error) {

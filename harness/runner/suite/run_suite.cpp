@@ -22,6 +22,7 @@ constexpr int could_not_run = 2;
 std::string list_cases(const cases::Suite& suite) {
   std::string packed = pack({Record::Kind::suite_name, std::string(suite.name)});
   if (controls::simulator() != nullptr) packed += pack({Record::Kind::simulated, ""});
+  if (suite.load_subject) packed += pack({Record::Kind::has_subject, ""});
   const testing::UnitTest& all = *testing::UnitTest::GetInstance();
   for (int group_index = 0; group_index < all.total_test_suite_count(); ++group_index) {
     const testing::TestSuite& group = *all.GetTestSuite(group_index);
