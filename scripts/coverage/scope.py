@@ -1,0 +1,44 @@
+"""Which source files count."""
+
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+from pathlib import Path, PurePosixPath
+
+LEFT_OUT = frozenset(
+    ("test", "tests", "unittests", "conformance", "examples", "benchmarks")
+    + ("generated", "third_party", "_deps", ".deps")
+)
+
+
+@dataclass(frozen=True)
+class Scope:
+    """A file's name is its path from `root`, which is the same on every machine."""
+
+    root: Path
+    build: Path | None
+    folders: tuple[str, ...]
+    exclusions: tuple[str, ...]
+
+    def name_of(self, path: str) -> str | None:
+        """For a file of this machine; None where it does not count."""
+        real = Path(path).resolve()
+        if not real.is_relative_to(self.root):
+            return None
+        name = str(real.relative_to(self.root))
+        return name if self.counts(name) else None
+
+    def counts(self, name: str) -> bool:
+        path = PurePosixPath(name)
+        if path.is_absolute() or ".." in path.parts or self.is_built(self.root / name):
+            return False
+        if any(fnmatchcase(name, glob) or path.is_relative_to(glob) for glob in self.exclusions):
+            return False
+        return any(
+            path.is_relative_to(folder) and LEFT_OUT.isdisjoint(path.relative_to(folder).parts[:-1])
+            for folder in self.folders or (".",)
+        )
+
+    def is_built(self, path: Path) -> bool:
+        if self.build is None or self.root.is_relative_to(self.build):
+            return False
+        return path.is_relative_to(self.build)

@@ -1,0 +1,203 @@
+"""scripts/coverage/run on a tiny program, built twice under different paths as the tiers are."""
+
+import html
+import json
+import os
+import re
+import shutil
+import subprocess
+import tarfile
+import tempfile
+import unittest
+from pathlib import Path
+
+HERE = Path(__file__).resolve().parent
+RUN = HERE.parents[1] / "scripts/coverage/run"
+BUILD = Path(os.environ["BUILD"])
+SOURCES = ("src/tiny.cpp", "src/unused.cpp", "tests/main.cpp")
+
+
+class Checkout:
+    """A copy of the tiny project, compiled with coverage."""
+
+    def __init__(self, root):
+        self.root = shutil.copytree(HERE / "tiny", root, dirs_exist_ok=True)
+        self.build = root / "build"
+        self.build.mkdir()
+        self.compile()
+
+    def compile(self, *flags):
+        sources = [f"../{name}" for name in SOURCES]
+        subprocess.run(["g++", "--coverage", "-c", *flags, *sources], cwd=self.build, check=True)
+        link = ["g++", "--coverage", "tiny.o", "main.o", "-o", "tiny"]
+        subprocess.run(link, cwd=self.build, check=True)
+
+    def play(self, tier, **more):
+        subprocess.run([self.build / "tiny", tier])
+        case = {"name": "ur.Tiny", "status": "pass"}
+        results = {"format": 1, "tier": tier, "cases": [case], **more}
+        (self.root / "results").mkdir(exist_ok=True)
+        (self.root / "results/results.json").write_text(json.dumps(results))
+
+    def cover(self, *arguments, script=RUN):
+        command = [script, "--understudy", BUILD / "bin/understudy", *arguments]
+        return subprocess.run(command, cwd=self.root, capture_output=True, text=True)
+
+    def report(self, *arguments):
+        return self.cover("--build", "build", *arguments)
+
+    def save(self, archive):
+        run = self.report("--results", "results", "--save", archive)
+        assert run.returncode == 0, run.stderr
+        return archive
+
+    def output(self, name):
+        return (self.build / "coverage" / name).read_text()
+
+
+def rows_of(page):
+    rows = re.findall(r"<tr.*?</tr>", page)
+    cells = (re.findall(r"<t[dh]>(.*?)</t[dh]>", row) for row in rows)
+    return [[html.unescape(re.sub("<.*?>", "", cell)) for cell in row] for row in cells]
+
+
+class Scratch(unittest.TestCase):
+    """Two checkouts for all the tests of a class. The device's is gone when the report is made."""
+
+    @classmethod
+    def setUpClass(cls):
+        cls.scratch = Path(cls.enterClassContext(tempfile.TemporaryDirectory())).resolve()
+        cls.here = Checkout(cls.scratch / "it's $here")
+        cls.here.play(
+            "mock",
+            api={"urQueueCreate": ["UR_RESULT_SUCCESS"], "hipMalloc": ["hipErrorOutOfMemory"]},
+        )
+        far = Checkout(cls.scratch / "far/away/elsewhere")
+        far.play("device", api={"urQueueFinish": ["UR_RESULT_ERROR_DEVICE_LOST"]})
+        cls.archive = far.save(cls.scratch / "device.tar.gz")
+        shutil.rmtree(cls.scratch / "far")
+
+    def fresh(self):
+        return Checkout(Path(self.enterContext(tempfile.TemporaryDirectory())).resolve())
+
+    def assert_status(self, run, status, *words):
+        self.assertEqual(run.returncode, status, run.stdout + run.stderr)
+        self.assertNotIn("Traceback", run.stderr)
+        for word in words:
+            self.assertIn(word, run.stderr)
+
+
+class BothTiers(Scratch):
+    @classmethod
+    def setUpClass(cls):
+        super().setUpClass()
+        run = cls.here.report("--results", "results", "--device", cls.archive)
+        assert run.returncode == 0, run.stderr
+
+    def page_of(self, name):
+        link = re.search(f'href="([^"]*)">{name}<', self.here.output("index.html"))
+        return self.here.output(link[1])
+
+    def test_each_line_has_the_class_that_its_comment_gives(self):
+        labels = {
+            "both": "Both",
+            "mock": "Mock only",
+            "device": "Device only",
+            "neither": "Neither",
+        }
+        seen = set()
+        for name in SOURCES[:2]:
+            for row in rows_of(self.page_of(name)):
+                if marked := re.search(r"// (\w+)$", row[-1]):
+                    self.assertEqual(row[1], labels.get(marked[1], ""), row)
+                    seen.add(marked[1])
+        self.assertLessEqual({*labels, "LCOV_EXCL_LINE"}, seen)
+
+    def test_totals_are_right(self):
+        row = "| `src` | 80.9% (17/21) | 66.6% (4/6) | 83.3% (5/6) | 6 | 9 | 2 | 4 |"
+        self.assertIn(row, self.here.output("summary.md"))
+
+    def test_test_and_system_code_is_left_out(self):
+        files = re.findall("^SF:(.*)", self.here.output("merged.info"), re.MULTILINE)
+        self.assertEqual(files, [str(self.here.root / name) for name in SOURCES[:2]])
+
+    def test_lcov_reads_the_merged_tracefile(self):
+        command = ["lcov", "--summary", self.here.build / "coverage/merged.info"]
+        run = subprocess.run(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
+        self.assertEqual(run.returncode, 0, run.stdout)
+        self.assertIn("(17 of 21 lines)", run.stdout)
+
+    def test_source_text_stays_text(self):
+        self.assertNotIn("<script>", self.page_of("src/unused.cpp"))
+        self.assertIn("&lt;script&gt;", self.page_of("src/unused.cpp"))
+
+    def test_api_coverage_is_given_for_each_tier(self):
+        rows = rows_of(self.here.output("index.html"))
+        self.assertIn(["urQueueCreate", "UR_RESULT_SUCCESS", "not reached"], rows)
+        self.assertIn(["UR_RESULT_ERROR_DEVICE_LOST", "not reached", "urQueueFinish"], rows)
+        self.assertIn(["hipErrorOutOfMemory", "hipMalloc"], rows)
+        self.assertIn(["hipFree", "not reached"], rows)
+
+    def test_the_two_pages_link_to_each_other(self):
+        self.assertIn('href="report.html"', self.here.output("index.html"))
+        self.assertIn('"coverage":"index.html"', self.here.output("report.html"))
+
+
+class OneTier(Scratch):
+    def test_a_missing_tier_is_shown_as_missing(self):
+        self.assert_status(self.here.report(), 0)
+        for name in ("summary.md", "index.html"):
+            self.assertIn("Device tier: missing", self.here.output(name))
+            self.assertNotIn("Mock only", self.here.output(name))
+
+        idle = self.fresh()
+        self.assert_status(idle.report(), 2, "no counters")
+        self.assert_status(idle.report("--device", self.archive), 0)
+        self.assertIn("Mock tier: missing", idle.output("summary.md"))
+
+    def test_a_threshold_holds_for_its_own_folder(self):
+        self.assert_status(self.here.report("--fail-under=src/tiny.cpp=75"), 0)
+        run = self.here.report("--fail-under=src/tiny.cpp=75", "--fail-under=src/=75")
+        self.assert_status(run, 1, "src has")
+        self.assertIn("**Failed:** `src`", self.here.output("summary.md"))
+        self.assert_status(self.here.report("--fail-under=scr=10"), 2, "scr")
+
+    def test_tests_count_when_they_are_asked_for(self):
+        run = self.here.report("--include=tests", "--include=src", "--exclude=src/t*")
+        self.assert_status(run, 0)
+        files = re.findall("^SF:.*/(.*)", self.here.output("merged.info"), re.MULTILINE)
+        self.assertEqual(files, ["unused.cpp", "main.cpp"])
+
+    def test_shards_merge_and_a_missing_one_is_an_error(self):
+        shards = []
+        for index in (1, 2):
+            self.here.play("mock", shard={"index": index, "count": 2})
+            shards += ["--mock", self.here.save(self.scratch / f"{index}.tar.gz")]
+        options = ("--source=.", "--out=build/coverage")
+        self.assert_status(self.here.cover(*options, *shards), 0)
+        self.assert_status(self.here.cover(*options, *shards[:2]), 2, "lacks shard 2/2")
+
+    def test_counters_of_other_sources_are_refused_by_name(self):
+        edited = self.fresh()
+        edited.play("mock")
+        with (edited.root / "src/tiny.cpp").open("a") as file:
+            file.write("// edited\n")
+        self.assert_status(edited.report("--device", self.archive), 2, "another src/tiny.cpp")
+        self.assert_status(edited.report(), 2, "src/tiny.cpp has changed")
+        edited.compile("-O1")
+        self.assert_status(edited.report(), 2, ".gcda was written by another build")
+        self.assertFalse((edited.build / "coverage").exists())
+
+    def test_bad_archives_are_refused(self):
+        cut = self.scratch / "cut.tar.gz"
+        cut.write_bytes(self.archive.read_bytes()[:2000])
+        self.assert_status(self.here.report("--device", cut), 2, "not a whole tar archive")
+        for name, complaint in (("../escaped", "outside it"), ("other", "no sources.sha256")):
+            with tarfile.open(cut, "w") as archive:
+                archive.addfile(tarfile.TarInfo(name))
+            self.assert_status(self.here.report("--device", cut), 2, complaint)
+        self.assert_status(self.here.report("--mock", self.archive), 2, "of the device tier")
+
+
+if __name__ == "__main__":
+    unittest.main()
