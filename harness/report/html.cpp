@@ -27,6 +27,7 @@ Json describe_result(const results::CaseResult& result, std::size_t source) {
                {"rocm", printable(result.rocm)},     {"status", name_of(result.status)},
                {"replay", printable(result.replay)}, {"run", source}};
   if (result.what_if) json["whatIf"] = true;
+  if (!result.flaky.empty()) json["flaky"] = printable(result.flaky);
   if (result.status != Status::pass) json["headline"] = results::headline(result);
   if (result.status != Status::pass && result.status != Status::skip)
     json["details"] = results::details(result);

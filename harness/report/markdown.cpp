@@ -35,7 +35,9 @@ std::string section(std::string_view title, const std::vector<std::string>& item
 std::vector<std::string> tiers(const Survey& survey) {
   std::map<std::string, std::vector<results::CaseResult>> by_tier{{"device", {}}, {"mock", {}}};
   for (std::size_t position = 0; position < survey.cases.size(); ++position) {
-    by_tier[survey.run_of(position).tier].push_back({.status = survey.cases[position].status});
+    const results::CaseResult& result = survey.cases[position];
+    by_tier[survey.run_of(position).tier].push_back(
+        {.status = result.status, .flaky = result.flaky});
   }
   std::vector<std::string> items;
   items.reserve(by_tier.size());

@@ -155,7 +155,7 @@ def measure_here(
 
 
 def keep_results(measurements: list[Measurement], out: Path) -> list[Path]:
-    kept = []
+    kept: list[Path] = []
     for measurement in measurements:
         for folder in measurement.results:
             if not folder.is_relative_to(out):

@@ -32,7 +32,8 @@ def page(title: str, *body: str) -> str:
     return (
         '<!doctype html>\n<html lang="en">\n<meta charset="utf-8">\n'
         '<meta name="viewport" content="width=device-width, initial-scale=1">\n'
-        f"{tag('title', title)}\n<style>\n{STYLE.read_text()}</style>\n{tag('body', *body)}\n</html>\n"
+        f"{tag('title', title)}\n<style>\n{STYLE.read_text()}</style>\n"
+        f"{tag('body', *body)}\n</html>\n"
     )
 
 

@@ -4,10 +4,8 @@ from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from pathlib import Path, PurePosixPath
 
-LEFT_OUT = frozenset(
-    ("test", "tests", "unittests", "conformance", "examples", "benchmarks")
-    + ("generated", "third_party", "_deps", ".deps")
-)
+TEST_FOLDERS = {"test", "tests", "unittests", "conformance", "examples", "benchmarks"}
+LEFT_OUT = TEST_FOLDERS | {"generated", "third_party", "_deps", ".deps"}
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,7 @@
 // Names and messages come from other people's code, so they only ever become text nodes.
 
 const data = JSON.parse(document.getElementById("data").textContent);
-const worstFirst = ["crash", "timeout", "fail", "xpass", "xfail", "pass", "skip"];
+const worstFirst = ["crash", "timeout", "fail", "xpass", "xfail", "flaky", "pass", "skip"];
 const rank = (result) => worstFirst.indexOf(result.status);
 const isUnexpected = (result) => rank(result) < worstFirst.indexOf("xfail");
 const byId = (id) => document.getElementById(id);
@@ -11,6 +11,10 @@ const inOrder = new Intl.Collator("en", { numeric: true }).compare;
 
 for (const result of data.results) {
   result.tier = data.runs[result.run].tier;
+  if (result.flaky && result.status === "pass") {
+    result.status = "flaky";
+    result.headline = `It passed only when run again: ${result.flaky}`;
+  }
   result.column = JSON.stringify([result.tier, result.machine, result.rocm]);
   result.words = [result.name, result.headline, result.details].join("\n").toLowerCase();
 }
