@@ -21,7 +21,7 @@ add_executable(understudy
   run/run.cpp
   sweep/sweep.cpp
   sweep/trials.cpp)
-target_link_libraries(understudy PRIVATE understudy_results understudy_isolation CLI11::CLI11 fmt::fmt
+target_link_libraries(understudy PRIVATE understudy_report understudy_isolation CLI11::CLI11 fmt::fmt
                       PkgConfig::libelf hip_bindings $<TARGET_NAME_IF_EXISTS:ur_facts>)
 # It spends its life waiting for other processes.
 target_compile_options(understudy PRIVATE -O1)

@@ -13,12 +13,14 @@
 #include <memory>
 
 #include "harness/cli/check/check.hpp"
+#include "harness/cli/common/fault_names.hpp"
 #include "harness/cli/common/installation.hpp"
 #include "harness/cli/common/terminal.hpp"
 #include "harness/cli/common/workers.hpp"
 #include "harness/cli/run/run.hpp"
 #include "harness/cli/sweep/sweep.hpp"
 #include "harness/machine_file/describe.hpp"
+#include "harness/report/report.hpp"
 #include "harness/support/input_error.hpp"
 #include "harness/support/text.hpp"
 
@@ -186,6 +188,34 @@ void add_machines(CLI::App& app, Action& chosen) {
   add_text(command, "machine", "NAME|FILE", *machine, "A built-in machine or a machine file");
 }
 
+void add_report(CLI::App& app, Action& chosen) {
+  const auto options = std::make_shared<report::Options>();
+  CLI::App& command =
+      add_command(app, chosen, "report", "Write one page over any number of runs and tiers",
+                  "understudy report mock-results device-results --out report.html", [options] {
+                    fmt::print("{}\n", text::printable(report::write(*options)));
+                    return all_as_expected;
+                  });
+  add_list(command, "folders", "DIR", options->folders,
+           "Results folders, or folders that hold them")
+      ->expected(1, -1)
+      ->required();
+  add_text(command, "--out", "FILE", options->page, "The page (default report.html)");
+  add_text(command, "--markdown", "FILE", options->markdown, "Also a summary for a pull request");
+  add_text(command, "--coverage", "DIR|URL", options->coverage, "The coverage report to link to");
+}
+
+// Not in the help: it tells scripts/coverage what the whole API is.
+void add_api_names(CLI::App& app, Action& chosen) {
+  add_command(app, chosen, "api-names", "List every fallible call and every error",
+              "understudy api-names",
+              [] {
+                fmt::print("{}", api_names());
+                return all_as_expected;
+              })
+      .group("");
+}
+
 void refuse_unknown_command(const CLI::App& app, const std::vector<std::string>& words) {
   if (words.empty() || words.front().starts_with('-')) return;
   std::vector<std::string> names;
@@ -215,6 +245,8 @@ int dispatch(std::vector<std::string> words) {
   add_run(app, chosen, after_dashes);
   add_sweep(app, chosen, after_dashes);
   add_machines(app, chosen);
+  add_report(app, chosen);
+  add_api_names(app, chosen);
 
   refuse_unknown_command(app, words);
   try {

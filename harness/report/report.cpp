@@ -44,17 +44,16 @@ void save(const fs::path& file, const std::string& content) {
 std::string write(const Options& options) {
   const Survey all = survey(options.folders);
   for (const Source& source : all.sources) {
-    for (const fs::path& output : {options.page, options.markdown}) {
+    for (const std::string& output : {options.page, options.markdown}) {
       std::error_code absent;
       if (fs::equivalent(source.file, output, absent))
-        throw InputError(output.string() + " is an input, and would be overwritten");
+        throw InputError(output + " is an input, and would be overwritten");
     }
   }
   save(options.page, to_html(all, coverage_link(options)));
   if (!options.markdown.empty()) save(options.markdown, to_markdown(all));
   if (!all.gaps.empty()) throw InputError(all.gaps.front());
-  return fmt::format("{}: {}. See {}", all.verdict(), results::tally(all.cases),
-                     options.page.string());
+  return fmt::format("{}: {}. See {}", all.verdict(), results::tally(all.cases), options.page);
 }
 
 }  // namespace understudy::report

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <filesystem>
 #include <string>
 #include <vector>
 
@@ -9,10 +8,10 @@
 namespace understudy::report {
 
 struct Options {
-  std::vector<std::filesystem::path> folders;
-  std::filesystem::path page = "report.html";
-  std::filesystem::path markdown;  // empty for none
-  std::string coverage;            // a page or its folder, or a web address; empty for none
+  std::vector<std::string> folders;
+  std::string page = "report.html";
+  std::string markdown;  // empty for none
+  std::string coverage;  // a page or its folder, or a web address; empty for none
 };
 
 /// Writes the files, and returns the verdict as a line. Throws InputError; for a missing shard or

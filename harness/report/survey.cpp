@@ -120,9 +120,9 @@ std::string Survey::verdict() const {
   return results::count(cases, Status::skip) == cases.size() ? "Nothing ran" : "Passed";
 }
 
-Survey survey(std::span<const fs::path> folders) {
+Survey survey(std::span<const std::string> folders) {
   Survey all;
-  for (const fs::path& folder : folders) {
+  for (const std::string& folder : folders) {
     for (const fs::path& file : results_under(folder)) {
       results::Run run = results::load(file);
       if (std::ranges::find(all.sources, run, &Source::run) != all.sources.end()) continue;

@@ -38,6 +38,6 @@ struct Survey {
 };
 
 /// A folder with no results.json of its own is searched. Throws InputError.
-Survey survey(std::span<const std::filesystem::path> folders);
+Survey survey(std::span<const std::string> folders);
 
 }  // namespace understudy::report

@@ -9,6 +9,7 @@ import os
 import shutil
 import sys
 import tempfile
+from collections.abc import Callable
 from fractions import Fraction
 from pathlib import Path
 
@@ -60,24 +61,24 @@ def parse_arguments(words: list[str]) -> argparse.Namespace:
         allow_abbrev=False,
     )
 
-    def option(name: str, value: str, kind: type | object, text: str, many: bool = False) -> None:
-        assert callable(kind)
-        action, default = ("append", list[str]()) if many else ("store", None)
-        text += "; repeatable" * many
+    def option(name: str, value: str, kind: Callable[[str], object], text: str) -> None:
+        parser.add_argument(name, metavar=value, type=kind, help=text)
+
+    def several(name: str, value: str, kind: Callable[[str], object], text: str) -> None:
         parser.add_argument(
-            name, metavar=value, type=kind, action=action, default=default, help=text
+            name, metavar=value, type=kind, help=text, action="extend", nargs="+", default=[]
         )
 
-    option("--device", "ARCHIVE", existing, "merge in a device run", many=True)
-    option("--mock", "ARCHIVE", existing, "merge in a saved mock run, and run none", many=True)
+    several("--device", "ARCHIVE", existing, "merge in device runs")
+    several("--mock", "ARCHIVE", existing, "merge in saved mock runs, and run none")
     option("--build", "DIR", existing, "a folder built with --coverage; its counters are read")
     option("--adapter", "LIB", existing, "with --build: count a fresh check of this adapter")
-    option("--results", "DIR", existing, "with --build: the results of its counters", many=True)
+    several("--results", "DIR", existing, "with --build: the results of its counters")
     option("--save", "ARCHIVE", path, "pack the run for --mock or --device, and write no report")
     option("--source", "DIR", existing, "the sources' root (default: the build's, or this folder)")
-    option("--include", "FOLDER", str, "count only this, named from the root", many=True)
-    option("--exclude", "GLOB", str, "do not count these files", many=True)
-    option("--fail-under", "[FOLDER=]PERCENT", threshold, "the least line coverage", many=True)
+    several("--include", "FOLDER", str, "count only this, named from the root")
+    several("--exclude", "GLOB", str, "do not count these files")
+    several("--fail-under", "[FOLDER=]PERCENT", threshold, "the least line coverage")
     option("--out", "DIR", path, "where the report goes (default: coverage in the build folder)")
     option("--gcov", "COMMAND", str, "the compiler's gcov, such as 'llvm-cov gcov'")
     option("--understudy", "PROGRAM", existing, "the understudy program to use")

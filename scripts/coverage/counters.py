@@ -87,7 +87,8 @@ def units_in(folder: Path, diverted: Path | None = None) -> list[Unit]:
         candidates = (folder.joinpath(*parts[start:]) for start in starts)
         notes = next((each for each in candidates if each in counters_of), None)
         is_ours = diverted is None or Path("/", *parts).resolve() == notes
-        if notes is None and diverted is None:
+        # A bundle carries the notes of adapters/ alone, whatever else was instrumented.
+        if notes is None and diverted is None and any((folder / parts[0]).rglob("*.gcno")):
             raise Refusal(f"{counters} has no .gcno beside it")
         if notes is not None and (is_ours or notes_match(notes, counters)):
             counters_of[notes] = counters

@@ -19,14 +19,15 @@ namespace understudy::cli {
 namespace {
 
 struct Api {
+  const char* name;
   std::span<const char* const> calls;
   std::span<const registry::Enumerator> statuses;
 };
 
 constexpr Api apis[] = {
-    {hip_names::fallible_calls, hip_names::statuses},
+    {"hip", hip_names::fallible_calls, hip_names::statuses},
 #if __has_include("generated/ur_names.hpp")
-    {ur_names::fallible_calls, ur_names::statuses},
+    {"ur", ur_names::fallible_calls, ur_names::statuses},
 #endif
 };
 
@@ -63,6 +64,17 @@ std::vector<std::string> checked_faults(const std::vector<std::string>& faults) 
     }
   }
   return checked;
+}
+
+std::string api_names() {
+  std::string lines;
+  for (const Api& api : apis) {
+    for (const char* call : api.calls) lines += fmt::format("{} call {}\n", api.name, call);
+    for (const registry::Enumerator& status : api.statuses) {
+      if (status.value != 0) lines += fmt::format("{} error {}\n", api.name, status.name);
+    }
+  }
+  return lines;
 }
 
 }  // namespace understudy::cli

@@ -9,4 +9,7 @@ namespace understudy::cli {
 /// or an error that neither API has.
 std::vector<std::string> checked_faults(const std::vector<std::string>& faults);
 
+/// Lines such as "hip call hipMalloc" and "ur error UR_RESULT_ERROR_DEVICE_LOST".
+std::string api_names();
+
 }  // namespace understudy::cli
