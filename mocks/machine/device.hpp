@@ -18,6 +18,7 @@ struct Device {
   machine_file::DeviceSpec spec;
   std::set<int> enabled_peers;  // the ordinals whose memory its kernels may touch
   std::uint64_t used_bytes = 0;
+  bool reaches_pageable_memory = false;
 
   // Made on first use.
   std::shared_ptr<Stream> null_stream;

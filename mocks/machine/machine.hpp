@@ -19,10 +19,15 @@ namespace understudy::mocks::machine {
 class Memory;
 class Scheduler;
 
+/// The part of a machine that one process sees.
+struct Hardware {
+  machine_file::MachineSpec spec;   // devices and links are numbered by ordinal
+  std::vector<int> physical_index;  // for each ordinal, its place in the machine file
+};
+
 class Machine {
  public:
-  /// `visible` holds the machine file's index of each device, in the order of their ordinals.
-  Machine(machine_file::MachineSpec spec, const std::vector<int>& visible, std::uint64_t seed);
+  Machine(Hardware hardware, std::uint64_t seed);
   ~Machine();
   Machine(const Machine&) = delete;
   Machine& operator=(const Machine&) = delete;
@@ -41,8 +46,8 @@ class Machine {
   Scheduler& scheduler() { return *scheduler_; }
 
   Stream& null_stream(int device);
-  /// The calling thread's own.
-  Stream& per_thread_stream(int device);
+  /// Waits for its work, as ROCm does, and kills its handle. False after a deadlock.
+  bool destroy_stream(Stream& stream);
 
   /// The work runs as late as its stream allows. This may let go of the lock for a while.
   void enqueue(Stream& stream, Work work);
@@ -68,6 +73,8 @@ class Machine {
   void report_leaks();
 
  private:
+  [[nodiscard]] bool kernel_may_touch(const Operation& kernel, const Access& access);
+
   machine_file::MachineSpec spec_;
   std::vector<Device> devices_;
   Objects objects_;

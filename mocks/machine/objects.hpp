@@ -53,6 +53,9 @@ class Objects {
     return static_cast<T*>(find(T::kind, reinterpret_cast<Handle>(handle)));
   }
 
+  /// The program never sees it, so null streams take no number from those that it creates.
+  static Handle null_stream_handle(int device);
+
   /// Kills the handle. The object lives on while anything else shares it.
   void destroy(const Object& object);
 

@@ -2,6 +2,7 @@
 
 // The life of the machine in a process: its lazy start, resets, forks and the exit.
 
+#include <atomic>
 #include <cstdint>
 #include <map>
 #include <memory>
@@ -20,12 +21,13 @@ struct ThreadState {
   int device = 0;
   int last_error = 0;      // by the release's rule
   int last_result = 0;     // of the latest call, whatever it was
+  bool keeps_last_error = false;  // the call in progress leaves both as they are
   std::uint32_t life = 0;  // which of the simulation's lives this belongs to
 };
 
 class Simulation final : public controls::Simulator {
  public:
-  using VisibleDevices = std::vector<int> (*)(const machine_file::MachineSpec&, RocmVersion);
+  using VisibleDevices = Hardware (*)(const machine_file::MachineSpec&, RocmVersion);
 
   /// Offers itself as the process's controls. There is one in a library, and it is never destroyed.
   Simulation(int abi, VisibleDevices visible_devices);
@@ -65,12 +67,13 @@ class Simulation final : public controls::Simulator {
 
  private:
   Machine& start();
-  Stream& stream_to_control(void* handle);
+  Stream& per_thread_stream(int device);
 
   int abi_;
   VisibleDevices visible_devices_;
   RocmVersion rocm_;
   std::uint64_t seed_;
+  std::atomic<std::uint32_t> life_ = 0;
   mutable std::optional<machine_file::MachineSpec> spec_;  // read on first use
   std::unique_ptr<Machine> machine_;
   std::map<std::string, KernelBody> kernel_bodies_;

@@ -10,7 +10,16 @@ using Address = std::uintptr_t;
 inline Address address_of(const void* pointer) { return reinterpret_cast<Address>(pointer); }
 inline void* pointer_to(Address address) { return reinterpret_cast<void*>(address); }
 
-/// `slices` of `rows` of `width_bytes` each. None of the three is 0.
+/// count × each + plus. Unset where that overflows, or `plus` is unset.
+std::optional<std::uint64_t> multiply_add(std::uint64_t count, std::uint64_t each,
+                                          std::optional<std::uint64_t> plus = 0);
+
+/// `alignment` is a power of two.
+constexpr std::uint64_t round_up(std::uint64_t value, std::uint64_t alignment) {
+  return (value + alignment - 1) & ~(alignment - 1);
+}
+
+/// `slices` of `rows` of `width_bytes` each. None of the three is 0, and rows do not overlap.
 struct Region {
   Address start = 0;
   std::uint64_t width_bytes = 0;
@@ -22,6 +31,7 @@ struct Region {
   /// From its first byte to its last. Unset where that runs off the address space.
   [[nodiscard]] std::optional<std::uint64_t> span_bytes() const;
   [[nodiscard]] std::uint64_t size_bytes() const { return width_bytes * rows * slices; }
+  [[nodiscard]] bool is_contiguous() const { return span_bytes() == size_bytes(); }
   [[nodiscard]] std::uint64_t row_offset(std::uint64_t slice, std::uint64_t row) const {
     return slice * slice_pitch_bytes + row * row_pitch_bytes;
   }

@@ -30,6 +30,8 @@ struct Work {
   bool is_kernel = false;
   /// Holds the stream back until it answers true. It is polled, for another process's sake.
   std::function<bool()> gate;
+  /// Another process sees its effect.
+  bool is_shared = false;
 };
 
 }  // namespace understudy::mocks::machine

@@ -1,0 +1,43 @@
+#include "mocks/machine/lock.hpp"
+
+#include <memory>
+#include <mutex>
+#include <utility>
+
+namespace understudy::mocks::machine {
+namespace {
+
+constinit std::mutex mutex;
+constinit thread_local int depth = 0;
+
+}  // namespace
+
+void Lock::acquire() {
+  if (depth++ == 0) mutex.lock();
+}
+
+void Lock::release() {
+  if (--depth == 0) mutex.unlock();
+}
+
+Unlock::Unlock() : depth_(std::exchange(depth, 0)) {
+  if (depth_ > 0) mutex.unlock();
+}
+
+Unlock::~Unlock() {
+  if (depth_ > 0) mutex.lock();
+  depth = depth_;
+}
+
+bool Signal::wait(std::chrono::microseconds limit) {
+  std::unique_lock held(mutex, std::adopt_lock);
+  const int outer_depth = std::exchange(depth, 0);
+  const std::cv_status status = condition_.wait_for(held, limit);
+  depth = outer_depth;
+  held.release();
+  return status == std::cv_status::no_timeout;
+}
+
+void Signal::forget_waiters() { std::construct_at(&condition_); }
+
+}  // namespace understudy::mocks::machine
