@@ -1,0 +1,168 @@
+// The way into every exported function, and the rules that hold for all of them.
+
+#include <algorithm>
+#include <array>
+#include <cstring>
+#include <system_error>
+#include <utility>
+#include <vector>
+
+#include "harness/findings/findings.hpp"
+#include "mocks/hip/call.hpp"
+#include "mocks/hip/releases.hpp"
+#include "mocks/hip/visibility.hpp"
+#include "mocks/machine/lock.hpp"
+
+namespace understudy::mocks::hip {
+namespace {
+
+using registry::Binding;
+using registry::Status;
+using registry::Type;
+
+enum class Needs : std::uint8_t {
+  nothing,  // it does not start the runtime, or touch the last error
+  runtime,
+  device,
+};
+
+constexpr std::array<std::string_view, 2> work_without_runtime{"hipDrvGetErrorName",
+                                                               "hipDrvGetErrorString"};
+constexpr std::array<std::string_view, 4> work_without_device{
+    "hipGetDeviceCount", "hipSetDevice", "hipDriverGetVersion", "hipRuntimeGetVersion"};
+
+Needs classify(const registry::Signature& signature) {
+  const auto is_in = [&](const auto& names) { return std::ranges::count(names, signature.name) > 0; };
+  if (!signature.returns_status || is_in(work_without_runtime)) return Needs::nothing;
+  return is_in(work_without_device) ? Needs::runtime : Needs::device;
+}
+
+machine::Hardware visible_hardware(const machine_file::MachineSpec& whole, RocmVersion release) {
+  VisibleMachine visible = visible_machine(whole, DeviceEnvironment::of_this_process(), release);
+  return {std::move(visible.spec), std::move(visible.physical_index)};
+}
+
+struct Library {
+  Library() {
+    for (const Binding& binding : bindings()) needs.push_back(classify(binding.signature));
+  }
+
+  [[nodiscard]] Needs needs_of(const Binding& binding) const { return needs[&binding - first]; }
+
+  machine::Simulation simulation{HIP_VERSION_MAJOR, visible_hardware};
+  const Binding* first = bindings().data();
+  std::vector<Needs> needs;
+};
+
+Library& library() {
+  static auto* const the_library = new Library;
+  return *the_library;
+}
+
+[[gnu::constructor]] void offer_controls_on_load() { library(); }
+
+/// Gives a function that returns no hipError_t a result that is no success.
+void store_failure(const registry::Signature& signature, void** arguments) {
+  const Type& type = *signature.result;
+  if (signature.returns_status || type.kind == Type::Kind::none) return;
+  void* result = arguments[signature.parameters.size()];
+  std::memset(result, type.kind == Type::Kind::signed_integer ? 0xff : 0, type.size_bytes);
+  if (type.kind == Type::Kind::text) *static_cast<const char**>(result) = "";
+  if (type.kind == Type::Kind::enumeration) {
+    *static_cast<hiprtcResult*>(result) = HIPRTC_ERROR_INTERNAL_ERROR;
+  }
+}
+
+Status behave(const Binding& binding, void** arguments) {
+  const machine::Lock lock;
+  Library& self = library();
+  hipError_t error = hipSuccess;
+  try {
+    const Needs needs = self.needs_of(binding);
+    if (needs != Needs::nothing && self.simulation.running().device_count() == 0 &&
+        needs == Needs::device) {
+      return releases::no_device_is_invalid_device.in(rocm()) ? hipErrorInvalidDevice
+                                                              : hipErrorNoDevice;
+    }
+    if (binding.behaviour != nullptr) return binding.behaviour(arguments);
+    error = unmodelled(binding.signature.name);
+  } catch (const Refusal& refusal) {
+    error = refusal.error;
+  } catch (const std::bad_alloc&) {
+    error = hipErrorOutOfMemory;
+  } catch (const std::system_error&) {
+    error = hipErrorOperatingSystem;  // no thread could be started
+  }
+  store_failure(binding.signature, arguments);
+  return error;
+}
+
+std::string name_of(const Type& /*type*/, std::uintptr_t value) {
+  return simulation().name_of(value);
+}
+
+constexpr registry::Seam seam{.default_behaviour = behave,
+                              .hook_threw = hipErrorUnknown,
+                              .current_device = [] { return this_thread().device; },
+                              .name_of = name_of};
+
+}  // namespace
+
+// The last error is set out here, so that it also follows what a hook or a fault returns.
+Status enter(Binding& binding, void** arguments) {
+  Library& self = library();
+  machine::ThreadState& thread = self.simulation.this_thread();
+  const bool outer_keeps = std::exchange(thread.keeps_last_error, false);
+  const Status status = registry::dispatch(seam, binding, arguments);
+  const bool keeps = std::exchange(thread.keeps_last_error, outer_keeps);
+  if (keeps || self.needs_of(binding) == Needs::nothing) return status;
+
+  thread.last_result = status;
+  const bool is_error = status != hipSuccess && status != hipErrorNotReady;
+  if (is_error || !releases::last_error_survives_success.in(self.simulation.rocm())) {
+    thread.last_error = status;
+  }
+  return status;
+}
+
+machine::Simulation& simulation() { return library().simulation; }
+
+hipError_t reject(hipError_t error, Rule rule, std::string message,
+                  const findings::CallSite& origin) {
+  findings::raise(rule, std::move(message), findings::CallSite::here(), origin);
+  return error;
+}
+
+hipError_t unmodelled(std::string_view what) {
+  return reject(hipErrorNotSupported, Rule::unmodelled,
+                "the simulator does not model " + std::string(what));
+}
+
+void keep_last_error() { this_thread().keeps_last_error = true; }
+
+machine::Stream& stream_of(hipStream_t handle, hipError_t otherwise) {
+  if (machine::Stream* stream = simulation().find_stream(handle)) return *stream;
+  the_machine().objects().report_if_dead(handle);
+  throw Refusal{otherwise};
+}
+
+hipError_t Runtime::hipPeekAtLastError() {
+  keep_last_error();
+  return static_cast<hipError_t>(this_thread().last_error);
+}
+
+hipError_t Runtime::hipGetLastError() {
+  keep_last_error();
+  this_thread().last_result = hipSuccess;
+  return static_cast<hipError_t>(std::exchange(this_thread().last_error, hipSuccess));
+}
+
+#ifdef UNDERSTUDY_HIP_HAS_hipExtGetLastError
+hipError_t Runtime::hipExtGetLastError() {
+  keep_last_error();
+  if (!releases::last_error_survives_success.in(rocm())) this_thread().last_error = hipSuccess;
+  return static_cast<hipError_t>(std::exchange(this_thread().last_result, hipSuccess));
+}
+#endif
+
+}  // namespace understudy::mocks::hip
