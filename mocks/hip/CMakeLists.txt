@@ -1,11 +1,20 @@
 # libamdhip64.so.<N>, once for each set of HIP headers.
 set(sources
+  entry.cpp
+  memory/allocation.cpp
+  memory/copies.cpp
+  memory/fills.cpp
+  memory/ipc.cpp
+  memory/managed.cpp
+  memory/pitched_copies.cpp
+  memory/pointers.cpp
+  memory/pools.cpp
+  streams/events.cpp
+  streams/per_thread.cpp
+  streams/streams.cpp
 )
 
 foreach(abi ${UNDERSTUDY_HIP_ABIS})
-  if(NOT sources)
-    break()
-  endif()
   set(target hip${abi}_mock)
   add_library(${target} SHARED ${sources})
   understudy_add_hip_exports(${target} ${abi})
@@ -25,9 +34,7 @@ function(understudy_add_hip_part name)
   foreach(abi ${UNDERSTUDY_HIP_ABIS})
     add_library(hip${abi}_${name} OBJECT ${arg_WITH_HIP})
     target_link_libraries(hip${abi}_${name} PUBLIC hip_${name} hip${abi}_bindings)
-    if(TARGET hip${abi}_mock)
-      target_link_libraries(hip${abi}_mock PRIVATE hip${abi}_${name})
-    endif()
+    target_link_libraries(hip${abi}_mock PRIVATE hip${abi}_${name})
   endforeach()
 endfunction()
 

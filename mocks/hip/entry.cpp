@@ -1,4 +1,5 @@
 // The way into every exported function, and the rules that hold for all of them.
+// Evidence: clr 5.7.1 and 6.3, hip_error.cpp and hip_internal.hpp; AMD's 7.0 notes.
 
 #include <algorithm>
 #include <array>
@@ -8,6 +9,7 @@
 #include <vector>
 
 #include "harness/findings/findings.hpp"
+#include "harness/support/immortal.hpp"
 #include "mocks/hip/call.hpp"
 #include "mocks/hip/releases.hpp"
 #include "mocks/hip/visibility.hpp"
@@ -32,7 +34,9 @@ constexpr std::array<std::string_view, 4> work_without_device{
     "hipGetDeviceCount", "hipSetDevice", "hipDriverGetVersion", "hipRuntimeGetVersion"};
 
 Needs classify(const registry::Signature& signature) {
-  const auto is_in = [&](const auto& names) { return std::ranges::count(names, signature.name) > 0; };
+  const auto is_in = [&](const auto& names) {
+    return std::ranges::count(names, signature.name) > 0;
+  };
   if (!signature.returns_status || is_in(work_without_runtime)) return Needs::nothing;
   return is_in(work_without_device) ? Needs::runtime : Needs::device;
 }
@@ -54,10 +58,7 @@ struct Library {
   std::vector<Needs> needs;
 };
 
-Library& library() {
-  static auto* const the_library = new Library;
-  return *the_library;
-}
+Library& library() { return immortal<Library>(); }
 
 [[gnu::constructor]] void offer_controls_on_load() { library(); }
 

@@ -12,6 +12,7 @@ add_library(understudy_machine STATIC
   memory/memory.cpp
   memory/region.cpp
   memory/shared_file.cpp
+  memory/transfers.cpp
   streams/deadlocks.cpp
   streams/event.cpp
   streams/races.cpp

@@ -57,8 +57,8 @@ void Objects::report_if_dead(const void* pointer) const {
   const auto handle = reinterpret_cast<Handle>(pointer);
   const std::string name = name_of(handle);
   if (name.empty() || alive_.contains(handle)) return;
-  const auto death = std::ranges::find(lately_destroyed_, handle,
-                                       &std::pair<Handle, findings::CallSite>::first);
+  const auto death =
+      std::ranges::find(lately_destroyed_, handle, &std::pair<Handle, findings::CallSite>::first);
   findings::raise(findings::Rule::use_after_free, name + " has been destroyed",
                   findings::CallSite::here(),
                   death == lately_destroyed_.end() ? findings::CallSite{} : death->second);

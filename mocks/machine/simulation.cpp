@@ -1,14 +1,14 @@
 #include "mocks/machine/simulation.hpp"
 
-#include <fmt/core.h>
 #include <pthread.h>
 
-#include <cstdio>
 #include <cstdlib>
 #include <stdexcept>
 
 #include "harness/journal/journal.hpp"
 #include "harness/settings/settings.hpp"
+#include "harness/support/fatal.hpp"
+#include "harness/support/immortal.hpp"
 #include "harness/support/input_error.hpp"
 #include "mocks/machine/memory/memory.hpp"
 #include "mocks/machine/streams/scheduler.hpp"
@@ -79,9 +79,7 @@ const machine_file::MachineSpec& Simulation::machine() const {
   try {
     if (!spec_) spec_ = machine_file::load_machine(process_settings().machine);
   } catch (const InputError& error) {
-    fmt::print(stderr, "understudy: {}\n", error.what());
-    (void)std::fflush(nullptr);
-    std::_Exit(2);
+    cannot_run(error.what());
   }
   return *spec_;
 }
@@ -100,8 +98,7 @@ void Simulation::reset(const machine_file::MachineSpec& machine, RocmVersion roc
   kernel_bodies_.clear();
   if (!deserted) {
     // A host body is stuck in the user's code, and will come back to this machine if ever.
-    static auto* const abandoned = new std::vector<std::unique_ptr<Machine>>;
-    abandoned->push_back(std::move(machine_));
+    immortal<std::vector<std::unique_ptr<Machine>>>().push_back(std::move(machine_));
   }
   machine_.reset();
   spec_ = machine_file::MachineSpec(machine);  // which may be our own

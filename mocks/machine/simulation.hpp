@@ -19,10 +19,10 @@ namespace understudy::mocks::machine {
 /// What the runtime keeps for each thread.
 struct ThreadState {
   int device = 0;
-  int last_error = 0;      // by the release's rule
-  int last_result = 0;     // of the latest call, whatever it was
+  int last_error = 0;             // by the release's rule
+  int last_result = 0;            // of the latest call, whatever it was
   bool keeps_last_error = false;  // the call in progress leaves both as they are
-  std::uint32_t life = 0;  // which of the simulation's lives this belongs to
+  std::uint32_t life = 0;         // which of the simulation's lives this belongs to
 };
 
 class Simulation final : public controls::Simulator {

@@ -1,4 +1,5 @@
-// Allocating, registering and freeing. The checks are in the order of clr's hip_memory.cpp.
+// Allocating, registering and freeing.
+// Evidence: clr 6.3, hip_memory.cpp.
 
 #include <fmt/core.h>
 
@@ -100,7 +101,8 @@ hipError_t Runtime::hipMalloc(void** ptr, size_t size) {
 hipError_t Runtime::hipExtMallocWithFlags(void** ptr, size_t size, unsigned flags) {
   require(flags <= contiguous);
   if (flags != signal_memory) {
-    return allocate(ptr, MemoryKind::device, size, flags, flags == fine_grained || flags == uncached);
+    return allocate(ptr, MemoryKind::device, size, flags,
+                    flags == fine_grained || flags == uncached);
   }
   require(size == sizeof(std::uint64_t));
   return allocate(ptr, MemoryKind::pinned, size, flags, true);

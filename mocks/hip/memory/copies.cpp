@@ -1,4 +1,5 @@
 // Copies of one run of bytes. The pointers decide the direction, not the kind.
+// Evidence: clr 6.3, hip_memory.cpp and hip_peer.cpp.
 
 #include "mocks/hip/memory/copies.hpp"
 
@@ -32,9 +33,9 @@ hipError_t copy(void* dst, const void* src, size_t size, hipMemcpyKind kind,
     require(kind != hipMemcpyDeviceToHost || from.allocation);
   }
   if (dst == src && kind == hipMemcpyDefault) return hipSuccess;
-  return waited(machine::copy_where_it_lives(
-      the_machine(), stream, to, from,
-      host_waits(to.allocation.get(), from.allocation.get(), asked)));
+  return waited(
+      machine::copy_where_it_lives(the_machine(), stream, to, from,
+                                   host_waits(to.allocation.get(), from.allocation.get(), asked)));
 }
 
 void require_devices(int a, int b) {

@@ -1,3 +1,6 @@
+// Fills.
+// Evidence: clr 6.3, hip_memory.cpp.
+
 #include <algorithm>
 
 #include "mocks/hip/memory/pointers.hpp"
@@ -38,7 +41,8 @@ hipError_t fill_3d(const hipPitchedPtr& dst, int value, const hipExtent& extent,
                    HostWaits waits) {
   if (extent.width == 0 || extent.height == 0 || extent.depth == 0) return hipSuccess;
   // Where the rows have no gap, ROCm leaves none between slices either (ihipMemset3DCommand).
-  const size_t rows = dst.pitch == extent.width ? extent.height : std::max(dst.ysize, extent.height);
+  const size_t rows =
+      dst.pitch == extent.width ? extent.height : std::max(dst.ysize, extent.height);
   const auto slice_pitch = machine::multiply_add(rows, dst.pitch);
   require(dst.pitch >= extent.width && slice_pitch);
   return fill(

@@ -1,4 +1,5 @@
 // Memory and events that processes share.
+// Evidence: clr 6.3, hip_memory.cpp and hip_event_ipc.cpp.
 
 #include <unistd.h>
 

@@ -1,4 +1,5 @@
-// Advice and prefetching, after clr's hip_hmm.cpp.
+// Advice and prefetching.
+// Evidence: clr 6.3, hip_hmm.cpp.
 
 #include <algorithm>
 #include <span>
@@ -13,7 +14,9 @@ using machine::PageAdvice;
 
 constexpr std::uint64_t prefetch_ns = 10'000;
 
-bool is_location(int device) { return device == hipCpuDeviceId || the_machine().has_device(device); }
+bool is_location(int device) {
+  return device == hipCpuDeviceId || the_machine().has_device(device);
+}
 
 /// Null for pageable memory.
 Allocation* checked_range(const void* pointer, size_t size) {
@@ -35,7 +38,8 @@ std::function<void(PageAdvice&)> change_for(hipMemoryAdvise advice, int device) 
       return [=](PageAdvice& pages) { pages.accessed_by.erase(device); };
     case hipMemAdviseSetCoarseGrain:
     case hipMemAdviseUnsetCoarseGrain:
-      return [=](PageAdvice& pages) { pages.coarse_grained = advice == hipMemAdviseSetCoarseGrain; };
+      return
+          [=](PageAdvice& pages) { pages.coarse_grained = advice == hipMemAdviseSetCoarseGrain; };
   }
   throw Refusal{hipErrorInvalidValue};
 }

@@ -1,4 +1,5 @@
 // 2D and 3D copies. As in ROCm, each form is turned into the driver's 3D one.
+// Evidence: clr 6.3, hip_memory.cpp.
 
 #include "mocks/hip/memory/copies.hpp"
 
@@ -48,7 +49,8 @@ machine::Access access_of(const Side& side, const hipExtent& extent, Use use) {
 
 hipError_t run(const PitchedCopy& copy, hipStream_t handle, HostWaits waits) {
   machine::Stream& stream = stream_of(handle);
-  if (copy.extent.width == 0 || copy.extent.height == 0 || copy.extent.depth == 0) return hipSuccess;
+  if (copy.extent.width == 0 || copy.extent.height == 0 || copy.extent.depth == 0)
+    return hipSuccess;
   const machine::Access to = access_of(copy.to, copy.extent, Use::write);
   const machine::Access from = access_of(copy.from, copy.extent, Use::read);
   if (!to.allocation || !from.allocation) {
@@ -69,9 +71,10 @@ hipMemoryType type_by_kind(hipMemcpyKind kind, hipMemcpyKind only_this_side_on_h
 
 PitchedCopy by_kind(hipMemcpyKind kind, const hipPitchedPtr& to, const hipPos& to_origin,
                     const hipPitchedPtr& from, const hipPos& from_origin, const hipExtent& extent) {
-  return {{type_by_kind(kind, hipMemcpyDeviceToHost), to.ptr, to_origin, to.pitch, to.ysize},
-          {type_by_kind(kind, hipMemcpyHostToDevice), from.ptr, from_origin, from.pitch, from.ysize},
-          extent};
+  return {
+      {type_by_kind(kind, hipMemcpyDeviceToHost), to.ptr, to_origin, to.pitch, to.ysize},
+      {type_by_kind(kind, hipMemcpyHostToDevice), from.ptr, from_origin, from.pitch, from.ysize},
+      extent};
 }
 
 hipError_t copy_2d(void* dst, size_t dst_pitch, const void* src, size_t src_pitch, size_t width,
@@ -86,8 +89,8 @@ hipError_t copy_2d(void* dst, size_t dst_pitch, const void* src, size_t src_pitc
   }
   if (width == 0 || height == 0) return hipSuccess;
   require(width <= dst_pitch && width <= src_pitch, hipErrorInvalidPitchValue);
-  return run(by_kind(kind, {dst, dst_pitch, 0, 0}, {}, {const_cast<void*>(src), src_pitch, 0, 0}, {},
-                     {width, height, 1}),
+  return run(by_kind(kind, {dst, dst_pitch, 0, 0}, {}, {const_cast<void*>(src), src_pitch, 0, 0},
+                     {}, {width, height, 1}),
              stream, waits);
 }
 
@@ -102,7 +105,8 @@ hipError_t copy_3d(const hipMemcpy3DParms* p, hipStream_t stream, HostWaits wait
   require(p->extent.width + p->srcPos.x <= p->srcPtr.pitch);
   require(p->extent.width + p->dstPos.x <= p->dstPtr.pitch);
   require_known_kind(p->kind);
-  return run(by_kind(p->kind, p->dstPtr, p->dstPos, p->srcPtr, p->srcPos, p->extent), stream, waits);
+  return run(by_kind(p->kind, p->dstPtr, p->dstPos, p->srcPtr, p->srcPos, p->extent), stream,
+             waits);
 }
 
 /// What the driver's 2D and 3D descriptors have in common.

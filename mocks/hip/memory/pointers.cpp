@@ -1,4 +1,5 @@
 // What a program can ask about a pointer.
+// Evidence: clr 6.3, hip_memory.cpp.
 
 #include "mocks/hip/memory/pointers.hpp"
 

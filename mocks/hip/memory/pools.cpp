@@ -1,4 +1,5 @@
-// Stream-ordered allocation, after clr's hip_mempool.cpp.
+// Stream-ordered allocation.
+// Evidence: clr 6.3, hip_mempool.cpp.
 
 #include <fmt/core.h>
 
@@ -21,7 +22,9 @@ Pool& settled(Pool& pool) {
   return pool;
 }
 
-Pool& pool_of(hipMemPool_t handle) { return settled(object_of<Pool>(handle, hipErrorInvalidValue)); }
+Pool& pool_of(hipMemPool_t handle) {
+  return settled(object_of<Pool>(handle, hipErrorInvalidValue));
+}
 
 Pool& default_pool(int ordinal) {
   std::shared_ptr<Pool>& pool = the_machine().device(ordinal).default_pool;
@@ -48,7 +51,8 @@ machine::Work work_on_all_of(Allocation& allocation) {
 hipError_t allocate(void** pointer, size_t size, Pool& pool, machine::Stream& stream) {
   *pointer = nullptr;
   if (size == 0) return hipSuccess;
-  if (pool.limit_bytes != 0 && size > pool.limit_bytes - pool.used_bytes) return hipErrorOutOfMemory;
+  if (pool.limit_bytes != 0 && size > pool.limit_bytes - pool.used_bytes)
+    return hipErrorOutOfMemory;
   Allocation* allocation = memory().allocate(MemoryKind::device, pool.device, size);
   if (allocation == nullptr) return hipErrorOutOfMemory;
   allocation->pool = pool.shared_from_this();

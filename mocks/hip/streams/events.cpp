@@ -1,4 +1,5 @@
-// Events, after clr's hip_event.cpp.
+// Events.
+// Evidence: clr 6.3, hip_event.cpp.
 
 #include <fmt/core.h>
 

@@ -1,4 +1,5 @@
 // What a program calls when it is built with HIP_API_PER_THREAD_DEFAULT_STREAM.
+// Evidence: the plain function, on the thread's own stream.
 
 #include "mocks/hip/call.hpp"
 
@@ -8,11 +9,13 @@ hipError_t Runtime::hipMemcpy_spt(void* dst, const void* src, size_t size, hipMe
   return hipMemcpyWithStream(dst, src, size, kind, hipStreamPerThread);
 }
 
-hipError_t Runtime::hipMemcpyAsync_spt(void* dst, const void* src, size_t size, hipMemcpyKind kind, hipStream_t stream) {
+hipError_t Runtime::hipMemcpyAsync_spt(void* dst, const void* src, size_t size, hipMemcpyKind kind,
+                                       hipStream_t stream) {
   return hipMemcpyAsync(dst, src, size, kind, per_thread_by_default(stream));
 }
 
-hipError_t Runtime::hipMemset2D_spt(void* dst, size_t pitch, int value, size_t width, size_t height) {
+hipError_t Runtime::hipMemset2D_spt(void* dst, size_t pitch, int value, size_t width,
+                                    size_t height) {
   return hipMemset3D_spt({dst, pitch, width, height}, value, {width, height, 1});
 }
 
@@ -49,7 +52,8 @@ hipError_t Runtime::hipLaunchHostFunc_spt(hipStream_t stream, hipHostFn_t functi
 #endif
 
 #ifdef UNDERSTUDY_HIP_HAS_hipStreamAddCallback_spt
-hipError_t Runtime::hipStreamAddCallback_spt(hipStream_t stream, hipStreamCallback_t callback, void* data, unsigned flags) {
+hipError_t Runtime::hipStreamAddCallback_spt(hipStream_t stream, hipStreamCallback_t callback,
+                                             void* data, unsigned flags) {
   return hipStreamAddCallback(per_thread_by_default(stream), callback, data, flags);
 }
 #endif
@@ -61,14 +65,18 @@ hipError_t Runtime::hipStreamIsCapturing_spt(hipStream_t stream, hipStreamCaptur
 #endif
 
 #ifdef UNDERSTUDY_HIP_HAS_hipStreamGetCaptureInfo_spt
-hipError_t Runtime::hipStreamGetCaptureInfo_spt(hipStream_t stream, hipStreamCaptureStatus* status, unsigned long long* id) {
+hipError_t Runtime::hipStreamGetCaptureInfo_spt(hipStream_t stream, hipStreamCaptureStatus* status,
+                                                unsigned long long* id) {
   return hipStreamGetCaptureInfo(per_thread_by_default(stream), status, id);
 }
 #endif
 
 #ifdef UNDERSTUDY_HIP_HAS_hipMemcpy2DAsync_spt
-hipError_t Runtime::hipMemcpy2DAsync_spt(void* dst, size_t dst_pitch, const void* src, size_t src_pitch, size_t width, size_t height, hipMemcpyKind kind, hipStream_t stream) {
-  return hipMemcpy2DAsync(dst, dst_pitch, src, src_pitch, width, height, kind, per_thread_by_default(stream));
+hipError_t Runtime::hipMemcpy2DAsync_spt(void* dst, size_t dst_pitch, const void* src,
+                                         size_t src_pitch, size_t width, size_t height,
+                                         hipMemcpyKind kind, hipStream_t stream) {
+  return hipMemcpy2DAsync(dst, dst_pitch, src, src_pitch, width, height, kind,
+                          per_thread_by_default(stream));
 }
 #endif
 
@@ -85,13 +93,15 @@ hipError_t Runtime::hipMemsetAsync_spt(void* dst, int value, size_t size, hipStr
 #endif
 
 #ifdef UNDERSTUDY_HIP_HAS_hipMemset2DAsync_spt
-hipError_t Runtime::hipMemset2DAsync_spt(void* dst, size_t pitch, int value, size_t width, size_t height, hipStream_t stream) {
+hipError_t Runtime::hipMemset2DAsync_spt(void* dst, size_t pitch, int value, size_t width,
+                                         size_t height, hipStream_t stream) {
   return hipMemset2DAsync(dst, pitch, value, width, height, per_thread_by_default(stream));
 }
 #endif
 
 #ifdef UNDERSTUDY_HIP_HAS_hipMemset3DAsync_spt
-hipError_t Runtime::hipMemset3DAsync_spt(hipPitchedPtr dst, int value, hipExtent extent, hipStream_t stream) {
+hipError_t Runtime::hipMemset3DAsync_spt(hipPitchedPtr dst, int value, hipExtent extent,
+                                         hipStream_t stream) {
   return hipMemset3DAsync(dst, value, extent, per_thread_by_default(stream));
 }
 #endif

@@ -1,4 +1,5 @@
-// Streams and host functions, after clr's hip_stream.cpp.
+// Streams and host functions.
+// Evidence: clr 6.3, hip_stream.cpp.
 
 #include <algorithm>
 #include <span>
@@ -127,7 +128,8 @@ hipError_t Runtime::hipDeviceSynchronize() {
 hipError_t Runtime::hipStreamAddCallback(hipStream_t stream, hipStreamCallback_t callback,
                                          void* data, unsigned flags) {
   require(callback != nullptr && flags == 0);
-  return enqueue_host_body(stream, [=](machine::Operation&) { callback(stream, hipSuccess, data); });
+  return enqueue_host_body(stream,
+                           [=](machine::Operation&) { callback(stream, hipSuccess, data); });
 }
 
 #ifdef UNDERSTUDY_HIP_HAS_hipLaunchHostFunc

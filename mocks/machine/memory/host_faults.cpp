@@ -10,7 +10,7 @@ namespace understudy::mocks::machine {
 namespace {
 
 constinit ExplainFault explain_fault = nullptr;
-constinit struct sigaction earlier {};
+constinit struct sigaction earlier{};
 
 // Nothing here is safe in a signal handler in general. It is for a load or store of a device
 // pointer, which no allocator or lock of the C library makes.
@@ -51,7 +51,7 @@ void catch_host_faults() {
   static constinit bool installed = false;
   if (installed) return;
   installed = true;
-  struct sigaction ours {};
+  struct sigaction ours{};
   ours.sa_sigaction = on_fault;
   ours.sa_flags = SA_SIGINFO | SA_ONSTACK | SA_NODEFER;
   sigaction(SIGSEGV, &ours, &earlier);

@@ -112,7 +112,7 @@ void Memory::free(Allocation& allocation) {
     return;
   }
   // ROCm's copies and fills hold on to their memory, so one on another device's stream is safe.
-  if (pending_use_of(allocation) == nullptr) allocation.drop_contents();
+  if (allocation.pool || pending_use_of(allocation) == nullptr) allocation.drop_contents();
   quarantine(allocation);
 }
 
@@ -163,13 +163,18 @@ bool Memory::is_pageable(const Region& region) const {
 
 std::optional<Access> Memory::access(const Region& region, bool writes,
                                      const Operation* kernel) const {
+  return access_from(region.start, region, writes, kernel);
+}
+
+std::optional<Access> Memory::access_from(Address pointer, const Region& region, bool writes,
+                                          const Operation* kernel) const {
   const auto refuse = [&](Rule rule, const std::string& where, const CallSite& origin) {
     findings::raise(rule, fmt::format("{} {} at {}", verb(writes), extent_text(region), where),
                     kernel != nullptr ? kernel->call : CallSite::here(), origin);
     return std::nullopt;
   };
 
-  Allocation* allocation = find_near(region.start);
+  Allocation* allocation = find_near(pointer);
   if (allocation == nullptr) {
     if (is_pageable(region)) return Access{nullptr, region, writes};
     return refuse(Rule::out_of_bounds, "an address where the process has no such memory", {});

@@ -45,6 +45,10 @@ class Memory {
   /// A kernel's access is reported at its launch.
   [[nodiscard]] std::optional<Access> access(const Region& region, bool writes,
                                              const Operation* kernel = nullptr) const;
+  /// For a region at an offset from the pointer that the program gave, which says whose it is.
+  [[nodiscard]] std::optional<Access> access_from(Address pointer, const Region& region,
+                                                  bool writes,
+                                                  const Operation* kernel = nullptr) const;
 
   /// Oldest first.
   [[nodiscard]] std::vector<std::shared_ptr<Allocation>> alive() const;

@@ -15,7 +15,7 @@ bool is_file(const struct stat& status, std::uint64_t inode, std::uint64_t size_
 }
 
 bool is_open_file(int descriptor, std::uint64_t inode, std::uint64_t size_bytes) {
-  struct stat status {};
+  struct stat status{};
   return fstat(descriptor, &status) == 0 && is_file(status, inode, size_bytes);
 }
 
@@ -24,7 +24,7 @@ bool is_open_file(int descriptor, std::uint64_t inode, std::uint64_t size_bytes)
 std::unique_ptr<SharedFile> SharedFile::create(std::uint64_t size_bytes) {
   const int descriptor = memfd_create("understudy", MFD_CLOEXEC);
   if (descriptor < 0) return nullptr;
-  struct stat status {};
+  struct stat status{};
   if (ftruncate(descriptor, static_cast<off_t>(size_bytes)) != 0 ||
       fstat(descriptor, &status) != 0) {
     close(descriptor);
@@ -36,7 +36,7 @@ std::unique_ptr<SharedFile> SharedFile::create(std::uint64_t size_bytes) {
 std::unique_ptr<SharedFile> SharedFile::open(const Locator& locator) {
   // By now the descriptor may stand for a pipe or a terminal, which even opening would disturb.
   const std::string path = fmt::format("/proc/{}/fd/{}", locator.process, locator.descriptor);
-  struct stat status {};
+  struct stat status{};
   if (stat(path.c_str(), &status) != 0 || !is_file(status, locator.inode, locator.size_bytes)) {
     return nullptr;
   }

@@ -22,7 +22,8 @@ Work copy_work(const Access& to, const Access& from) {
 bool submit(Machine& machine, Stream& stream, Work work, HostWaits waits,
             const Operation* also_after = nullptr) {
   Scheduler& scheduler = machine.scheduler();
-  if (waits == HostWaits::yes) return scheduler.submit_and_wait(stream, std::move(work), also_after);
+  if (waits == HostWaits::yes)
+    return scheduler.submit_and_wait(stream, std::move(work), also_after);
   scheduler.submit(stream, std::move(work), also_after);
   return true;
 }
@@ -61,9 +62,10 @@ bool copy_where_it_lives(Machine& machine, Stream& stream, const Access& to, con
 }
 
 bool fill(Machine& machine, Stream& stream, const Access& to, std::uint32_t word, HostWaits waits) {
-  return submit(machine, stream,
-                transfer_of({to}, [word](const Work& work) { fill_contents(work.accesses[0], word); }),
-                waits);
+  return submit(
+      machine, stream,
+      transfer_of({to}, [word](const Work& work) { fill_contents(work.accesses[0], word); }),
+      waits);
 }
 
 void order_after(Machine& machine, Stream& stream, const Stream& earlier) {

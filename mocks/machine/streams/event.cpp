@@ -70,7 +70,7 @@ void Event::record(Scheduler& scheduler, Stream& stream) {
   Work work;
   if (shared_) {
     own_record_ = shared_->begin_record();
-    work.effect = [shared = shared_, record = own_record_] { shared->finish(record); };
+    work.effect = [shared = shared_, record = own_record_](const Work&) { shared->finish(record); };
     work.is_shared = true;
   }
   recording_ = scheduler.submit(stream, std::move(work));
@@ -90,7 +90,8 @@ void Event::order_before(Scheduler& scheduler, Stream& stream) {
 
 bool Event::wait(Scheduler& scheduler) {
   if (const std::uint64_t record = foreign_record()) {
-    return scheduler.wait_until([shared = shared_, record] { return shared->has_finished(record); });
+    return scheduler.wait_until(
+        [shared = shared_, record] { return shared->has_finished(record); });
   }
   return scheduler.wait(goal_for(recording_));
 }

@@ -22,7 +22,8 @@ bool unordered(const Operation& operation, const Operation& other) {
 }
 
 void remember(Operation& operation, const Access& access) {
-  Uses::Index& index = access.writes ? access.allocation->uses.writes : access.allocation->uses.reads;
+  Uses::Index& index =
+      access.writes ? access.allocation->uses.writes : access.allocation->uses.reads;
   const std::pair key{static_cast<int>(std::bit_width(*access.region.span_bytes())),
                       access.region.start};
   // A stream that touches the same bytes again and again needs only its latest entry.
@@ -101,14 +102,14 @@ bool Races::report_any(const Operation& operation, const Access& access, const U
       if (!unordered(operation, other)) continue;
       const std::optional<Address> byte = shared_byte(access.region, entry->second.region);
       if (!byte) continue;
-      findings::raise(findings::Rule::race,
-                      fmt::format("{} on {} {} {}, which {} on {} {}; nothing orders the two",
-                                  operation.call.name(), objects_.name_of(operation.mark.stream),
-                                  access.writes ? "writes" : "reads",
-                                  access.allocation->name(*byte), other.call.name(),
-                                  objects_.name_of(other.mark.stream),
-                                  earlier_writes ? "writes" : "reads"),
-                      operation.call, other.call);
+      findings::raise(
+          findings::Rule::race,
+          fmt::format("{} on {} {} {}, which {} on {} {}; nothing orders the two",
+                      operation.call.name(), objects_.name_of(operation.mark.stream),
+                      access.writes ? "writes" : "reads", access.allocation->name(*byte),
+                      other.call.name(), objects_.name_of(other.mark.stream),
+                      earlier_writes ? "writes" : "reads"),
+          operation.call, other.call);
       return true;
     }
     entry = earlier.lower_bound({width + 1, 0});

@@ -4,12 +4,14 @@
 #include <cstdlib>
 #include <cstring>
 
+#include "harness/journal/trace.hpp"
 #include "mocks/machine/memory/allocation.hpp"
 
 namespace understudy::mocks::machine {
 namespace {
 
-// Work runs late, but is timed as if it had run as early as it could. The figures are round guesses.
+// Work runs late, but is timed as if it had run as early as it could. The figures are round
+// guesses.
 constexpr std::uint64_t submission_ns = 1'000;
 constexpr std::uint64_t latency_ns = 3'000;
 constexpr std::uint64_t shortest_operation_ns = 100;
@@ -23,7 +25,8 @@ bool host_can_notice(const Work& work) {
   if (work.host_body || work.is_shared) return true;
   return work.effect && std::ranges::any_of(work.accesses, [](const Access& access) {
            const Allocation* memory = access.allocation.get();
-           return access.writes && (memory == nullptr || memory->host_reachable() || memory->shared);
+           return access.writes &&
+                  (memory == nullptr || memory->host_reachable() || memory->shared);
          });
 }
 
@@ -48,7 +51,7 @@ void make_clock(Goal& marks) {
 }  // namespace
 
 Timeline::Timeline(std::span<Device> devices, const Objects& objects, std::uint64_t seed)
-    : devices_(devices), races_(objects), ahead_of_null_(devices.size()) {
+    : devices_(devices), objects_(objects), races_(objects), ahead_of_null_(devices.size()) {
   const std::uint64_t spread = (seed + 1) * 0x9e3779b97f4a7c15 >> 16;
   std::memcpy(random_state_.data(), &spread, sizeof random_state_);
 }
@@ -58,7 +61,8 @@ std::size_t Timeline::draw(std::size_t bound) {
   return static_cast<std::size_t>(nrand48(random_state_.data())) * bound >> 31;
 }
 
-std::shared_ptr<Operation> Timeline::append(Stream& stream, Work work, const Operation* also_after) {
+std::shared_ptr<Operation> Timeline::append(Stream& stream, Work work,
+                                            const Operation* also_after) {
   std::vector<const Operation*> earlier;
   if (also_after != nullptr) earlier.push_back(also_after);
   auto& ahead = ahead_of_null_[stream.device];
@@ -76,7 +80,7 @@ std::shared_ptr<Operation> Timeline::append(Stream& stream, Work work, const Ope
   operation->mark = {stream.handle, ++last_ticket_};
   operation->device = stream.device;
   operation->after = stream.after;
-  if (!work.accesses.empty() || work.host_body) operation->call = findings::CallSite::here();
+  if (!is_marker(work)) operation->call = findings::CallSite::here();
   now_ns_ += submission_ns;
   stream.free_at_ns = std::max(stream.free_at_ns, now_ns_ + latency_ns) +
                       std::max(work.duration_ns, shortest_operation_ns);
@@ -95,7 +99,8 @@ void Timeline::order_after(Stream& stream, std::span<const Operation* const> ear
   Clock clock;
   for (const Operation* other : earlier) {
     if (other->mark.stream == stream.handle) continue;
-    if (stream.after && ticket_in(*stream.after, other->mark.stream) >= other->mark.ticket) continue;
+    if (stream.after && ticket_in(*stream.after, other->mark.stream) >= other->mark.ticket)
+      continue;
     stream.free_at_ns = std::max(stream.free_at_ns, other->ends_at_ns);
     add_to(clock, *other);
   }
@@ -187,11 +192,15 @@ std::shared_ptr<Operation> Timeline::advance(Goal& goal) {
       continue;
     }
     Operation& operation = *runnable->pending.front();
+    if (trace::is_on() && !operation.call.name().empty()) {
+      trace::work(objects_.name_of(operation.mark.stream), operation.call.text());
+    }
     if (operation.work.host_body) {
       operation.state = Operation::State::running;
       return runnable->pending.front();
     }
-    if (operation.work.effect && !touches_lost_memory(operation.work)) operation.work.effect();
+    if (operation.work.effect && !touches_lost_memory(operation.work))
+      operation.work.effect(operation.work);
     finish(operation);
   }
   return nullptr;

@@ -57,6 +57,7 @@ class Timeline {
   Stream* runnable_towards(Stream& stream) const;
 
   std::span<Device> devices_;
+  const Objects& objects_;
   Races races_;
   std::map<Handle, std::shared_ptr<Stream>> busy_;
   /// For each device, the busy blocking streams with work that its null stream does not follow yet.

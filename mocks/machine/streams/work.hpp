@@ -20,10 +20,12 @@ struct Access {
 
 /// What one operation on a stream does. With nothing set, it is a marker.
 struct Work {
+  using Effect = std::function<void(const Work&)>;
+
   std::vector<Access> accesses;
   std::uint64_t duration_ns = 0;
   /// The simulator's own code. It runs with the lock held.
-  std::function<void()> effect;
+  Effect effect;
   /// The user's code. It runs on a thread of the simulator's without the lock, and must not throw.
   std::function<void(Operation&)> host_body;
   /// The host body is a kernel's, which may call Machine::kernel_access.
