@@ -107,7 +107,7 @@ void set_xnack(std::vector<DeviceSpec>& devices, bool on) {
   for (DeviceSpec& device : devices) {
     const std::size_t at = device.architecture.find(feature);
     if (at == std::string::npos) continue;
-    device.architecture.replace(at + feature.size(), 1, on ? "+" : "-");
+    device.architecture.replace(at + feature.size(), 1, 1, on ? '+' : '-');
     capable.push_back(&device);
   }
   for (DeviceSpec* device : capable) {

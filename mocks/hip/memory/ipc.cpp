@@ -17,22 +17,22 @@ namespace {
 using machine::SharedFile;
 
 /// What the 64 bytes of a handle hold.
-struct Export {
+struct Exported {
   SharedFile::Locator file;
   std::uint64_t size_bytes = 0;  // 0 for an event
   std::uint64_t offset_bytes = 0;
 };
 
 template <class IpcHandle>
-IpcHandle packed(const Export& exported) {
-  static_assert(sizeof(Export) <= sizeof(IpcHandle));
+IpcHandle packed(const Exported& exported) {
+  static_assert(sizeof(Exported) <= sizeof(IpcHandle));
   IpcHandle handle{};
   std::memcpy(&handle, &exported, sizeof exported);
   return handle;
 }
 
-Export unpacked(const void* handle) {
-  Export exported;
+Exported unpacked(const void* handle) {
+  Exported exported;
   std::memcpy(static_cast<void*>(&exported), handle, sizeof exported);
   return exported;
 }
@@ -40,7 +40,7 @@ Export unpacked(const void* handle) {
 /// The mappings of other processes' memory, by the inode of its file.
 using Imports = std::map<std::uint64_t, std::weak_ptr<Allocation>>;
 
-Allocation& import_memory(const Export& exported) {
+Allocation& import_memory(const Exported& exported) {
   std::unique_ptr<SharedFile> file = SharedFile::open(exported.file);
   require(file && exported.size_bytes <= exported.file.size_bytes &&
               machine::round_up(exported.size_bytes, machine::page_bytes()) ==
@@ -86,7 +86,7 @@ hipError_t Runtime::hipIpcGetMemHandle(hipIpcMemHandle_t* handle, void* ptr) {
 
 hipError_t Runtime::hipIpcOpenMemHandle(void** ptr, hipIpcMemHandle_t handle, unsigned flags) {
   require(ptr != nullptr && flags == hipIpcMemLazyEnablePeerAccess);
-  const Export exported = unpacked(&handle);
+  const Exported exported = unpacked(&handle);
   require(exported.size_bytes != 0);
   require(exported.file.process != getpid(), hipErrorInvalidContext);
   Allocation& mapping = import_memory(exported);
@@ -122,7 +122,7 @@ hipError_t Runtime::hipIpcGetEventHandle(hipIpcEventHandle_t* handle, hipEvent_t
 
 hipError_t Runtime::hipIpcOpenEventHandle(hipEvent_t* handle, hipIpcEventHandle_t ipc_handle) {
   require(handle != nullptr);
-  const Export exported = unpacked(&ipc_handle);
+  const Exported exported = unpacked(&ipc_handle);
   require(exported.file.process != getpid(), hipErrorInvalidContext);
   machine::Objects& objects = the_machine().objects();
   const auto event = objects.create<machine::Event>(this_thread().device, Rule::leak_event);
