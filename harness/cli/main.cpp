@@ -198,7 +198,7 @@ void add_report(CLI::App& app, Action& chosen) {
                   });
   add_list(command, "folders", "DIR", options->folders,
            "Results folders, or folders that hold them")
-      ->expected(1, -1)
+      ->allow_extra_args()
       ->required();
   add_text(command, "--out", "FILE", options->page, "The page (default report.html)");
   add_text(command, "--markdown", "FILE", options->markdown, "Also a summary for a pull request");

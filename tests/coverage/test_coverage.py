@@ -145,7 +145,7 @@ class BothTiers(Scratch):
 
 class OneTier(Scratch):
     def test_a_missing_tier_is_shown_as_missing(self):
-        self.assert_status(self.here.report(), 0)
+        self.assert_status(self.here.report("--fail-under=71.4"), 0)
         for name in ("summary.md", "index.html"):
             self.assertIn("Device tier: missing", self.here.output(name))
             self.assertNotIn("Mock only", self.here.output(name))
@@ -156,9 +156,9 @@ class OneTier(Scratch):
         self.assertIn("Mock tier: missing", idle.output("summary.md"))
 
     def test_a_threshold_holds_for_its_own_folder(self):
-        self.assert_status(self.here.report("--fail-under=src/tiny.cpp=75"), 0)
         run = self.here.report("--fail-under=src/tiny.cpp=75", "--fail-under=src/=75")
-        self.assert_status(run, 1, "src has")
+        self.assert_status(run, 1, "src has 71.4% (15/21)")
+        self.assertNotIn("tiny.cpp has", run.stderr)
         self.assertIn("**Failed:** `src`", self.here.output("summary.md"))
         self.assert_status(self.here.report("--fail-under=scr=10"), 2, "scr")
 

@@ -26,7 +26,8 @@ def leak(name, machine):
         "stack": [{"function": "makeEvent", "file": "event.cpp", "line": 42}],
     }
     calls = ["hipEventCreate(event#1) = hipSuccess", "hipEventRecord(event#1) = hipSuccess"]
-    return case(name, "fail", machine, findings=[finding], last_calls=calls)
+    reason = "leak-event: event#1 was never destroyed"
+    return case(name, "fail", machine, reason=reason, findings=[finding], last_calls=calls)
 
 
 MOCK = [
