@@ -4,7 +4,7 @@ add_library(ur_adapter_mock SHARED
   defaults/buffers.cpp defaults/command_buffers.cpp defaults/context.cpp defaults/device_info.cpp
   defaults/events.cpp defaults/images.cpp defaults/peer_access.cpp defaults/platform.cpp
   defaults/pools.cpp defaults/programs.cpp defaults/transfers.cpp defaults/usm.cpp
-  defaults/virtual_memory.cpp
+  defaults/ur_releases.cpp defaults/virtual_memory.cpp
   state/adapter.cpp state/handles.cpp state/pages.cpp state/usm.cpp
   ur_machine.cpp)
 understudy_add_ur_mock_exports(ur_adapter_mock)

@@ -1,6 +1,7 @@
+#include "mocks/ur/defaults/command_buffers.hpp"
+
 #include "generated/ur_defaults.hpp"
 #include "mocks/ur/calls/call.hpp"
-#include "mocks/ur/calls/info.hpp"
 #include "mocks/ur/defaults/transfers.hpp"
 
 // The general default fills the outputs among these.
@@ -30,6 +31,10 @@ ur_result_t append(Handle handle, Command command) {
 
 }  // namespace
 
+const ur_exp_command_buffer_desc_t& description_of(Handle handle) {
+  return state_of(handle).description;
+}
+
 ur_result_t Defaults::urCommandBufferCreateExp(ur_context_handle_t, ur_device_handle_t,
                                                const ur_exp_command_buffer_desc_t* description,
                                                Handle* handle) {
@@ -43,15 +48,6 @@ ur_result_t Defaults::urCommandBufferCreateExp(ur_context_handle_t, ur_device_ha
   return UR_RESULT_SUCCESS;
 }
 
-#ifdef UNDERSTUDY_UR_HAS_UR_EXP_COMMAND_BUFFER_INFO_DESCRIPTOR
-ur_result_t Defaults::urCommandBufferGetInfoExp(Handle handle, ur_exp_command_buffer_info_t query,
-                                                size_t size, void* value, size_t* size_ret) {
-  const Info info(size, value, size_ret);
-  return query == UR_EXP_COMMAND_BUFFER_INFO_DESCRIPTOR ? info.record(state_of(handle).description)
-                                                        : info.common(handle);
-}
-#endif
-
 ur_result_t Defaults::urCommandBufferFinalizeExp(Handle handle) {
   require(!state_of(handle).finalized, UR_RESULT_ERROR_INVALID_OPERATION);
   // A callback may return one handle for many command buffers.
@@ -59,13 +55,7 @@ ur_result_t Defaults::urCommandBufferFinalizeExp(Handle handle) {
   return UR_RESULT_SUCCESS;
 }
 
-#ifdef UNDERSTUDY_UR_HAS_urEnqueueCommandBufferExp
-ur_result_t Defaults::urEnqueueCommandBufferExp(ur_queue_handle_t, Handle handle,
-                                                UNDERSTUDY_EVENT_PARAMETERS) {
-#else
-ur_result_t Defaults::urCommandBufferEnqueueExp(Handle handle, ur_queue_handle_t,
-                                                UNDERSTUDY_EVENT_PARAMETERS) {
-#endif
+ur_result_t run_command_buffer(Handle handle) {
   // A command can wait only for earlier ones, so this order is always a legal one.
   for (const Command& command : state_of(handle).commands) command();
   return UR_RESULT_SUCCESS;

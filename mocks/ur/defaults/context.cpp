@@ -3,6 +3,7 @@
 #include "generated/ur_defaults.hpp"
 #include "mocks/ur/calls/call.hpp"
 #include "mocks/ur/calls/info.hpp"
+#include "mocks/ur/defaults/ur_releases.hpp"
 
 namespace understudy::mocks::ur {
 namespace {
@@ -53,16 +54,8 @@ ur_result_t Defaults::urContextGetInfo(ur_context_handle_t context, ur_context_i
     case UR_CONTEXT_INFO_USM_MEMCPY2D_SUPPORT:
     case UR_CONTEXT_INFO_USM_FILL2D_SUPPORT:
       return info.number(true);
-#ifdef UNDERSTUDY_UR_HAS_UR_CONTEXT_INFO_ATOMIC_MEMORY_ORDER_CAPABILITIES
-    case UR_CONTEXT_INFO_ATOMIC_MEMORY_ORDER_CAPABILITIES:
-    case UR_CONTEXT_INFO_ATOMIC_FENCE_ORDER_CAPABILITIES:
-      return info.number(every_memory_order);
-    case UR_CONTEXT_INFO_ATOMIC_MEMORY_SCOPE_CAPABILITIES:
-    case UR_CONTEXT_INFO_ATOMIC_FENCE_SCOPE_CAPABILITIES:
-      return info.number(every_memory_scope);
-#endif
     default:
-      return info.common(context);
+      return release::answer(context, query, info);
   }
 }
 

@@ -9,6 +9,7 @@
 #include "generated/ur_defaults.hpp"
 #include "mocks/ur/calls/call.hpp"
 #include "mocks/ur/calls/info.hpp"
+#include "mocks/ur/defaults/ur_releases.hpp"
 
 namespace understudy::mocks::ur {
 namespace {
@@ -33,15 +34,6 @@ bool is_supported(ur_device_info_t query) {
     case UR_DEVICE_INFO_COMMAND_BUFFER_SUPPORT_EXP:
     case UR_DEVICE_INFO_TIMESTAMP_RECORDING_SUPPORT_EXP:
     case UR_DEVICE_INFO_ENQUEUE_NATIVE_COMMAND_SUPPORT_EXP:
-#ifdef UNDERSTUDY_UR_HAS_UR_DEVICE_INFO_USM_P2P_SUPPORT_EXP
-    case UR_DEVICE_INFO_IMAGE_SUPPORT:
-    case UR_DEVICE_INFO_USM_P2P_SUPPORT_EXP:
-    case UR_DEVICE_INFO_ASYNC_USM_ALLOCATIONS_SUPPORT_EXP:
-    case UR_DEVICE_INFO_USM_CONTEXT_MEMCPY_SUPPORT_EXP:
-    case UR_DEVICE_INFO_MULTI_DEVICE_COMPILE_SUPPORT_EXP:
-#else
-    case UR_DEVICE_INFO_IMAGE_SUPPORTED:
-#endif
       return true;
     default:
       return false;
@@ -133,9 +125,6 @@ std::optional<uint64_t> figure(const DeviceSpec& spec, ur_device_info_t query) {
   switch (query) {
     case UR_DEVICE_INFO_VENDOR_ID:
       return spec.architecture.starts_with("gfx") ? 0x1002 : 0xffff;
-#ifdef UNDERSTUDY_UR_HAS_UR_DEVICE_INFO_NUM_COMPUTE_UNITS
-    case UR_DEVICE_INFO_NUM_COMPUTE_UNITS:
-#endif
     case UR_DEVICE_INFO_MAX_COMPUTE_UNITS:
       return spec.multiprocessors;
     case UR_DEVICE_INFO_MAX_CLOCK_FREQUENCY:
@@ -153,9 +142,6 @@ std::optional<uint64_t> figure(const DeviceSpec& spec, ur_device_info_t query) {
       return spec.l2_cache_bytes;
     case UR_DEVICE_INFO_LOCAL_MEM_SIZE:
       return spec.shared_memory_bytes;
-#ifdef UNDERSTUDY_UR_HAS_UR_DEVICE_INFO_IS_INTEGRATED_GPU
-    case UR_DEVICE_INFO_IS_INTEGRATED_GPU:
-#endif
     case UR_DEVICE_INFO_HOST_UNIFIED_MEMORY:
       return spec.integrated;
     case UR_DEVICE_INFO_MAX_NUM_SUB_GROUPS:
@@ -188,12 +174,6 @@ std::optional<std::string> text(const DeviceSpec& spec, ur_device_info_t query) 
       return "SPIR-V_1.0";
     case UR_DEVICE_INFO_PCI_ADDRESS:
       return to_text(spec.pci);
-    case UR_DEVICE_INFO_EXTENSIONS:
-#ifdef UNDERSTUDY_UR_HAS_UR_DEVICE_INFO_USM_P2P_SUPPORT_EXP
-      return "cl_khr_fp16 cl_khr_fp64 cl_khr_il_program";
-#else  // before such features had queries of their own
-      return "cl_khr_fp16 cl_khr_fp64 cl_khr_il_program ur_exp_command_buffer ur_exp_usm_p2p";
-#endif
     default:
       return {};
   }
@@ -226,12 +206,8 @@ ur_result_t Defaults::urDeviceGetInfo(ur_device_handle_t device, ur_device_info_
       return info.list(std::array<size_t, 3>{work_group_items, work_group_items, work_group_items});
     case UR_DEVICE_INFO_MAX_WORK_GROUPS_3D:
       return info.list(std::array<size_t, 3>{INT32_MAX, UINT16_MAX, UINT16_MAX});
-#ifdef UNDERSTUDY_UR_HAS_UR_DEVICE_INFO_MAX_WORK_GROUPS
-    case UR_DEVICE_INFO_MAX_WORK_GROUPS:
-      return info.number(INT32_MAX);
-#endif
     default:
-      return info.nothing();
+      return release::answer(spec, query, info);
   }
 }
 

@@ -3,11 +3,10 @@
 
 #include "mocks/ur/defaults/events.hpp"
 
-#include <algorithm>
-
 #include "generated/ur_defaults.hpp"
 #include "mocks/ur/calls/call.hpp"
 #include "mocks/ur/calls/info.hpp"
+#include "mocks/ur/defaults/ur_releases.hpp"
 
 namespace understudy::mocks::ur {
 namespace {
@@ -20,11 +19,6 @@ struct Event {
   ur_command_t command = UR_COMMAND_EVENTS_WAIT;
   uint64_t start_ns = 0;
   uint64_t end_ns = 0;
-};
-
-struct NamedCommand {
-  std::string_view part_of_name;
-  ur_command_t command;
 };
 
 // The first that matches wins.
@@ -57,17 +51,6 @@ constexpr NamedCommand commands[] = {
     {"SignalExternalSemaphore", UR_COMMAND_EXTERNAL_SEMAPHORE_SIGNAL_EXP},
     {"TimestampRecording", UR_COMMAND_TIMESTAMP_RECORDING_EXP},
     {"NativeCommand", UR_COMMAND_ENQUEUE_NATIVE_EXP},
-#ifdef UNDERSTUDY_UR_HAS_urEnqueueCommandBufferExp
-    {"EnqueueCommandBuffer", UR_COMMAND_ENQUEUE_COMMAND_BUFFER_EXP},
-#else
-    {"CommandBufferEnqueue", UR_COMMAND_COMMAND_BUFFER_ENQUEUE_EXP},
-#endif
-#ifdef UNDERSTUDY_UR_HAS_urEnqueueUSMFreeExp
-    {"USMDeviceAlloc", UR_COMMAND_ENQUEUE_USM_DEVICE_ALLOC_EXP},
-    {"USMSharedAlloc", UR_COMMAND_ENQUEUE_USM_SHARED_ALLOC_EXP},
-    {"USMHostAlloc", UR_COMMAND_ENQUEUE_USM_HOST_ALLOC_EXP},
-    {"USMFree", UR_COMMAND_ENQUEUE_USM_FREE_EXP},
-#endif
 };
 
 bool is_profiled(Object& event) {
@@ -79,10 +62,12 @@ bool is_profiled(Object& event) {
 }  // namespace
 
 ur_command_t command_of(std::string_view function) {
-  const auto* found = std::ranges::find_if(commands, [&](const NamedCommand& named) {
-    return function.find(named.part_of_name) != std::string_view::npos;
-  });
-  return found == std::end(commands) ? UR_COMMAND_EVENTS_WAIT : found->command;
+  for (const auto table : {std::span<const NamedCommand>(commands), release::commands()}) {
+    for (const NamedCommand& named : table) {
+      if (function.find(named.part_of_name) != std::string_view::npos) return named.command;
+    }
+  }
+  return UR_COMMAND_EVENTS_WAIT;
 }
 
 void create_event(ur_command_t command, ur_event_handle_t* event) {
@@ -147,15 +132,5 @@ ur_result_t Defaults::urEnqueueNativeCommandExp(ur_queue_handle_t queue,
   call_back([=] { function(queue, data); });
   return UR_RESULT_SUCCESS;
 }
-
-#ifdef UNDERSTUDY_UR_HAS_urEnqueueHostTaskExp
-ur_result_t Defaults::urEnqueueHostTaskExp(ur_queue_handle_t, ur_exp_host_task_function_t task,
-                                           void* data, const ur_exp_host_task_properties_t*,
-                                           UNDERSTUDY_EVENT_PARAMETERS) {
-  require(task != nullptr, UR_RESULT_ERROR_INVALID_NULL_POINTER);
-  call_back([=] { task(data); });
-  return UR_RESULT_SUCCESS;
-}
-#endif
 
 }  // namespace understudy::mocks::ur

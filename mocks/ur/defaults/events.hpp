@@ -6,6 +6,11 @@
 
 namespace understudy::mocks::ur {
 
+struct NamedCommand {
+  std::string_view part_of_name;
+  ur_command_t command;
+};
+
 /// What the event of that entry point reports as its command.
 ur_command_t command_of(std::string_view function);
 

@@ -1,8 +1,11 @@
+#include "mocks/ur/defaults/platform.hpp"
+
 #include <algorithm>
 
 #include "generated/ur_defaults.hpp"
 #include "mocks/ur/calls/call.hpp"
 #include "mocks/ur/calls/info.hpp"
+#include "mocks/ur/defaults/ur_releases.hpp"
 
 namespace understudy::mocks::ur {
 namespace {
@@ -38,13 +41,7 @@ ur_result_t Defaults::urAdapterGetInfo(ur_adapter_handle_t handle, ur_adapter_in
   }
 }
 
-#ifdef UNDERSTUDY_UR_HAS_ur_backend_t
-ur_result_t Defaults::urPlatformGet(ur_adapter_handle_t, uint32_t room,
-                                    ur_platform_handle_t* platforms, uint32_t* count) {
-#else
-ur_result_t Defaults::urPlatformGet(ur_adapter_handle_t*, uint32_t, uint32_t room,
-                                    ur_platform_handle_t* platforms, uint32_t* count) {
-#endif
+ur_result_t list_platforms(uint32_t room, ur_platform_handle_t* platforms, uint32_t* count) {
   return list({adapter().platform.handle<ur_platform_handle_t>()}, room, platforms, count);
 }
 
@@ -64,12 +61,8 @@ ur_result_t Defaults::urPlatformGetInfo(ur_platform_handle_t platform, ur_platfo
       return info.text("cl_khr_il_program cl_khr_subgroups");
     case UR_PLATFORM_INFO_BACKEND:
       return info.number(adapter().hardware.backend);
-#ifdef UNDERSTUDY_UR_HAS_UR_PLATFORM_INFO_ADAPTER
-    case UR_PLATFORM_INFO_ADAPTER:
-      return info.handle(&adapter().object);
-#endif
     default:
-      return info.common(platform);
+      return release::answer(platform, query, info);
   }
 }
 

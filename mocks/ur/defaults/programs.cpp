@@ -10,12 +10,6 @@
 #include "mocks/ur/defaults/context.hpp"
 #include "mocks/ur/defaults/transfers.hpp"
 
-#ifdef UNDERSTUDY_UR_HAS_ur_exp_program_flags_t
-#define DEVICE_PARAMETERS uint32_t, ur_device_handle_t*, ur_exp_program_flags_t
-#else
-#define DEVICE_PARAMETERS uint32_t, ur_device_handle_t*
-#endif
-
 namespace understudy::mocks::ur {
 namespace {
 
@@ -88,29 +82,13 @@ ur_result_t Defaults::urProgramBuild(ur_context_handle_t, ur_program_handle_t pr
   return build(program, options);
 }
 
-ur_result_t Defaults::urProgramBuildExp(ur_program_handle_t program, DEVICE_PARAMETERS,
-                                        const char* options) {
-  return build(program, options);
-}
-
 ur_result_t Defaults::urProgramCompile(ur_context_handle_t, ur_program_handle_t program,
                                        const char* options) {
   return build(program, options, UR_PROGRAM_BINARY_TYPE_COMPILED_OBJECT);
 }
 
-ur_result_t Defaults::urProgramCompileExp(ur_program_handle_t program, DEVICE_PARAMETERS,
-                                          const char* options) {
-  return build(program, options, UR_PROGRAM_BINARY_TYPE_COMPILED_OBJECT);
-}
-
 ur_result_t Defaults::urProgramLink(ur_context_handle_t, uint32_t, const ur_program_handle_t*,
                                     const char* options, ur_program_handle_t* program) {
-  return build(create(program).handle<ur_program_handle_t>(), options);
-}
-
-ur_result_t Defaults::urProgramLinkExp(ur_context_handle_t, DEVICE_PARAMETERS, uint32_t,
-                                       const ur_program_handle_t*, const char* options,
-                                       ur_program_handle_t* program) {
   return build(create(program).handle<ur_program_handle_t>(), options);
 }
 
@@ -235,20 +213,6 @@ ur_result_t Defaults::urKernelGetSuggestedLocalWorkSize(ur_kernel_handle_t, ur_q
                                                         uint32_t dimensions, const size_t*,
                                                         const size_t*, size_t* suggestion) {
   std::fill_n(&required(suggestion), dimensions, 1);
-  return UR_RESULT_SUCCESS;
-}
-
-#ifdef UNDERSTUDY_UR_HAS_urKernelSuggestMaxCooperativeGroupCount
-ur_result_t Defaults::urKernelSuggestMaxCooperativeGroupCount(ur_kernel_handle_t,
-                                                              ur_device_handle_t, uint32_t,
-                                                              const size_t*, size_t,
-                                                              uint32_t* count) {
-#else
-ur_result_t Defaults::urKernelSuggestMaxCooperativeGroupCountExp(ur_kernel_handle_t, uint32_t,
-                                                                 const size_t*, size_t,
-                                                                 uint32_t* count) {
-#endif
-  required(count) = 1;
   return UR_RESULT_SUCCESS;
 }
 

@@ -127,11 +127,4 @@ ur_result_t Defaults::urEnqueueUSMFill2D(ur_queue_handle_t, void* memory, size_t
                   {width, height, 1}));
 }
 
-#ifdef UNDERSTUDY_UR_HAS_urUSMContextMemcpyExp
-ur_result_t Defaults::urUSMContextMemcpyExp(ur_context_handle_t, void* to, const void* from,
-                                            size_t size) {
-  return run(copy(place_of(to), place_of(from), size));
-}
-#endif
-
 }  // namespace understudy::mocks::ur

@@ -1,5 +1,7 @@
 // Physical memory is a memory file, so two mappings of it show the same bytes.
 
+#include "mocks/ur/defaults/virtual_memory.hpp"
+
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -12,12 +14,6 @@
 
 namespace understudy::mocks::ur {
 namespace {
-
-struct PhysicalMemory {
-  int file = -1;
-  std::size_t size_bytes = 0;
-  ur_physical_mem_properties_t properties{};
-};
 
 struct AddressSpace {
   std::map<const void*, std::shared_ptr<Pages>> reservations;
@@ -48,18 +44,6 @@ void remap(const void* start, std::size_t size_bytes, int flags, int file, std::
 }
 
 }  // namespace
-
-#ifdef UNDERSTUDY_UR_HAS_ur_backend_t
-ur_result_t Defaults::urVirtualMemGranularityGetInfo(ur_context_handle_t, ur_device_handle_t,
-                                                     size_t, ur_virtual_mem_granularity_info_t,
-                                                     size_t size, void* value, size_t* size_ret) {
-#else
-ur_result_t Defaults::urVirtualMemGranularityGetInfo(ur_context_handle_t, ur_device_handle_t,
-                                                     ur_virtual_mem_granularity_info_t, size_t size,
-                                                     void* value, size_t* size_ret) {
-#endif
-  return Info(size, value, size_ret).number(page_bytes());
-}
 
 ur_result_t Defaults::urVirtualMemReserve(ur_context_handle_t context, const void*, size_t size,
                                           void** start) {
@@ -123,22 +107,5 @@ ur_result_t Defaults::urPhysicalMemCreate(ur_context_handle_t, ur_device_handle_
   object.on_release.emplace_back([file] { close(file); });
   return UR_RESULT_SUCCESS;
 }
-
-#ifdef UNDERSTUDY_UR_HAS_urPhysicalMemGetInfo
-ur_result_t Defaults::urPhysicalMemGetInfo(ur_physical_mem_handle_t physical,
-                                           ur_physical_mem_info_t query, size_t size, void* value,
-                                           size_t* size_ret) {
-  const Info info(size, value, size_ret);
-  const auto& memory = object_of(physical).as<PhysicalMemory>();
-  switch (query) {
-    case UR_PHYSICAL_MEM_INFO_SIZE:
-      return info.number(memory.size_bytes);
-    case UR_PHYSICAL_MEM_INFO_PROPERTIES:
-      return info.record(memory.properties);
-    default:
-      return info.common(physical);
-  }
-}
-#endif
 
 }  // namespace understudy::mocks::ur
