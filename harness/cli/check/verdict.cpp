@@ -123,7 +123,7 @@ void add_evidence(Account& account, const Epilogue& epilogue, const Evidence& ev
     const bool was_raised = std::erase_if(account.findings, [&](const Finding& finding) {
                               return finding.rule == rule;
                             }) != 0;
-    if (!was_raised && !account.skipped && account.has_ended && !evidence.processes.empty()) {
+    if (!was_raised && !account.skipped && account.has_ended) {
       account.failures.push_back(fmt::format("the expected finding {} was not raised", rule));
     }
   }

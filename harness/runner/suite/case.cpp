@@ -16,7 +16,7 @@ void checks(std::string_view rule) { logbook::write({Record::Kind::checks, std::
 
 void expect_finding(std::string_view rule_id) {
   ASSERT_TRUE(findings::rule_named(rule_id)) << "no rule has the id " << rule_id;
-  logbook::write({Record::Kind::expected, std::string(rule_id)});
+  if (simulator().met) logbook::write({Record::Kind::expected, std::string(rule_id)});
 }
 
 void observe(std::string_view key, std::string_view value) {

@@ -1,0 +1,125 @@
+#include "harness/results/expectations.hpp"
+
+#include <gtest/gtest.h>
+
+#include "harness/support/files.hpp"
+#include "harness/support/input_error.hpp"
+#include "tests/harness/scratch_folder.hpp"
+
+namespace understudy::results {
+namespace {
+
+const std::string entry = "format = 1\n[[expect]]\nreason = 'known'\n";
+
+CaseResult failure() {
+  return {.name = "ur.usm.Frees",
+          .machine = "pair",
+          .rocm = "6.3",
+          .status = Status::fail,
+          .reason = "a \"leak\"\\\n\xff"};
+}
+
+Status status_under(const std::string& file, CaseResult result = failure()) {
+  apply_expectations(parse_expectations(file, "known.toml"), "mock", result);
+  return result.status;
+}
+
+TEST(Expectation, CoversWhatItNames) {
+  for (const char* scope :
+       {"", "machine = 'PAIR'", "machine = 'all'", "machines = ['mi100', 'pa*']", "tier = 'Mock'",
+        "rocm = 6", "rocm = 6.3", "rocm = ['5', '6.3']", "cause = 'leak'"}) {
+    EXPECT_EQ(status_under(entry + "case = 'ur.usm.*'\n" + scope), Status::xfail) << scope;
+  }
+}
+
+TEST(Expectation, CoversNothingElse) {
+  EXPECT_EQ(status_under(entry + "case = 'ur.usm'"), Status::fail);
+  for (const char* scope : {"machine = 'no-peer'", "tier = 'device'", "rocm = 5", "rocm = '6.2'",
+                            "cause = 'race'", "fault = '*'"}) {
+    EXPECT_EQ(status_under(entry + "case = '*'\n" + scope), Status::fail) << scope;
+  }
+}
+
+TEST(Expectation, ChangesEveryStatusButASkip) {
+  for (const auto& [before, after] :
+       {std::pair{Status::pass, Status::xpass}, {Status::skip, Status::skip},
+        {Status::crash, Status::xfail}, {Status::timeout, Status::xfail}}) {
+    EXPECT_EQ(status_under(entry + "case = '*'", {.name = "a", .status = before}), after);
+  }
+}
+
+TEST(Expectation, IsAboutASweepOnlyWhereItNamesFaults) {
+  CaseResult trial = failure();
+  trial.fault = "hipMalloc:2=hipErrorOutOfMemory";
+  EXPECT_EQ(status_under(entry + "case = '*'", trial), Status::fail);
+  EXPECT_EQ(status_under(entry + "case = '*'\nfault = 'hipMalloc:*'", trial), Status::xfail);
+  trial.status = Status::pass;
+  EXPECT_EQ(status_under(entry + "case = '*'\nfault = '*'", trial), Status::xpass);
+  EXPECT_EQ(status_under(entry + "case = '*'\nfault = '*'\ncause = 'leak'", trial), Status::pass);
+}
+
+TEST(ExpectationFile, MeansTheSameHoweverItWasSaved) {
+  ScratchFolder folder;
+  const auto read = [&](const std::string& bytes) {
+    return load_expectations(folder.write("known.toml", bytes));
+  };
+  const std::vector<Expectation> plain = read(entry + "case = 'a'\n");
+  for (const char* variant :
+       {"\xef\xbb\xbf"
+        "format = 1\r\n[[expect]]\r\nreason = 'known'\r\ncase = 'a'",
+        "Format=1\n[[Expect]]\n\tREASON = \" known \" # why\nCases = [' a ',]\n\n",
+        "format = 1\n[expect]\nreason = '''\nknown\n'''\ncase = 'a'"}) {
+    EXPECT_EQ(read(variant), plain) << variant;
+  }
+}
+
+TEST(ExpectationFile, NamesTheLineAndTheCauseOfAMistake) {
+  for (const auto& [text, cause] : std::vector<std::pair<std::string, std::string>>{
+           {entry, "known.toml:2: this entry names no `case`"},
+           {entry + "case = []", "known.toml:4: the list of cases is empty"},
+           {entry + "case = 7", "known.toml:4: expected text"},
+           {entry + "case = 'a'\nmashine = 'pair'", "machine"},
+           {entry + "case = 'a'\ntier = 'gpu'", "known.toml:5: the tier is 'gpu'"},
+           {entry + "case = 'a'\nrocm = 4", "known.toml:5: ROCm 4"},
+           {"format = 1\n[[expect]]\ncase = 'a'", "reason"},
+           {"format = 2", "format"}}) {
+    try {
+      parse_expectations(text, "known.toml");
+      ADD_FAILURE() << text;
+    } catch (const InputError& error) {
+      EXPECT_NE(std::string(error.what()).find(cause), std::string::npos) << error.what();
+    }
+  }
+}
+
+TEST(Accepting, KeepsWhatTheFileSaysAndItsLineEndings) {
+  ScratchFolder folder;
+  const auto file = folder.write("known.toml", "# Ours\r\nformat = 1");
+  EXPECT_EQ(accept_failures({.cases = {failure(), {.name = "passes"}}}, file), 1U);
+  EXPECT_EQ(status_under(files::read_text(file)), Status::xfail);
+  std::ifstream in(file);
+  std::string line;
+  std::getline(in, line);
+  EXPECT_EQ(line, "# Ours\r");
+  while (std::getline(in, line)) EXPECT_TRUE(line.ends_with('\r')) << line;
+}
+
+TEST(Accepting, ClaimsOnlyTheReleaseThatFailed) {
+  ScratchFolder folder;
+  CaseResult older = failure();
+  older.rocm = "5.7";
+  older.status = Status::pass;
+  accept_failures({.cases = {failure(), older}}, folder.path() / "new.toml");
+  EXPECT_EQ(status_under(files::read_text(folder.path() / "new.toml"), older), Status::pass);
+}
+
+TEST(Accepting, LeavesAloneAFileThatItWouldSpoil) {
+  ScratchFolder folder;
+  const std::string text = "format = 1\nexpect = [{case = 'a', reason = 'known'}]\n";
+  const auto file = folder.write("known.toml", text);
+  EXPECT_THROW(accept_failures({.cases = {failure()}}, file), InputError);
+  EXPECT_EQ(files::read_text(file), text);
+}
+
+}  // namespace
+}  // namespace understudy::results

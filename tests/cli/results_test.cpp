@@ -1,0 +1,152 @@
+#include "harness/results/results.hpp"
+
+#include <gtest/gtest.h>
+
+#include <pugixml.hpp>
+
+#include "harness/results/wording.hpp"
+#include "harness/support/input_error.hpp"
+#include "tests/harness/scratch_folder.hpp"
+
+namespace understudy::results {
+namespace {
+
+using namespace std::string_literals;
+
+Finding leak_at(int line) {
+  return {.rule = "leak-event",
+          .message = "event#1 is alive",
+          .call = {"hipEventCreate", "hipEventCreate(&event#1)", "urQueueCreate",
+                   {{"make", "queue.cpp", line, "libadapter.so", 0x40}}},
+          .count = 3,
+          .process = "solver (rank 1)"};
+}
+
+Run run_with_every_field() {
+  return {.command = "check",
+          .tier = "device",
+          .complete = false,
+          .shard = {2, 3},
+          .ran_on = {{"system", "Linux"}},
+          .subjects = {{"ur", "/lib/adapter.so", "6.2"}},
+          .machines = {{"pair", "format = 1\n"}},
+          .api = {{"hipFree", {"hipSuccess", "hipErrorInvalidValue"}}},
+          .cases = {{.name = "ur.queue.Creates",
+                     .machine = "pair",
+                     .rocm = "6.3",
+                     .seed = UINT64_MAX,
+                     .status = Status::xfail,
+                     .reason = "größer\n\"quoted\"",
+                     .replay = "understudy check",
+                     .findings = {leak_at(7)},
+                     .fault = "hipMalloc:1",
+                     .checks = "a rule",
+                     .expectation = "known",
+                     .last_calls = {"hipInit(0)"},
+                     .stack = {"main"},
+                     .output = "words",
+                     .observations = {{"key", "value"}},
+                     .what_if = true,
+                     .idle_thread_acted = true,
+                     .seconds = 0.25}}};
+}
+
+std::string refusal_of(const std::string& json) {
+  try {
+    from_json(json, "r.json");
+  } catch (const InputError& error) {
+    return error.what();
+  }
+  return "it was read";
+}
+
+TEST(Json, KeepsEveryField) {
+  ScratchFolder folder;
+  save(run_with_every_field(), folder.path() / "new/out");
+  EXPECT_EQ(load(folder.path() / "new/out"), run_with_every_field());
+  EXPECT_EQ(load(folder.path() / "new/out/results.json"), run_with_every_field());
+}
+
+TEST(Json, ReadsTheShortestFileOfFormatOneAndIgnoresNewFields) {
+  const results::Run run = from_json(
+      R"({"format": 1, "tier": "mock", "later": [], "cases": [{"name": "ur.a.B", "status": "fail",
+          "rocm": null, "findings": [{"rule": "race", "call": "hipMemcpy", "message": "m"}]}]})",
+      "r.json");
+  EXPECT_TRUE(run.complete);
+  EXPECT_EQ(run.cases.at(0).status, Status::fail);
+  EXPECT_EQ(run.cases.at(0).findings.at(0).call.name, "hipMemcpy");
+}
+
+TEST(Json, NamesWhatIsWrong) {
+  const std::string head = R"({"format": 1, "tier": "mock", )";
+  for (const auto& [json, cause] : std::vector<std::pair<std::string, std::string>>{
+           {"", "r.json: not JSON"},
+           {"[]", "an object"},
+           {std::string(100'000, '['), "less nesting"},
+           {R"({"format": 2})", "its format is 2"},
+           {R"({"format": 1, "tier": "mock"})", "`cases` is missing"},
+           {head + R"("cases": [{"name": "a", "status": "ok"}]})", "cases: status: expected pass"},
+           {head + R"("cases": [{"name": "a", "status": "pass", "seed": -1}]})", "seed"},
+           {head + R"("cases": [], "shard": {"index": 3, "count": 2}})", "shard"}}) {
+    EXPECT_NE(refusal_of(json).find(cause), std::string::npos) << refusal_of(json);
+  }
+}
+
+Run run_that_says(const std::string& words) {
+  CaseResult result{.name = words, .machine = words, .status = Status::fail, .reason = words};
+  result.observations[words] = words;
+  return {.cases = {result}};
+}
+
+const std::string hostile = "</failure>]]><b a='&'>\"\0\x01\x1b\xff\xc0\xaf\xed\xa0\x80\xef\xbf\xbf"s;
+const std::string as_text = R"(</failure>]]><b a='&'>"\x00\x01\x1b\xff\xc0\xaf\xed\xa0\x80)";
+
+TEST(Json, HoldsAnyBytesAsText) {
+  const CaseResult read = from_json(to_json(run_that_says(hostile)), "r.json").cases.at(0);
+  EXPECT_TRUE(read.reason.starts_with(as_text)) << read.reason;
+  EXPECT_EQ(read.observations.at(read.name), read.reason);
+}
+
+TEST(Junit, HoldsAnyBytesAsText) {
+  const std::string xml = to_junit(run_that_says(hostile));
+  EXPECT_EQ(xml.find_first_of("\0\x01\x1b\xff\xc0"s), std::string::npos);
+  EXPECT_EQ(xml.find("\xef\xbf\xbf"), std::string::npos);
+  pugi::xml_document document;
+  ASSERT_TRUE(document.load_string(xml.c_str()));
+  EXPECT_FALSE(document.select_node("//b"));
+  const std::string name = document.select_node("//testcase/@name").attribute().value();
+  EXPECT_TRUE(name.starts_with(as_text)) << name;
+}
+
+TEST(Junit, CountsOnlyAPassAsAPass) {
+  for (const auto& [status, element] :
+       {std::pair{Status::pass, ""}, {Status::fail, "failure"}, {Status::xpass, "failure"},
+        {Status::crash, "error"}, {Status::timeout, "error"}, {Status::skip, "skipped"},
+        {Status::xfail, "skipped"}}) {
+    pugi::xml_document document;
+    document.load_string(to_junit({.cases = {{.name = "ur.a.B", .status = status}}}).c_str());
+    EXPECT_STREQ(document.select_node("//testcase").node().first_child().name(), element);
+  }
+}
+
+TEST(Causes, OfCasesDifferByCaseAndNotByNumbers) {
+  const std::vector<CaseResult> cases = {
+      {.name = "a", .status = Status::fail, .reason = "device 1 got 0xa5"},
+      {.name = "b", .status = Status::fail, .reason = "device 1 got 0xa5"},
+      {.name = "a", .status = Status::fail, .reason = "device 7 got 0xff"},
+      {.name = "c", .status = Status::xfail, .reason = "device 7 got 0xff"}};
+  using Groups = std::vector<std::vector<const CaseResult*>>;
+  EXPECT_EQ(group_by_cause(cases), (Groups{{cases.data(), &cases[2]}, {&cases[1]}}));
+}
+
+TEST(Causes, OfFaultsDifferByLineAndNotByCase) {
+  const std::vector<CaseResult> cases = {
+      {.name = "a", .status = Status::fail, .findings = {leak_at(7)}, .fault = "hipMalloc:1"},
+      {.name = "b", .status = Status::fail, .findings = {leak_at(7)}, .fault = "hipMemcpy:2"},
+      {.name = "a", .status = Status::fail, .findings = {leak_at(8)}, .fault = "hipMalloc:2"}};
+  using Groups = std::vector<std::vector<const CaseResult*>>;
+  EXPECT_EQ(group_by_cause(cases), (Groups{{cases.data(), &cases[1]}, {&cases[2]}}));
+}
+
+}  // namespace
+}  // namespace understudy::results
