@@ -39,7 +39,7 @@ MOCK = [
     case("ur.p2p.Disables", "skip", "one-way-peer", reason="needs a peer link"),
     case("ur.pool.Trims", "xfail", reason="not trimmed", expectation="known"),
     leak("ur.event.Waits", "pair"),
-    leak("ur.event.Records", "mi250x-node"),
+    leak("ur.event.Waits", "mi250x-node"),
 ]
 DEVICE = [
     case("ur.queue.Finishes", machine="gpu", rocm="", flaky="the first try timed out"),

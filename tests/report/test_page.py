@@ -78,7 +78,7 @@ class Page(Reporting):
         self.open_both_tiers()
         self.assertEqual(len(self.all("#failures summary")), 1)
         self.unfold("#failures")
-        for part in ("event.cpp:42", "hipEventRecord(event#1)", "--filter ur.event.Records"):
+        for part in ("event.cpp:42", "hipEventRecord(event#1)", "--machine mi250x-node"):
             self.assertIn(part, self.text("#failures"))
 
     def test_skips_disagreements_and_machines_are_shown(self):
@@ -92,7 +92,7 @@ class Page(Reporting):
     def test_search_and_filters_narrow_the_results(self):
         self.open_both_tiers()
         self.all("#search")[0].send_keys("NEVER destroyed")
-        self.assertEqual(self.text("#grid tbody th"), "ur.event.Records\nur.event.Waits")
+        self.assertEqual(self.text("#grid tbody th"), "ur.event.Waits")
         Select(self.all("#machine")[0]).select_by_value("pair")
         self.assertEqual(self.text("#shown"), "1 of 12 results")
 

@@ -250,8 +250,9 @@ function applyFilters() {
 for (const key of choices) {
   const values = [...new Set(data.results.map((result) => result[key]))].filter(Boolean).sort(inOrder);
   fill(byId(key), {}, values.map((value) => html("option", { value }, value)));
+  byId(key).addEventListener("change", applyFilters);
 }
-byId("filters").addEventListener("input", applyFilters);
+byId("search").addEventListener("input", applyFilters);
 byId("filters").addEventListener("submit", (event) => event.preventDefault());
 showVerdict();
 applyFilters();
