@@ -1,3 +1,4 @@
+add_subdirectory(support)
 add_subdirectory(hip)
 if(UNDERSTUDY_HAS_UR)
   add_subdirectory(ur)

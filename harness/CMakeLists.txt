@@ -25,5 +25,6 @@ add_subdirectory(test_support)
 
 add_subdirectory(results)
 add_subdirectory(report)
+add_subdirectory(comparison)
 add_subdirectory(runner)
 add_subdirectory(cli)

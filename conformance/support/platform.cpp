@@ -1,0 +1,59 @@
+#include "conformance/support/platform.hpp"
+
+namespace understudy::conformance {
+namespace {
+
+/// The field was renamed in HIP 5.5.
+auto memory_type(const auto& attributes) {
+  if constexpr (requires { attributes.type; }) {
+    return attributes.type;
+  } else {
+    return attributes.memoryType;
+  }
+}
+
+}  // namespace
+
+std::string status_name(hipError_t status) {
+#define NAME(enumerator) \
+  case enumerator:       \
+    return #enumerator
+  switch (status) {
+    NAME(hipSuccess);
+    NAME(hipErrorInvalidValue);
+    NAME(hipErrorOutOfMemory);
+    NAME(hipErrorNotInitialized);
+    NAME(hipErrorInvalidPitchValue);
+    NAME(hipErrorInvalidDevicePointer);
+    NAME(hipErrorInvalidMemcpyDirection);
+    NAME(hipErrorInsufficientDriver);
+    NAME(hipErrorNoDevice);
+    NAME(hipErrorInvalidDevice);
+    NAME(hipErrorInvalidContext);
+    NAME(hipErrorMapFailed);
+    NAME(hipErrorPeerAccessUnsupported);
+    NAME(hipErrorInvalidHandle);
+    NAME(hipErrorNotFound);
+    NAME(hipErrorNotReady);
+    NAME(hipErrorIllegalAddress);
+    NAME(hipErrorPeerAccessAlreadyEnabled);
+    NAME(hipErrorPeerAccessNotEnabled);
+    NAME(hipErrorContextIsDestroyed);
+    NAME(hipErrorHostMemoryAlreadyRegistered);
+    NAME(hipErrorHostMemoryNotRegistered);
+    NAME(hipErrorNotSupported);
+    NAME(hipErrorUnknown);
+    default:
+      return "error " + std::to_string(status);
+  }
+#undef NAME
+}
+
+std::string memory_type_name(const hipPointerAttribute_t& attributes) {
+  if (!attributes.devicePointer && !attributes.hostPointer) return "unregistered";
+  if (memory_type(attributes) == hipMemoryTypeDevice) return "device";
+  if (memory_type(attributes) == hipMemoryTypeHost) return "host";
+  return "managed";  // HIP 5.2 has no enumerator for it
+}
+
+}  // namespace understudy::conformance

@@ -1,0 +1,31 @@
+#pragma once
+
+// What the cases must know of the HIP platform and its headers. What a runtime answers differently
+// on NVIDIA is data, in fixtures/platform-differences.toml.
+
+#include <hip/hip_runtime_api.h>
+
+#include <string>
+
+namespace understudy::conformance {
+
+#ifdef __HIP_PLATFORM_NVIDIA__
+inline constexpr bool on_nvidia = true;
+#else
+inline constexpr bool on_nvidia = false;
+#endif
+
+/// For the calls that take a hipDeviceptr_t, which is an integer on NVIDIA.
+inline hipDeviceptr_t address(const void* pointer) {
+  return reinterpret_cast<hipDeviceptr_t>(const_cast<void*>(pointer));
+}
+
+inline void* pointer_at(hipDeviceptr_t address) { return reinterpret_cast<void*>(address); }
+
+/// "hipErrorInvalidValue" on every platform; hipGetErrorName gives CUDA's names on NVIDIA.
+std::string status_name(hipError_t status);
+
+/// "device", "host", "managed" or "unregistered", whatever the headers call and number them.
+std::string memory_type_name(const hipPointerAttribute_t& attributes);
+
+}  // namespace understudy::conformance
