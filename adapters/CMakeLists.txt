@@ -1,3 +1,4 @@
+add_subdirectory(platform)
 if(UNDERSTUDY_HAS_UR AND UNDERSTUDY_HAS_UMF)
   add_subdirectory(ur-hip)
 endif()

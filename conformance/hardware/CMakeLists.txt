@@ -1,0 +1,2 @@
+understudy_add_suite(hardware SOURCES main.cpp devices.cpp properties.cpp
+                     LINK conformance_support hip_hardware)

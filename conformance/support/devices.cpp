@@ -40,6 +40,8 @@ std::string device_uuid(int device) {
   return {uuid.bytes, sizeof uuid.bytes};
 }
 
+std::string visibility_name(int device) { return "GPU-" + uuid_text(device_uuid(device)); }
+
 // Some cards have no UUID, and the partitions of one may share an address.
 std::string device_identity(int device) { return pci_address(device) + device_uuid(device); }
 

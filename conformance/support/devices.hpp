@@ -15,6 +15,8 @@ int current_device();
 int device_attribute(hipDeviceAttribute_t attribute, int device);
 std::string pci_address(int device);
 std::string device_uuid(int device);
+/// "GPU-<uuid>", as the visibility variables take it.
+std::string visibility_name(int device);
 /// The same in any process, whichever devices it sees.
 std::string device_identity(int device);
 /// Our ordinal for that identity, or -1.

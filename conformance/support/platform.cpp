@@ -56,4 +56,13 @@ std::string memory_type_name(const hipPointerAttribute_t& attributes) {
   return "managed";  // HIP 5.2 has no enumerator for it
 }
 
+std::string uuid_text(const std::string& bytes) {
+  if (!on_nvidia) return bytes;  // AMD's bytes are the hex digits themselves
+  constexpr std::string_view digits = "0123456789abcdef";
+  std::string text;
+  for (const unsigned char byte : bytes) text += {digits[byte / 16], digits[byte % 16]};
+  for (const std::size_t position : {8, 13, 18, 23}) text.insert(position, "-");
+  return text;
+}
+
 }  // namespace understudy::conformance

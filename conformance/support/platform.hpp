@@ -28,4 +28,7 @@ std::string status_name(hipError_t status);
 /// "device", "host", "managed" or "unregistered", whatever the headers call and number them.
 std::string memory_type_name(const hipPointerAttribute_t& attributes);
 
+/// The 16 bytes of a hipUUID as the vendor's tools print them.
+std::string uuid_text(const std::string& bytes);
+
 }  // namespace understudy::conformance

@@ -1,0 +1,77 @@
+#include "adapters/mpl/hip/device_ids.hpp"
+
+#include <algorithm>
+#include <cstdlib>
+#include <numeric>
+#include <optional>
+#include <sstream>
+#include <string>
+
+#include "adapters/mpl/hip/calls.hpp"
+#include "adapters/mpl/hip/machine_listing.hpp"
+
+namespace understudy::adapters::mpl {
+namespace {
+
+/// The numbers at the start of a list, without repeats. A runtime stops at the first entry that it
+/// dislikes, so as many of these as it has devices are the ones that it took, whatever its rules.
+std::vector<int> leading_numbers(const char* list, int base) {
+  std::vector<int> numbers;
+  std::istringstream entries(list);
+  for (std::string entry; std::getline(entries, entry, ',');) {
+    char* end = nullptr;
+    const int number = static_cast<int>(std::strtol(entry.c_str(), &end, base));
+    if (end == entry.c_str()) break;
+    if (std::ranges::find(numbers, number) == numbers.end()) numbers.push_back(number);
+  }
+  return numbers;
+}
+
+/// Turns positions in the list into the numbers there. False if one of them is not a number.
+bool look_up(std::vector<int>& ids, const char* list, int base) {
+  if (!list) return true;
+  const std::vector<int> numbers = leading_numbers(list, base);
+  for (int& id : ids) {
+    if (id >= std::ssize(numbers)) return false;
+    id = numbers[id];
+  }
+  return true;
+}
+
+const char* amd_variable(const char* name) {
+  return platform::nvidia ? nullptr : std::getenv(name);
+}
+
+/// ROCR's variable filters first, and HIP's picks from what is left.
+std::optional<std::vector<int>> from_variables(int count) {
+  std::vector<int> ids(count);
+  std::iota(ids.begin(), ids.end(), 0);
+  const char* hip_list = amd_variable("HIP_VISIBLE_DEVICES");
+  if (!hip_list) hip_list = std::getenv("CUDA_VISIBLE_DEVICES");
+  constexpr int any_base = 0;
+  if (look_up(ids, hip_list, 10) && look_up(ids, amd_variable("ROCR_VISIBLE_DEVICES"), any_base)) {
+    return ids;
+  }
+  return std::nullopt;
+}
+
+/// A UUID does not tell a device's number, and the runtime hides the devices around it.
+std::vector<int> from_listing(int count) {
+  const std::vector<std::string> machine = list_whole_machine();
+  std::vector<int> ids;
+  for (int device = 0; device < count; ++device) {
+    const auto found = std::ranges::find(machine, device_identity(device));
+    require(found != machine.end());
+    ids.push_back(static_cast<int>(found - machine.begin()));
+  }
+  return ids;
+}
+
+}  // namespace
+
+std::vector<int> global_device_ids(int count) {
+  if (auto ids = from_variables(count)) return *ids;
+  return from_listing(count);
+}
+
+}  // namespace understudy::adapters::mpl

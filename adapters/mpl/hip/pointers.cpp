@@ -1,0 +1,69 @@
+#include "adapters/mpl/hip/pointers.hpp"
+
+#include "adapters/mpl/hip/calls.hpp"
+#include "adapters/mpl/hip/lifetime.hpp"
+
+namespace understudy::adapters::mpl {
+namespace {
+
+constexpr MPL_pointer_attr_t unregistered{MPL_GPU_POINTER_UNREGISTERED_HOST,
+                                          MPL_GPU_DEVICE_INVALID};
+
+/// ROCm 5 and NVIDIA refuse to describe plain host memory. From ROCm 6 a refusal is a real error.
+/// It is the runtime that decides, not the headers.
+bool runtime_refuses_host_memory() {
+  if (platform::nvidia) return true;
+  int version = 0;
+  // Its success also wipes our refusal from ROCm 5's last error.
+  check(hipRuntimeGetVersion(&version));
+  return version < 60'000'000;
+}
+
+MPL_pointer_type_t type_of(const hipPointerAttribute_t& found) {
+  // ROCm 5.2 calls managed memory host memory and sets the flag; NVIDIA has a type and no flag.
+  if (found.isManaged) return MPL_GPU_POINTER_MANAGED;
+  const auto type = platform::memory_type(found);
+  if (type == hipMemoryTypeDevice) return MPL_GPU_POINTER_DEV;
+  return type == hipMemoryTypeHost ? MPL_GPU_POINTER_REGISTERED_HOST : MPL_GPU_POINTER_MANAGED;
+}
+
+MPL_pointer_attr_t describe(const void* pointer) {
+  if (!pointer || gpu_is_absent()) return unregistered;
+  hipPointerAttribute_t found{};
+  const hipError_t status = hipPointerGetAttributes(&found, pointer);
+  if (status == hipErrorInvalidValue && runtime_refuses_host_memory()) return unregistered;
+  check(status);
+  if (!found.devicePointer && !found.hostPointer) return unregistered;
+  return {type_of(found), found.device};
+}
+
+}  // namespace
+
+Allocation allocation_of(const void* pointer) {
+  const MPL_pointer_attr_t attributes = describe(pointer);
+  require(attributes.type == MPL_GPU_POINTER_DEV || attributes.type == MPL_GPU_POINTER_MANAGED);
+  const auto address = reinterpret_cast<hipDeviceptr_t>(const_cast<void*>(pointer));
+  hipDeviceptr_t base{};
+  std::size_t size_bytes = 0;
+  // On NVIDIA this is a driver call, which fails in a thread that has not chosen a device.
+  on_device(attributes.device, [&] { return hipMemGetAddressRange(&base, &size_bytes, address); });
+  return {attributes, reinterpret_cast<std::byte*>(base), size_bytes};
+}
+
+extern "C" int MPL_gpu_query_pointer_attr(const void* ptr, MPL_pointer_attr_t* attr) {
+  return entry_point([&] {
+    require(attr);
+    *attr = describe(ptr);
+  });
+}
+
+extern "C" int MPL_gpu_get_buffer_bounds(const void* ptr, void** base, uintptr_t* size) {
+  return entry_point([&] {
+    require(base && size);
+    const Allocation allocation = allocation_of(ptr);
+    *base = allocation.base;
+    *size = allocation.size_bytes;
+  });
+}
+
+}  // namespace understudy::adapters::mpl

@@ -1,0 +1,96 @@
+#include <utility>
+
+#include "conformance/mpl/session.hpp"
+
+namespace understudy::conformance::mpl {
+namespace {
+
+struct Notice {
+  int hook;
+  const void* pointer;
+  bool was_live;
+
+  friend bool operator==(const Notice&, const Notice&) = default;
+  friend std::ostream& operator<<(std::ostream& out, const Notice& notice) {
+    return out << "hook " << notice.hook << (notice.was_live ? " before" : " after") << " the free";
+  }
+};
+
+using Notices = std::vector<Notice>;
+Notices notices;
+
+template <int number>
+void note(void* pointer) {
+  notices.push_back({number, pointer, is_live(pointer)});
+}
+
+class free_hooks : public WithGpu {
+  void SetUp() override {
+    notices.clear();
+    WithGpu::SetUp();
+  }
+};
+
+TEST_F(free_hooks, EachRunsOnceBeforeTheMemoryGoes) {
+  checks("MPL_gpu_free_hook_register: every hook hears of MPL_gpu_free");
+  MPL_OK(MPL_gpu_free_hook_register(note<1>));
+  MPL_OK(MPL_gpu_free_hook_register(note<2>));
+  Held made(MPL_gpu_free);
+  MPL_OK(MPL_gpu_malloc(made.out(), odd_size, handle_of(device_count() - 1)));
+  const void* pointer = made.data();
+  MPL_OK(made.release());
+  EXPECT_EQ(notices, (Notices{{1, pointer, true}, {2, pointer, true}}));
+}
+
+TEST_F(free_hooks, RunWhenTheProgramCallsHipFreeItself) {
+  checks("MPL_gpu_free_hook_register: also for memory that MPL never saw, in any thread");
+  MPL_OK(MPL_gpu_free_hook_register(note<1>));
+  Buffer buffer(Memory::device);
+  on_another_thread([&] { HIP_OK(buffer.release()); });
+  EXPECT_EQ(notices, (Notices{{1, buffer.data(), true}}));
+  EXPECT_FALSE(is_live(buffer.data()));
+}
+
+TEST_F(free_hooks, RegisteredTwiceStillRunOnce) {
+  checks("MPL_gpu_free_hook_register: each hook runs once");
+  MPL_OK(MPL_gpu_free_hook_register(note<1>));
+  MPL_OK(MPL_gpu_free_hook_register(note<1>));
+  HIP_OK(Buffer(Memory::device).release());
+  EXPECT_EQ(notices.size(), 1U);
+}
+
+TEST_F(free_hooks, DoNotRunForNullOrHostMemory) {
+  checks("MPL_gpu_free_hook_register: only for memory that a hipFree takes away");
+  MPL_OK(MPL_gpu_free_hook_register(note<1>));
+  MPL_OK(MPL_gpu_free(nullptr));
+  HIP_OK(hipFree(nullptr));
+  HIP_OK(Buffer(Memory::pinned).release());
+  EXPECT_EQ(notices, Notices{});
+}
+
+TEST_F(free_hooks, MayFreeOtherMemory) {
+  checks("a hook may call hipFree, as one that drops a cache does");
+  static Buffer* cached = nullptr;
+  Buffer first(Memory::device);
+  Buffer second(Memory::device);
+  cached = &second;
+  MPL_OK(MPL_gpu_free_hook_register([](void*) {
+    if (cached) expect_released(std::exchange(cached, nullptr)->release(), "hipFree in a hook");
+  }));
+  HIP_OK(first.release());
+  cached = nullptr;
+  EXPECT_FALSE(is_live(second.data()));
+}
+
+TEST_F(free_hooks, NoneSurvivesFinalize) {
+  checks("MPL_gpu_finalize: removes every hook, and the next session starts with none");
+  MPL_OK(MPL_gpu_free_hook_register(note<1>));
+  session_.reset();
+  HIP_OK(Buffer(Memory::device).release());
+  session_.emplace();
+  HIP_OK(Buffer(Memory::device).release());
+  EXPECT_EQ(notices, Notices{});
+}
+
+}  // namespace
+}  // namespace understudy::conformance::mpl

@@ -1,0 +1,180 @@
+#include <algorithm>
+
+#include "conformance/mpl/session.hpp"
+#include "conformance/support/overrides.hpp"
+#include "conformance/support/partner.hpp"
+
+namespace understudy::conformance::mpl {
+namespace {
+
+using ipc = WithGpu;
+using Handle = MPL_gpu_ipc_mem_handle_t;
+
+constexpr std::size_t shared_bytes = 100;
+
+Handle export_byte(const void* pointer) {
+  Handle handle{};
+  MPL_OK(create_handle(pointer, &handle));
+  return handle;
+}
+
+/// Maps on its last device while its first is current, sends what it reads and writes a pattern.
+const Role swaps_bytes("swaps-bytes", [](const Channel& to_case) {
+  const Session session;
+  Held mapped(unmap);
+  MPL_OK(map_handle(to_case.receive<Handle>(), handle_of(device_count() - 1), mapped.out()));
+  EXPECT_EQ(current_device(), 0);
+  EXPECT_EQ(query(mapped.data()).type, MPL_GPU_POINTER_DEV);
+  const Bytes seen = read_bytes(mapped.data(), shared_bytes);
+  to_case.send_text(std::string(seen.begin(), seen.end()));
+  write_bytes(mapped.data(), pattern(shared_bytes, 2));
+  const void* pointer = mapped.data();
+  MPL_OK(mapped.release());
+  EXPECT_FALSE(is_live(pointer));
+  EXPECT_EQ(current_device(), 0);
+});
+
+void expect_shared(int owner, std::size_t offset, const Environment& partner_sees) {
+  Bytes content = pattern(odd_size, 1);
+  const Buffer buffer = Buffer::on_device(owner, Memory::device, content);
+  const OnDevice elsewhere(other_device(owner));
+  const Handle handle = export_byte(buffer.data() + offset);
+  EXPECT_EQ(current_device(), other_device(owner));
+  Partner partner(swaps_bytes, partner_sees);
+  partner.send(handle);
+  const std::string seen = partner.receive_text();
+  partner.finish();
+
+  std::uint8_t* window = content.data() + offset;
+  EXPECT_TRUE(same_bytes({seen.begin(), seen.end()}, {window, window + shared_bytes}));
+  std::ranges::copy(pattern(shared_bytes, 2), window);
+  EXPECT_TRUE(same_bytes(buffer.read(), content));
+}
+
+Environment only(const std::string& devices) { return {{"CUDA_VISIBLE_DEVICES", devices}}; }
+
+TEST_F(ipc, BothProcessesSeeTheSameBytes) {
+  checks("MPL_gpu_ipc_handle_map: maps the exporter's memory, not a copy");
+  expect_shared(device_count() - 1, 0, {});
+}
+
+TEST_F(ipc, InteriorPointerMapsToTheSameByte) {
+  checks("MPL_gpu_ipc_handle_create: takes any byte of an allocation");
+  expect_shared(device_count() - 1, 333, {});
+}
+
+TEST_F(ipc, PartnerMayNumberTheDeviceDifferently) {
+  checks("a handle names the memory, not a device number");
+  NEEDS(two_devices());
+  NEEDS(no_visibility_variables());
+  expect_shared(1, 333, only("1"));
+  expect_shared(0, 333, only("1,0"));
+}
+
+TEST_F(ipc, PartnerMaySeeOnlyAPeerOfTheOwner) {
+  checks("MPL_gpu_ipc_handle_map: works when each rank sees only its own GPU");
+  NEEDS(peer_link());
+  NEEDS(no_visibility_variables());
+  const DevicePair link = device_pairs(true).front();
+  expect_shared(link.to, 333, only(std::to_string(link.from)));
+}
+
+const Role maps_two("maps-two", [](const Channel& to_case) {
+  const Session session;
+  Held first(unmap);
+  Held second(unmap);
+  MPL_OK(map_handle(to_case.receive<Handle>(), handle_of(0), first.out()));
+  MPL_OK(map_handle(to_case.receive<Handle>(), handle_of(0), second.out()));
+  MPL_OK(first.release());
+  to_case.send(read_bytes(second.data(), 1).front());
+  MPL_OK(second.release());
+});
+
+TEST_F(ipc, OneUnmapLeavesAnotherMappingOfTheAllocation) {
+  checks("MPL_gpu_ipc_handle_unmap: each map needs its own");
+  const Buffer buffer(Memory::device, pattern(odd_size));
+  for (const std::size_t second_offset : {0, 500}) {
+    const Handle first = export_byte(buffer.data());
+    const Handle second = export_byte(buffer.data() + second_offset);
+    Partner partner(maps_two);
+    partner.send(first);
+    partner.send(second);
+    EXPECT_EQ(partner.receive<std::uint8_t>(), pattern(odd_size)[second_offset]);
+    partner.finish();
+  }
+}
+
+/// Sends the result of mapping a handle on the device that comes with it.
+const Role tries_to_map("tries-to-map", [](const Channel& to_case) {
+  const Session session;
+  Held mapped(unmap);
+  const OnDevice chosen(device_count() - 1);
+  const auto handle = to_case.receive<Handle>();
+  to_case.send(map_handle(handle, to_case.receive<int>(), mapped.out()));
+  EXPECT_EQ(current_device(), device_count() - 1);
+});
+
+int map_in_partner(const Handle& handle, int device) {
+  Partner partner(tries_to_map);
+  partner.send(handle);
+  partner.send(device);
+  const int status = partner.receive<int>();
+  partner.finish();
+  return status;
+}
+
+TEST_F(ipc, StaleHandleIsRefused) {
+  checks(
+      "MPL_gpu_ipc_handle_map: an error once the memory is freed, even if its address is reused");
+  NEEDS(cases::simulator());  // HIP and CUDA leave it undefined
+  cases::expect_finding("use-after-free");
+  const Handle stale = export_byte(Buffer(Memory::device).data());
+  const Buffer successor(Memory::device);
+  EXPECT_TRUE(refused(map_in_partner(stale, 0)));
+}
+
+TEST_F(ipc, MapOnAMissingDeviceIsRefused) {
+  checks("MPL_gpu_ipc_handle_map: never falls back to another device");
+  const Buffer buffer = Buffer::on_device(device_count() - 1, Memory::device, Bytes(odd_size));
+  EXPECT_TRUE(refused(map_in_partner(export_byte(buffer.data()), device_count())));
+}
+
+const Role fails_to_go_back("fails-to-go-back", [](const Channel& to_case) {
+  const Session session;
+  const OnDevice chosen(1);
+  Held mapped(unmap);
+  const Hook failing = fail_call("hipSetDevice", hipErrorUnknown, 2);
+  EXPECT_TRUE(refused(map_handle(to_case.receive<Handle>(), handle_of(0), mapped.out())));
+  EXPECT_EQ(current_device(), 1);
+});
+
+TEST_F(ipc, FailureToChangeDeviceIsReturned) {
+  checks("MPL_gpu_ipc_handle_map: a failed step is an error, and keeps the current device");
+  NEEDS(cases::simulator());
+  NEEDS(two_devices());
+  const Buffer buffer(Memory::device);
+  const Handle handle = export_byte(buffer.data());
+  Partner partner(fails_to_go_back);
+  partner.send(handle);
+  partner.finish();
+}
+
+TEST_F(ipc, OwnHandleIsRefused) {
+  checks("MPL_gpu_ipc_handle_map: the exporting process gets an error, and keeps its device");
+  const Buffer buffer(Memory::device);
+  const OnDevice chosen(device_count() - 1);
+  void* mapped = nullptr;
+  EXPECT_TRUE(refused(map_handle(export_byte(buffer.data()), handle_of(0), &mapped)));
+  EXPECT_EQ(current_device(), device_count() - 1);
+}
+
+TEST_F(ipc, OnlyDeviceMemoryCanBeExported) {
+  checks("errors are returned, never aborted on");
+  Handle handle{};
+  EXPECT_TRUE(refused(create_handle(Buffer(Memory::pageable).data(), &handle)));
+  EXPECT_TRUE(refused(create_handle(nullptr, &handle)));
+  EXPECT_TRUE(refused(unmap(nullptr)));
+}
+
+}  // namespace
+}  // namespace understudy::conformance::mpl

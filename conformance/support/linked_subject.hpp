@@ -1,0 +1,16 @@
+#pragma once
+
+#include <string>
+
+#include "harness/support/input_error.hpp"
+
+namespace understudy::conformance {
+
+/// The Suite::load_subject of a suite that is linked to what it tests, and can load nothing else.
+inline void refuse_other_subject(const std::string& subject) {
+  if (subject.empty()) return;
+  throw InputError("this suite cannot load " + subject +
+                   ": it is linked to its subject (for MPICH, build with MPICH_ROOT)");
+}
+
+}  // namespace understudy::conformance
