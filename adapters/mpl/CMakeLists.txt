@@ -11,6 +11,7 @@ target_link_libraries(mpl_gpu_hip PRIVATE adapter_platform ${CMAKE_DL_LIBS})
 target_link_options(mpl_gpu_hip PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/hip/exports.map)
 
 add_executable(mpl_list_devices hip/list_devices.cpp)
+target_include_directories(mpl_list_devices PRIVATE include)
 target_link_libraries(mpl_list_devices PRIVATE adapter_platform)
 set_target_properties(mpl_list_devices PROPERTIES OUTPUT_NAME mpl-list-devices
                       RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/libexec/understudy)
