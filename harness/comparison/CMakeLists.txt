@@ -7,3 +7,7 @@ file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/generated/platform_differences.inc
 add_library(understudy_differences STATIC differences.cpp)
 target_include_directories(understudy_differences PRIVATE ${PROJECT_BINARY_DIR})
 target_link_libraries(understudy_differences PUBLIC understudy_core PRIVATE PkgConfig::tomlplusplus)
+
+add_library(understudy_comparison STATIC comparison.cpp text.cpp)
+target_link_libraries(understudy_comparison PUBLIC understudy_differences understudy_results
+                      PRIVATE fmt::fmt)

@@ -1,0 +1,81 @@
+#include "real-device/probe/platform.hpp"
+
+#include <dlfcn.h>
+
+#include <filesystem>
+
+#include "harness/support/input_error.hpp"
+
+namespace understudy::real_device {
+namespace {
+
+int version_from(hipError_t (*query)(int*), const char* call) {
+  int version = 0;
+  check(query(&version), call);
+  return version;
+}
+
+std::string dotted(int major, int minor) {
+  return std::to_string(major) + "." + std::to_string(minor);
+}
+
+std::string library_of(const char* symbol) {
+  Dl_info library{};
+  if (dladdr(dlsym(RTLD_DEFAULT, symbol), &library) == 0) return "unknown";
+  return std::filesystem::weakly_canonical(library.dli_fname).filename();
+}
+
+}  // namespace
+
+void check(hipError_t status, const char* call) {
+  if (status != hipSuccess) throw InputError(std::string(call) + " gave " + hipGetErrorName(status));
+}
+
+#ifdef __HIP_PLATFORM_NVIDIA__
+
+std::map<std::string, std::string> describe_runtime() {
+  const auto cuda = [](int version) { return "CUDA " + dotted(version / 1000, version / 10 % 100); };
+  return {{"platform", "nvidia"},
+          {"hip_headers", dotted(HIP_VERSION_MAJOR, HIP_VERSION_MINOR)},
+          {"runtime", cuda(version_from(hipRuntimeGetVersion, "hipRuntimeGetVersion"))},
+          {"runtime_library", library_of("cudaMalloc")},
+          {"driver", cuda(version_from(hipDriverGetVersion, "hipDriverGetVersion"))},
+          {"driver_library", library_of("cuInit")}};
+}
+
+std::string architecture_of(const hipDeviceProp_t& properties) {
+  return "sm_" + std::to_string(properties.major * 10 + properties.minor);
+}
+
+void describe_link(machine_file::LinkSpec& link) {
+  // CUDA does not name the link. Native atomics mean NVLink, which plays XGMI's part.
+  link.type = link.atomics ? machine_file::LinkType::xgmi : machine_file::LinkType::pcie;
+}
+
+#else
+
+std::map<std::string, std::string> describe_runtime() {
+  const int version = version_from(hipRuntimeGetVersion, "hipRuntimeGetVersion");
+  const std::string rocm = dotted(version / 10'000'000, version / 100'000 % 100);
+  return {{"platform", "amd"},
+          {"hip_headers", dotted(HIP_VERSION_MAJOR, HIP_VERSION_MINOR)},
+          {"rocm", rocm},
+          {"runtime", "HIP " + rocm + "." + std::to_string(version % 100'000)},
+          {"runtime_library", library_of("hipMalloc")}};
+}
+
+std::string architecture_of(const hipDeviceProp_t& properties) { return properties.gcnArchName; }
+
+void describe_link(machine_file::LinkSpec& link) {
+  constexpr std::uint32_t hsa_xgmi = 4;
+  std::uint32_t type = 0;
+  std::uint32_t hops = 0;
+  check(hipExtGetLinkTypeAndHopCount(link.from, link.to, &type, &hops),
+        "hipExtGetLinkTypeAndHopCount");
+  link.type = type == hsa_xgmi ? machine_file::LinkType::xgmi : machine_file::LinkType::pcie;
+  link.hops = static_cast<int>(hops);
+}
+
+#endif
+
+}  // namespace understudy::real_device

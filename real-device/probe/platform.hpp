@@ -1,0 +1,25 @@
+#pragma once
+
+// What the probe asks in another way on AMD and on NVIDIA.
+
+#include <hip/hip_runtime_api.h>
+
+#include <map>
+#include <string>
+
+#include "harness/machine_file/machine_spec.hpp"
+
+namespace understudy::real_device {
+
+/// Throws InputError, naming the call and the error.
+void check(hipError_t status, const char* call);
+
+/// "platform" is "amd" or "nvidia"; the rest are the versions and the library that was loaded.
+std::map<std::string, std::string> describe_runtime();
+
+std::string architecture_of(const hipDeviceProp_t& properties);
+
+/// Fills in the type and the hops of a link whose other fields are set.
+void describe_link(machine_file::LinkSpec& link);
+
+}  // namespace understudy::real_device
