@@ -1,3 +1,9 @@
+option(UNDERSTUDY_COVERAGE "Count which lines of the adapters run" OFF)
+if(UNDERSTUDY_COVERAGE)
+  add_compile_options(--coverage -fprofile-update=atomic -O0)
+  add_link_options(--coverage)
+endif()
+
 add_subdirectory(platform)
 if(UNDERSTUDY_HAS_UR AND UNDERSTUDY_HAS_UMF)
   add_subdirectory(ur-hip)

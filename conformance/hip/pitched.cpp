@@ -41,8 +41,7 @@ Bytes after_fill(const Layout& to, std::uint8_t value, hipExtent extent) {
 }
 
 hipPitchedPtr view(const Buffer& buffer, const Layout& layout) {
-  return make_hipPitchedPtr(buffer.data(), layout.row_bytes, layout.row_bytes,
-                            layout.rows_per_slice);
+  return {buffer.data(), layout.row_bytes, layout.row_bytes, layout.rows_per_slice};
 }
 
 TEST_F(pitched, AllocationPadsItsRows) {
