@@ -1,0 +1,1 @@
+understudy_test(comparison SOURCES comparison_test.cpp LINK understudy_comparison)
