@@ -113,7 +113,7 @@ machine_file::MachineSpec capture_machine() {
   if (const hipError_t status = hipGetDeviceCount(&count); status != hipErrorNoDevice) {
     check(status, "hipGetDeviceCount");
   }
-  machine_file::MachineSpec machine{.name = "captured"};
+  machine_file::MachineSpec machine{.name = "device"};
   for (int from = 0; from < count; ++from) {
     machine.devices.push_back(capture_device(from));
     for (int to = 0; to < count; ++to) {

@@ -1,21 +1,29 @@
-// device-probe: writes what the HIP runtime shows to standard output, as one line of JSON.
+// device-probe FILE: writes what the HIP runtime shows, as the results of a run with no cases.
 // `understudy` loads no GPU runtime itself, so that a broken driver cannot take it down.
 
-#include <iostream>
-#include <nlohmann/json.hpp>
+#include <cstdio>
+#include <cstdlib>
 
 #include "harness/controls/simulator.hpp"
+#include "harness/results/results.hpp"
+#include "harness/support/files.hpp"
+#include "harness/support/input_error.hpp"
 #include "real-device/probe/capture.hpp"
 #include "real-device/probe/platform.hpp"
 
-int main() {
+int main(int argc, char** argv) {
   using namespace understudy;
-  nlohmann::json report{{"format", 1}, {"simulated", controls::simulator() != nullptr}};
   try {
-    report["runtime"] = real_device::describe_runtime();
-    report["machine"] = machine_file::to_toml(real_device::capture_machine());
+    if (argc != 2) throw InputError("usage: device-probe FILE");
+    const machine_file::MachineSpec machine = real_device::capture_machine();
+    const results::Run run{.command = "capture",
+                           .tier = controls::simulator() != nullptr ? "mock" : "device",
+                           .ran_on = real_device::describe_runtime(),
+                           .machines = {{machine.name, to_toml(machine)}}};
+    files::write_atomically(argv[1], to_json(run));
+    return EXIT_SUCCESS;
   } catch (const std::exception& error) {
-    report["error"] = error.what();
+    std::fprintf(stderr, "%s\n", error.what());
+    return EXIT_FAILURE;
   }
-  std::cout << '\n' << report.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace) << '\n';
 }

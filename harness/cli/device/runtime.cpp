@@ -1,0 +1,157 @@
+#include "harness/cli/device/runtime.hpp"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstdlib>
+#include <cstring>
+#include <sstream>
+
+#include "harness/cli/common/elf_file.hpp"
+#include "harness/cli/common/environment.hpp"
+#include "harness/cli/common/installation.hpp"
+#include "harness/cli/common/options.hpp"
+#include "harness/cli/common/workers.hpp"
+#include "harness/machine_file/machine_spec.hpp"
+#include "harness/runner/isolation/supervisor.hpp"
+#include "harness/support/input_error.hpp"
+#include "harness/support/text.hpp"
+
+namespace understudy::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+// A large node whose driver is not kept loaded takes most of a minute to start.
+constexpr double probe_seconds = 120;
+
+fs::path probe_program() { return installation::suites_folder() / "device-probe"; }
+
+std::string library_name(int abi) { return fmt::format("libamdhip64.so.{}", abi); }
+
+/// A ROCm that the user names is the only one tried, so a typing error never tests another.
+std::vector<fs::path> runtime_folders() {
+  std::vector<fs::path> folders;
+  const char* library_path = std::getenv("LD_LIBRARY_PATH");
+  std::istringstream entries(library_path == nullptr ? "" : library_path);
+  for (std::string entry; std::getline(entries, entry, ':');) folders.emplace_back(entry);
+
+  std::vector<fs::path> roots = {"/opt/rocm", "/usr"};
+  for (const char* variable : {"HIP_ROOT", "ROCM_PATH"}) {
+    const char* root = std::getenv(variable);
+    if (root != nullptr && *root != '\0') roots = {root};
+  }
+  for (const fs::path& root : roots) {
+    for (const char* folder : {"lib", "lib64", "lib/x86_64-linux-gnu"}) {
+      folders.push_back(root / folder);
+    }
+  }
+  return folders;
+}
+
+std::optional<fs::path> runtime_folder(int abi) {
+  std::error_code ignored;
+  for (const fs::path& folder : runtime_folders()) {
+    if (exists(folder / library_name(abi), ignored)) return absolute(folder);
+  }
+  return std::nullopt;
+}
+
+isolation::Ending run_probe(const fs::path& answer) {
+  const std::optional<int> abi = read_elf(probe_program()).hip_abi();
+  const auto become_probe = [&] {
+    offer_real_runtime(abi);
+    execute({probe_program(), answer});
+    fmt::print(stderr, "cannot run {}: {}\n", probe_program().string(), std::strerror(errno));
+    return could_not_run;
+  };
+  const Service service = [&](isolation::Channel& owner, const fs::path& /*scratch*/) {
+    isolation::Supervisor supervisor(owner);
+    while (owner.receive()) {
+      const auto ending = supervisor.run({.timeout_seconds = probe_seconds}, become_probe);
+      if (ending) owner.send(to_message(*ending));
+    }
+    return EXIT_SUCCESS;
+  };
+
+  isolation::Ending ending;
+  WorkerPool pool(1);
+  pool.add({&service, {"probe"}, [&](const Outcome& outcome) {
+              ending = outcome.reply ? isolation::ending_from(*outcome.reply)
+                                     : outcome.worker_ending;
+            }});
+  pool.run();
+  return ending;
+}
+
+[[noreturn]] void refuse_missing_runtime(int abi) {
+  throw InputError(fmt::format(
+      "there is no HIP runtime here: {} was not found; set ROCM_PATH to a ROCm {} install",
+      library_name(abi), abi));
+}
+
+[[noreturn]] void explain_failure(const isolation::Ending& ending) {
+  const std::string_view output = text::trimmed(ending.output);
+  const std::string_view last_line = output.substr(output.rfind('\n') + 1);
+  const auto cannot_find = [&](const std::string& library) {
+    return last_line.find(library + ": cannot open") != std::string_view::npos;
+  };
+  if (cannot_find("libcuda.so.1")) {
+    throw InputError("there is no NVIDIA driver here: libcuda.so.1 was not found");
+  }
+  const int abi = installation::hip_abis().front();
+  if (cannot_find(library_name(abi))) refuse_missing_runtime(abi);
+  const bool has_explained = ending.kind == isolation::Ending::Kind::exited && !last_line.empty();
+  throw InputError(fmt::format("the GPU runtime does not work here: {}",
+                               has_explained ? std::string(last_line)
+                                             : "the process that asked it " + to_text(ending)));
+}
+
+std::string why_no_device(const ProbedMachine& probed) {
+  const char* node = probed.runtime.at("platform") == "nvidia" ? "/dev/nvidiactl" : "/dev/kfd";
+  for (const char* name : {"ROCR_VISIBLE_DEVICES", "HIP_VISIBLE_DEVICES", "CUDA_VISIBLE_DEVICES"}) {
+    if (const char* value = std::getenv(name)) return fmt::format("{} is '{}'", name, value);
+  }
+  if (access(node, F_OK) != 0) return fmt::format("there is no driver, since {} is missing", node);
+  if (access(node, R_OK | W_OK) != 0) return fmt::format("this user may not open {}", node);
+  return "its driver is there, but has none that it supports";
+}
+
+}  // namespace
+
+// A suite's RUNPATH leads to the simulator, and the library path comes before it.
+void offer_real_runtime(std::optional<int> hip_abi) {
+  if (!hip_abi) return;
+  if (const auto folder = runtime_folder(*hip_abi)) prepend_to_variable("LD_LIBRARY_PATH", *folder);
+}
+
+ProbedMachine probe_machine() {
+  const ScratchFolder scratch;
+  const fs::path answer = scratch.path() / "machine.json";
+  if (const isolation::Ending ending = run_probe(answer); !ending.is_success()) {
+    explain_failure(ending);
+  }
+  const results::Run seen = results::load(answer);
+  const results::Machine& machine = seen.machines.at(0);
+  return {.machine = machine,
+          .runtime = seen.ran_on,
+          .device_count = machine_file::parse_machine(machine.file, machine.name).devices.size(),
+          .is_simulated = seen.tier == "mock"};
+}
+
+void require_real_gpu(const ProbedMachine& probed) {
+  if (probed.is_simulated) {
+    const int abi = installation::hip_abis().front();
+    if (!runtime_folder(abi)) refuse_missing_runtime(abi);
+    throw InputError(
+        "the simulator was loaded in place of the real HIP runtime; look for it in "
+        "LD_LIBRARY_PATH, LD_PRELOAD, LD_AUDIT and ROCM_PATH");
+  }
+  if (probed.device_count == 0) {
+    throw InputError(
+        fmt::format("{} finds no GPU: {}", probed.runtime.at("runtime"), why_no_device(probed)));
+  }
+}
+
+}  // namespace understudy::cli
