@@ -17,11 +17,15 @@ add_executable(understudy
   common/summary.cpp
   common/terminal.cpp
   common/workers.cpp
+  device/capture.cpp
+  device/compare.cpp
+  device/runtime.cpp
   run/program.cpp
   run/run.cpp
   sweep/sweep.cpp
   sweep/trials.cpp)
-target_link_libraries(understudy PRIVATE understudy_report understudy_isolation CLI11::CLI11 fmt::fmt
+target_link_libraries(understudy PRIVATE understudy_comparison understudy_report
+                      understudy_isolation CLI11::CLI11 fmt::fmt
                       PkgConfig::libelf hip_bindings $<TARGET_NAME_IF_EXISTS:ur_facts>)
 # It spends its life waiting for other processes.
 target_compile_options(understudy PRIVATE -O1)

@@ -17,6 +17,8 @@
 #include "harness/cli/common/installation.hpp"
 #include "harness/cli/common/terminal.hpp"
 #include "harness/cli/common/workers.hpp"
+#include "harness/cli/device/capture.hpp"
+#include "harness/cli/device/compare.hpp"
 #include "harness/cli/run/run.hpp"
 #include "harness/cli/sweep/sweep.hpp"
 #include "harness/machine_file/describe.hpp"
@@ -146,6 +148,10 @@ void add_check(CLI::App& app, Action& chosen) {
   command.add_flag("--sweep", options->sweep, "Also fail each HIP call of the subject in turn");
   command.add_flag("--list", options->list, "Print the selected cases, and run none");
   add_text(command, "--shard", "I/N", options->shard, "Only the Ith of N parts, counted from 1");
+  add_number<std::size_t>(command, "--require-devices", "N", options->required_devices, 1, 256,
+                          "In the device tier, do not run with fewer GPUs");
+  add_number<std::size_t>(command, "--require-cases", "N", options->required_cases, 1, 1'000'000,
+                          "Exit with 2 if fewer cases execute");
   add_limits(command, options->jobs, options->timeout_seconds, options->repeats,
              fmt::format("Seconds for each case (default {})", default_case_seconds));
   add_simulation_options(command, options->simulation, true);
@@ -186,6 +192,24 @@ void add_machines(CLI::App& app, Action& chosen) {
         return all_as_expected;
       });
   add_text(command, "machine", "NAME|FILE", *machine, "A built-in machine or a machine file");
+}
+
+void add_capture(CLI::App& app, Action& chosen) {
+  const auto name = std::make_shared<std::string>("captured");
+  CLI::App& command = add_command(
+      app, chosen, "capture", "Print the real machine that this is as a machine file",
+      "understudy capture --name my-node > my-node.toml", [name] { return capture(*name); });
+  add_text(command, "--name", "NAME", *name, "What the file calls the machine (default captured)");
+}
+
+void add_compare(CLI::App& app, Action& chosen) {
+  const auto folders = std::make_shared<std::pair<std::string, std::string>>();
+  CLI::App& command =
+      add_command(app, chosen, "compare", "Show where two runs differ, and their match rate",
+                  "understudy compare mock-results device-results",
+                  [folders] { return compare(folders->first, folders->second); });
+  add_text(command, "A", "DIR", folders->first, "The --out folder of one run")->required();
+  add_text(command, "B", "DIR", folders->second, "That of the other")->required();
 }
 
 void add_report(CLI::App& app, Action& chosen) {
@@ -245,6 +269,8 @@ int dispatch(std::vector<std::string> words) {
   add_run(app, chosen, after_dashes);
   add_sweep(app, chosen, after_dashes);
   add_machines(app, chosen);
+  add_capture(app, chosen);
+  add_compare(app, chosen);
   add_report(app, chosen);
   add_api_names(app, chosen);
 

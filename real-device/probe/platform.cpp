@@ -28,13 +28,16 @@ std::string library_of(const char* symbol) {
 }  // namespace
 
 void check(hipError_t status, const char* call) {
-  if (status != hipSuccess) throw InputError(std::string(call) + " gave " + hipGetErrorName(status));
+  if (status != hipSuccess)
+    throw InputError(std::string(call) + " gave " + hipGetErrorName(status));
 }
 
 #ifdef __HIP_PLATFORM_NVIDIA__
 
 std::map<std::string, std::string> describe_runtime() {
-  const auto cuda = [](int version) { return "CUDA " + dotted(version / 1000, version / 10 % 100); };
+  const auto cuda = [](int version) {
+    return "CUDA " + dotted(version / 1000, version / 10 % 100);
+  };
   return {{"platform", "nvidia"},
           {"hip_headers", dotted(HIP_VERSION_MAJOR, HIP_VERSION_MINOR)},
           {"runtime", cuda(version_from(hipRuntimeGetVersion, "hipRuntimeGetVersion"))},

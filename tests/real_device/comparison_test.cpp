@@ -80,10 +80,11 @@ TEST(Compare, FailureDiffersUnlessAnExpectationExplainsIt) {
 }
 
 TEST(Compare, RunsOnSeveralMachinesArePairedByMachine) {
-  const Comparison result = compare(
-      run_of({{.name = "a", .machine = "x"}, {.name = "a", .machine = "y"}}),
-      run_of({{.name = "a", .machine = "y", .status = Status::fail}, {.name = "a", .machine = "x"}}),
-      {});
+  const Comparison result =
+      compare(run_of({{.name = "a", .machine = "x"}, {.name = "a", .machine = "y"}}),
+              run_of({{.name = "a", .machine = "y", .status = Status::fail},
+                      {.name = "a", .machine = "x"}}),
+              {});
   EXPECT_THAT(to_text(result), HasSubstr("a on y: A pass, B fail"));
   EXPECT_THAT(to_text(result), HasSubstr("Cases: 1 of 2 match (50.0%)"));
 }

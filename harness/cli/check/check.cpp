@@ -62,6 +62,7 @@ class Session {
   struct Entry {
     std::string name;
     std::size_t place;
+    std::optional<CaseResult> first_failure;  // of a case that is being rerun
   };
 
   struct CleanRun {
@@ -101,11 +102,29 @@ class Session {
       if (is_swept(stage) && account.death == results::Status::pass && !account.skipped) {
         clean_runs_[entry->place] = {&stage, std::move(account), sites_in(outcome.evidence)};
       }
-      record(stage, entry->place, std::move(result), request.faults);
+      if (entry->first_failure) result = after_rerun(*entry->first_failure, std::move(result));
+      if (!entry->first_failure && deserves_rerun(result)) {
+        pool_.add_next(job_for(stage, {{entry->name, entry->place, result}}));
+      } else {
+        record(stage, entry->place, std::move(result), request.faults);
+      }
       batch.erase(entry);
     }
-    // A crash costs one case: the rest of its batch gets a fresh process.
+    // A crash or a failure costs one case: the rest of its batch gets a fresh process.
     if (!batch.empty()) pool_.add_next(job_for(stage, batch));
+  }
+
+  // On a real GPU another job, or an earlier case of the batch, may be to blame.
+  [[nodiscard]] bool deserves_rerun(CaseResult result) const {
+    if (options_.is_mock_tier()) return false;
+    apply_expectations(expectations_, options_.tier, result);
+    return is_failure(result.status);
+  }
+
+  static CaseResult after_rerun(const CaseResult& first, CaseResult second) {
+    if (second.status != results::Status::pass) return first;
+    second.flaky = first.reason;
+    return second;
   }
 
   // A suite without a subject makes every call itself, so there is nobody to put to the test.
@@ -235,6 +254,11 @@ int exit_status(const CheckOptions& options, const results::Run& run, const Sess
   if (has_trouble) return found_trouble;
   if (unreached) return could_not_run;
   if (!executed_any(run)) throw InputError("no case executed: all were skipped");
+  const std::size_t executed = run.cases.size() - results::count(run.cases, results::Status::skip);
+  if (executed < options.required_cases) {
+    throw InputError(fmt::format("--require-cases is {}, but only {} executed",
+                                 options.required_cases, executed));
+  }
   const auto is_a_trial = [](const CaseResult& result) {
     return !result.fault.empty() && result.status != results::Status::skip;
   };

@@ -25,6 +25,8 @@ struct CheckOptions {
   std::string shard = "1/1";
   double timeout_seconds = default_case_seconds;
   bool list = false;
+  std::size_t required_devices = 0;
+  std::size_t required_cases = 0;
 
   [[nodiscard]] bool is_mock_tier() const { return tier == "mock"; }
 };

@@ -13,6 +13,7 @@
 #include "harness/cli/common/environment.hpp"
 #include "harness/cli/common/installation.hpp"
 #include "harness/cli/common/recorder.hpp"
+#include "harness/cli/device/runtime.hpp"
 #include "harness/controls/simulator.hpp"
 #include "harness/runner/protocol.hpp"
 #include "harness/support/input_error.hpp"
@@ -62,7 +63,7 @@ Service runner_for(const SuiteProgram& suite, const Scenario& scenario, bool is_
       offer_simulator(scenario.settings, scratch);
     } else {
       export_settings(scenario.settings);
-      device_tier::offer_real_runtime(suite.hip_abi);
+      offer_real_runtime(suite.hip_abi);
     }
     dup2(owner.descriptor(), STDIN_FILENO);
     execute({suite.file, std::string(runner::serve_option), std::string(runner::protocol_version),
@@ -129,6 +130,8 @@ results::CaseResult Stage::blank_result(const std::string& name) const {
   } else if (scenario->is_simulated) {
     const int abi = suite->hip_abi.value_or(installation::hip_abis().front());
     result.rocm = to_text(default_rocm_version(abi));
+  } else if (scenario->real_runtime.contains("rocm")) {
+    result.rocm = scenario->real_runtime.at("rocm");
   }
   const std::string& own = suite->subject.built_for;
   result.what_if =
@@ -143,6 +146,9 @@ Plan::Plan(const CheckOptions& options)
                                         : std::vector{device_tier::this_machine(options)}),
       suites_(find_suites(options)) {
   if (options.is_mock_tier()) require_simulator();
+  if (options.is_mock_tier() && options.required_devices != 0) {
+    throw InputError("--require-devices needs --tier device");
+  }
   for (const SuiteProgram& suite : suites_) {
     for (const Scenario& scenario : scenarios_) {
       stages_.push_back({&suite, &scenario, runner_for(suite, scenario, options.is_mock_tier())});
@@ -215,7 +221,7 @@ void Plan::try_subjects(WorkerPool& pool) const {
 results::Run Plan::heading() const {
   results::Run run = heading_for("check");
   run.tier = options_.tier;
-  if (!options_.is_mock_tier()) run.ran_on["runtime"] = "real";
+  for (const auto& [key, value] : scenarios_.front().real_runtime) run.ran_on[key] = value;
   run.shard = shard_;
   for (const SuiteProgram& suite : suites_) {
     if (!suite.cases.empty()) run.subjects.push_back(suite.subject);

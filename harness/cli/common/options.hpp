@@ -33,6 +33,7 @@ struct Scenario {
   results::Machine machine;
   Settings settings;  // without a journal folder
   bool is_simulated = true;
+  std::map<std::string, std::string> real_runtime;  // otherwise: its platform and versions
 
   /// The options that select it again, from any folder.
   [[nodiscard]] std::vector<std::string> arguments() const;

@@ -84,6 +84,12 @@ void print_skips(std::FILE* stream, const results::Run& run) {
 
 void print_failures(std::FILE* stream, const results::Run& run) {
   for (const auto& group : results::group_by_cause(run.cases)) print_group(stream, run, group);
+  for (const CaseResult& result : run.cases) {
+    if (result.flaky.empty()) continue;
+    fmt::print(stream, "{} {} passed when run again; at first: {}\n",
+               painted(stream, Colour::yellow, "FLAKY"), text::printable(result.name),
+               results::headline({.reason = result.flaky}));
+  }
 }
 
 void print_summary(std::FILE* stream, const results::Run& run, double seconds) {

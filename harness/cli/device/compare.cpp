@@ -18,9 +18,10 @@ results::Run load_finished(const std::string& folder) {
 
 void introduce(std::string_view letter, const std::string& folder, const results::Run& run) {
   const auto runtime = run.ran_on.find("runtime");
-  fmt::print("{}: {}\n", letter,
-             text::printable(fmt::format("{} ({} tier{})", folder, run.tier,
-                                         runtime == run.ran_on.end() ? "" : ", " + runtime->second)));
+  fmt::print(
+      "{}: {}\n", letter,
+      text::printable(fmt::format("{} ({} tier{})", folder, run.tier,
+                                  runtime == run.ran_on.end() ? "" : ", " + runtime->second)));
 }
 
 }  // namespace

@@ -78,8 +78,8 @@ isolation::Ending run_probe(const fs::path& answer) {
   isolation::Ending ending;
   WorkerPool pool(1);
   pool.add({&service, {"probe"}, [&](const Outcome& outcome) {
-              ending = outcome.reply ? isolation::ending_from(*outcome.reply)
-                                     : outcome.worker_ending;
+              ending =
+                  outcome.reply ? isolation::ending_from(*outcome.reply) : outcome.worker_ending;
             }});
   pool.run();
   return ending;
@@ -103,9 +103,9 @@ isolation::Ending run_probe(const fs::path& answer) {
   const int abi = installation::hip_abis().front();
   if (cannot_find(library_name(abi))) refuse_missing_runtime(abi);
   const bool has_explained = ending.kind == isolation::Ending::Kind::exited && !last_line.empty();
-  throw InputError(fmt::format("the GPU runtime does not work here: {}",
-                               has_explained ? std::string(last_line)
-                                             : "the process that asked it " + to_text(ending)));
+  throw InputError(fmt::format(
+      "the GPU runtime does not work here: {}",
+      has_explained ? std::string(last_line) : "the process that asked it " + to_text(ending)));
 }
 
 std::string why_no_device(const ProbedMachine& probed) {

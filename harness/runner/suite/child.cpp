@@ -24,6 +24,11 @@ using Kind = Record::Kind;
 
 std::atomic<bool> has_returned = false;
 
+void announce_return() {
+  has_returned = true;
+  logbook::write({Kind::returned, ""});
+}
+
 std::string failure_text(const testing::TestPartResult& part) {
   std::string_view message = text::trimmed(part.message());
   if (message.starts_with("Failed\n")) message.remove_prefix(std::string_view("Failed\n").size());
@@ -68,6 +73,11 @@ class Listener final : public testing::EmptyTestEventListener {
       logbook::write({Kind::findings_kept, std::to_string(raised)});
     }
     logbook::end_case();
+    // After a device fault every later call fails, so the rest of a batch needs a fresh process.
+    if (has_failed_ && request_.cases.size() > 1) {
+      announce_return();
+      std::exit(EXIT_SUCCESS);
+    }
   }
 
  private:
@@ -126,8 +136,7 @@ void carry_out(const Request& request, const cases::Suite& suite) {
   } catch (const InputError& error) {
     logbook::write({Kind::bad_input, error.what()});
   }
-  has_returned = true;
-  logbook::write({Kind::returned, ""});
+  announce_return();
 }
 
 }  // namespace understudy::runner

@@ -1,0 +1,47 @@
+// A HIP runtime that is not the simulator, with one device that can only be described. It gets the
+// device tier past its pre-flight check on a machine with no GPU.
+
+#include <hip/hip_runtime_api.h>
+
+#include <cstdio>
+#include <cstdlib>
+#include <string_view>
+
+hipError_t hipGetDeviceCount(int* count) {
+  const char* variable = std::getenv("BARE_RUNTIME");
+  const std::string_view mood = variable == nullptr ? "" : variable;
+  if (mood == "crashes") std::abort();
+  *count = 1;
+  return mood == "is too new" ? hipErrorInsufficientDriver : hipSuccess;
+}
+
+hipError_t hipGetDeviceProperties(hipDeviceProp_t* properties, int /*device*/) {
+  std::snprintf(properties->name, sizeof properties->name, "Bare \"card\"");
+  std::snprintf(properties->gcnArchName, sizeof properties->gcnArchName, "gfx90a");
+  properties->major = 9;
+  properties->multiProcessorCount = 7;
+  properties->warpSize = 64;
+  properties->totalGlobalMem = 1 << 30;
+  properties->sharedMemPerBlock = properties->l2CacheSize = 1 << 16;
+  properties->clockRate = properties->memoryClockRate = 1'000'000;
+  properties->memoryBusWidth = 128;
+  return hipSuccess;
+}
+
+hipError_t hipDeviceGetAttribute(int* /*value*/, hipDeviceAttribute_t /*which*/, int /*device*/) {
+  return hipErrorInvalidValue;
+}
+
+hipError_t hipDeviceGetPCIBusId(char* text, int size, int /*device*/) {
+  std::snprintf(text, size, "0000:41:00.0");
+  return hipSuccess;
+}
+
+hipError_t hipRuntimeGetVersion(int* version) {
+  *version = 60'241'134;
+  return hipSuccess;
+}
+
+const char* hipGetErrorName(hipError_t status) {
+  return status == hipErrorInsufficientDriver ? "hipErrorInsufficientDriver" : "hipErrorUnknown";
+}

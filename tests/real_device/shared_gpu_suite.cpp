@@ -1,0 +1,48 @@
+// Cases that behave as cases do on a shared GPU. Each notes its process in the file "starts".
+
+#include <unistd.h>
+
+#include <cstdlib>
+#include <fstream>
+
+#include "harness/runner/case.hpp"
+#include "harness/support/files.hpp"
+
+namespace {
+
+bool device_has_faulted = false;
+
+class gpu : public testing::Test {
+  void SetUp() override {
+    const std::string name = testing::UnitTest::GetInstance()->current_test_info()->name();
+    understudy::files::append("starts", name + " " + std::to_string(getpid()) + "\n");
+    ASSERT_FALSE(device_has_faulted);
+  }
+};
+
+TEST_F(gpu, Passes) {}
+
+TEST_F(gpu, NeedsTheSimulator) { NEEDS(understudy::cases::simulator()); }
+
+TEST_F(gpu, FaultsTheDevice) {
+  device_has_faulted = true;
+  FAIL() << "an illegal address";
+}
+
+TEST_F(gpu, FollowsTheFault) {}
+
+TEST_F(gpu, Crashes) { std::abort(); }
+
+TEST_F(gpu, FailsOnce) {
+  if (std::ifstream("has-failed")) return;
+  understudy::files::append("has-failed", "yes");
+  FAIL() << "another job had the memory";
+}
+
+TEST_F(gpu, Hangs) { pause(); }
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  return understudy::cases::run_suite(argc, argv, {.name = "shared"});
+}
