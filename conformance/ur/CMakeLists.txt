@@ -13,7 +13,8 @@ understudy_add_suite(ur
     cases/transfer.cpp cases/usm.cpp
     random/player.cpp random/sequence.cpp
     support/bench.cpp support/bytes.cpp support/families.cpp support/handles.cpp support/info.cpp
-    support/kernels.cpp support/machine.cpp support/native.cpp support/results.cpp
+    support/kernels.cpp support/machine.cpp support/native.cpp support/ptx_kernels.cpp
+    support/results.cpp
   HIP_SOURCES probe/hip_probe.cpp
   LINK ur_subject code_object
   SUBJECT ur_adapter_hip)

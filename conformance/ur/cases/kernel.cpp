@@ -82,7 +82,6 @@ TEST(kernel, EachDimensionKeepsItsSizes) {
 
 TEST(kernel, EachLaunchHasItsOwnOffset) {
   checks("urEnqueueKernelLaunch, HIP.rst: a kernel that is instrumented for it gets the offset");
-  NEEDS(simulator());
   const Bench bench;
   const BuiltKernel kernel(bench, "report_offset");
   const Memory result = bench.memory(MemoryKind::host, noise(sizeof(Counts), 1));

@@ -4,6 +4,8 @@
 #include <map>
 #include <mutex>
 
+#include "conformance/support/platform.hpp"
+#include "conformance/ur/support/ptx_kernels.hpp"
 #include "harness/code_object/writer.hpp"
 #include "harness/controls/simulator.hpp"
 
@@ -77,20 +79,26 @@ Bytes write_binary(const std::string& architecture) {
   return bytes_at(image.data(), image.size());
 }
 
+Bytes write_ptx(int ordinal) {
+  const std::string text = ptx_program(ordinal);
+  return bytes_at(text.c_str(), text.size() + 1);
+}
+
 const Bytes& lasting_binary(Device device) {
   demand(kernels());
   static std::mutex mutex;
-  static std::map<std::string, Bytes> binaries;
-  const std::string architecture = hip().device_facts(ordinal_of(device)).architecture;
+  static std::map<int, Bytes> binaries;
+  const int ordinal = ordinal_of(device);
+  const std::string architecture = hip().device_facts(ordinal).architecture;
   const std::lock_guard lock(mutex);
-  Bytes& binary = binaries[architecture];
-  if (binary.empty()) binary = write_binary(architecture);
+  Bytes& binary = binaries[ordinal];
+  if (binary.empty()) binary = on_nvidia ? write_ptx(ordinal) : write_binary(architecture);
   return binary;
 }
 
 }  // namespace
 
-Need kernels() { return {simulator().met && has_hip(), "a kernel compiled for this device"}; }
+Need kernels() { return {(simulator().met || on_nvidia) && has_hip(), "a kernel compiled for this device"}; }
 
 Bytes program_binary(Device device) { return lasting_binary(device); }
 
