@@ -41,7 +41,8 @@ struct LongName {
   static constexpr int table_position = 0;
 
   static ur_result_t call(auto&& function) {
-    return function(reinterpret_cast<ur_device_handle_t>(1), reinterpret_cast<ur_device_handle_t>(2));
+    return function(reinterpret_cast<ur_device_handle_t>(1),
+                    reinterpret_cast<ur_device_handle_t>(2));
   }
 };
 
@@ -89,13 +90,14 @@ void upstream_mock(benchmark::State& state) {
   if (library == nullptr) return state.SkipWithError(dlerror());
   const auto callbacks =
       reinterpret_cast<UpstreamCallbacks& (*)()>(dlsym(library, "_ZN4mock12getCallbacksEv"));
-  const auto get_table = reinterpret_cast<ur_result_t (*)(ur_api_version_t, void*)>(
-      dlsym(library, Api::table_getter));
+  const auto get_table =
+      reinterpret_cast<ur_result_t (*)(ur_api_version_t, void*)>(dlsym(library, Api::table_getter));
   std::remove_const_t<decltype(Api::ours)> table[32]{};
-  if (!callbacks || !get_table || get_table(UR_API_VERSION_CURRENT, static_cast<void*>(table)) != UR_RESULT_SUCCESS) {
+  if (!callbacks || !get_table ||
+      get_table(UR_API_VERSION_CURRENT, static_cast<void*>(table)) != UR_RESULT_SUCCESS) {
     return state.SkipWithError("UPSTREAM_UR_MOCK is not the mock of this release of UR");
   }
-  callbacks().replace = {{Api::name, [](void*) { return count_call(); }}};
+  callbacks().replace[Api::name] = [](void*) { return count_call(); };
   measure<Api>(state, table[Api::table_position]);
   state.counters.clear();  // it does not bind to the operator new below
 }

@@ -89,7 +89,8 @@ void copy_and_synchronize(benchmark::State& state) {
 }
 BENCHMARK(copy_and_synchronize)->ArgName("streams")->RangeMultiplier(10)->Range(1, 1'000);
 
-/// Each stream has a buffer of its own, and all are busy when the host waits. One round is one fill.
+/// Each stream has a buffer of its own, and all are busy when the host waits. One round is one
+/// fill.
 void fill_without_waiting(benchmark::State& state) {
   Streams streams(state.range(0));
   Buffers buffers(state.range(0));

@@ -34,14 +34,14 @@ class HookScope {
  public:
   HookScope(Call& call, HookSlot& slot, std::uint64_t order)
       : call_(call), hook_{&slot, order, call.running_hook} {
-    ++slot.running;
+    slot.count_running(1);
     call.running_hook = &hook_;
   }
   HookScope(const HookScope&) = delete;
   HookScope& operator=(const HookScope&) = delete;
   ~HookScope() {
     call_.running_hook = hook_.outer;
-    --hook_.slot->running;
+    hook_.slot->count_running(-1);
     if (hook_.removed) hook_.slot->vacate();
   }
 
@@ -108,7 +108,7 @@ Candidate hook_following(std::uint64_t last, const Call& call) {
   return call.seam->default_behaviour(*call.binding, arguments);
 }
 
-Status run_hooked(Call& call) {
+[[gnu::noinline]] Status run_hooked(Call& call) {
   Status status = 0;
   for (Candidate hook{nullptr, UINT64_MAX};
        status == 0 &&
@@ -123,12 +123,22 @@ Status run_hooked(Call& call) {
   return status;
 }
 
-Status run(Call& call, const EntryPoint& entry) {
-  if (entry.hook_count != 0) return run_hooked(call);
+[[gnu::always_inline]] inline Status run(Call& call, EntryPoint& entry) {
+  if (entry.hook_count != 0) {
+    // The usual entry point has only ever had one replacement, so there is no order to find.
+    HookSlot* only = entry.slots(HookKind::replace);
+    if (only == nullptr || only->next != nullptr || entry.slots(HookKind::before) != nullptr ||
+        entry.slots(HookKind::after) != nullptr) {
+      return run_hooked(call);
+    }
+    const std::uint64_t order = only->order;
+    Status status = 0;
+    if (order != 0 && run_hook(call, {only, order}, call.arguments, status)) return status;
+  }
   return call.seam->default_behaviour(*call.binding, call.arguments);
 }
 
-[[gnu::noinline]] Status run_observed(Call& call, const EntryPoint& entry) {
+[[gnu::noinline]] Status run_observed(Call& call, EntryPoint& entry) {
   Observation observation(call);
   const Status status = run(call, entry);
   observation.finish(status);

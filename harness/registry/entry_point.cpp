@@ -1,11 +1,16 @@
 #include "harness/registry/entry_point.hpp"
 
+#include <linux/membarrier.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
 #include <map>
 #include <mutex>
 #include <string>
 #include <thread>
 #include <utility>
 
+#include "harness/support/fatal.hpp"
 #include "harness/support/immortal.hpp"
 
 namespace understudy {
@@ -18,12 +23,29 @@ struct EntryPoints {
   std::uint64_t last_order = 0;
 };
 
+long membarrier(int command) { return syscall(SYS_membarrier, command, 0, 0); }
+
+/// Null where an old kernel or a sandbox has no barrier, so that every thread takes the slow way.
+const void* home_for_this_thread() {
+  static const long commands = membarrier(MEMBARRIER_CMD_QUERY);
+  const bool has_barrier = commands > 0 && (commands & MEMBARRIER_CMD_PRIVATE_EXPEDITED) != 0;
+  return has_barrier ? __builtin_thread_pointer() : nullptr;
+}
+
+void order_every_threads_accesses() {
+  if (membarrier(MEMBARRIER_CMD_REGISTER_PRIVATE_EXPEDITED) != 0 ||
+      membarrier(MEMBARRIER_CMD_PRIVATE_EXPEDITED) != 0) {
+    cannot_run("the kernel offers membarrier, but refused it");
+  }
+}
+
 HookSlot& take_slot(EntryPoint& entry, detail::HookKind kind) {
+  const void* home = home_for_this_thread();
   std::atomic<HookSlot*>& head = entry.slots(kind);
   for (HookSlot* slot = head; slot != nullptr; slot = slot->next) {
-    if (!slot->taken.exchange(true)) return *slot;
+    if (slot->home == home && !slot->taken.exchange(true)) return *slot;
   }
-  head = new HookSlot{.taken = true, .next = head, .owner = &entry};
+  head = new HookSlot{.home = home, .taken = true, .next = head, .owner = &entry};
   return *head;
 }
 
@@ -125,9 +147,12 @@ void Hook::remove() noexcept {
   if (slot == nullptr) return;
   slot->order = 0;
   --slot->owner->hook_count;
+  if (slot->home != nullptr && !slot->is_at_home()) registry::order_every_threads_accesses();
 
   registry::RunningHook* own = registry::find_running(registry::current_call(), *slot);
-  while (slot->running > (own == nullptr ? 0U : 1U)) std::this_thread::yield();
+  while (slot->running_at_home + slot->running_elsewhere > (own == nullptr ? 0U : 1U)) {
+    std::this_thread::yield();
+  }
   if (own == nullptr) {
     slot->vacate();
   } else {

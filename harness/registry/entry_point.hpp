@@ -14,10 +14,16 @@
 namespace understudy::registry {
 
 /// Room for one hook. Slots are reused but never freed or unlinked, so a call may look at one at
-/// any time. It may touch the rest only after raising `running` and seeing `order` unchanged.
+/// any time. It may touch the rest only after raising a count and seeing `order` unchanged.
+///
+/// Most calls come from the thread that set the hook, and two locked instructions would double
+/// their cost. So that thread has a count which only it writes, and any other thread that removes
+/// the hook first makes the kernel order its memory accesses.
 struct HookSlot {
   std::atomic<std::uint64_t> order = 0;  // newer hooks have higher ones; 0 is no hook
-  std::atomic<std::uint32_t> running = 0;
+  const void* home = nullptr;            // that thread, for all of the slot's life; null for none
+  std::atomic<std::uint32_t> running_at_home = 0;
+  std::atomic<std::uint32_t> running_elsewhere = 0;
   std::atomic<bool> taken = false;
   HookSlot* next = nullptr;
   EntryPoint* owner = nullptr;
@@ -26,6 +32,18 @@ struct HookSlot {
   bool is_conditional = false;
   When when;
   std::atomic<std::uint64_t> calls_seen = 0;
+
+  [[nodiscard]] bool is_at_home() const { return home == __builtin_thread_pointer(); }
+
+  void count_running(int change) {
+    if (is_at_home()) [[likely]] {
+      running_at_home.store(running_at_home.load(std::memory_order_relaxed) + change,
+                            std::memory_order_release);
+      std::atomic_signal_fence(std::memory_order_seq_cst);
+    } else {
+      running_elsewhere += change;
+    }
+  }
 
   /// Destroys the hook, which nobody is running, and frees the slot.
   void vacate();

@@ -57,6 +57,28 @@ TEST(HookThreads, HooksComeAndGoWhileOthersCall) {
   EXPECT_EQ(wrong_sums, 0);
 }
 
+TEST(HookThreads, RemovalByAnotherThreadWaitsForTheOneThatSetIt) {
+  for (int round = 0; round < 50; ++round) {
+    std::atomic<bool> ran = false;
+    std::atomic<bool> removed = false;
+    Hook hook = replace<"toyAdd">([&] {
+      ran = true;
+      ran.notify_one();
+      std::this_thread::yield();
+      EXPECT_FALSE(removed);
+      return toyErrorFull;
+    });
+    const std::jthread remover([&] {
+      ran.wait(false);
+      hook.remove();
+      removed = true;
+    });
+    int sum = 0;
+    while (toyAdd(1, 1, &sum) != toySuccess) {
+    }
+  }
+}
+
 TEST(HookThreads, RemovalDoesNotWaitForACallThatHasLeftTheHook) {
   std::latch inside(1);
   std::latch removed(1);
