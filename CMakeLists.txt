@@ -10,6 +10,7 @@ set(UNDERSTUDY_SANITIZE "" CACHE STRING "Sanitizers, as given to -fsanitize=")
 
 list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
 include(Targets)
+include(Coverage)
 include(Libraries)
 include(FindHipRoots)
 if(UNDERSTUDY_NVIDIA)

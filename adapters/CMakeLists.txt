@@ -1,7 +1,5 @@
-option(UNDERSTUDY_COVERAGE "Count which lines of the adapters run" OFF)
 if(UNDERSTUDY_COVERAGE)
-  add_compile_options(--coverage -fprofile-update=atomic -O0)
-  add_link_options(--coverage)
+  understudy_count_lines()
 endif()
 
 add_subdirectory(platform)

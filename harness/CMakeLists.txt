@@ -1,3 +1,7 @@
+if(UNDERSTUDY_COVERAGE STREQUAL ALL)
+  understudy_count_lines()
+endif()
+
 # libunderstudy.so holds what must exist once in a process, whichever seams are loaded.
 add_library(understudy_core SHARED)
 set_target_properties(understudy_core PROPERTIES OUTPUT_NAME understudy SOVERSION 0)

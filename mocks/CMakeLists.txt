@@ -1,3 +1,7 @@
+if(UNDERSTUDY_COVERAGE STREQUAL ALL)
+  understudy_count_lines()
+endif()
+
 add_subdirectory(machine)
 add_subdirectory(hip)
 if(UNDERSTUDY_HAS_UR)
