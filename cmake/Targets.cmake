@@ -7,7 +7,6 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
-set(UNDERSTUDY_DEPS ${PROJECT_SOURCE_DIR}/.deps)
 
 find_program(UNDERSTUDY_CCACHE ccache)
 if(UNDERSTUDY_CCACHE AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
@@ -78,6 +77,18 @@ function(understudy_python_test name script)
            COMMAND ${UNDERSTUDY_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/${script} ${arg_ARGUMENTS})
   set_tests_properties(${name} PROPERTIES TIMEOUT 900 LABELS "unit;${arg_LABELS}"
                        ENVIRONMENT "BUILD=${PROJECT_BINARY_DIR};${arg_ENVIRONMENT}")
+endfunction()
+
+# The targets that these source folders, and those below them, have defined so far.
+function(understudy_targets_under result)
+  set(all "")
+  foreach(folder IN LISTS ARGN)
+    get_directory_property(own DIRECTORY ${folder} BUILDSYSTEM_TARGETS)
+    get_directory_property(children DIRECTORY ${folder} SUBDIRECTORIES)
+    understudy_targets_under(below ${children})
+    list(APPEND all ${own} ${below})
+  endforeach()
+  set(${result} ${all} PARENT_SCOPE)
 endfunction()
 
 # An optional part is missing: say how to get it, or stop where everything is required.

@@ -1,5 +1,5 @@
 # understudy_add_suite(NAME SOURCES ... [HIP_SOURCES ...] [LINK ...] [DEPENDS ...] [SUBJECT TARGET]
-#                      [CHECK_ARGS ...] [FOLDER DIR])
+#                      [FOLDER DIR])
 #
 # A conformance suite: the target suite_NAME, which `understudy check` finds as
 # libexec/understudy/suite-NAME, and one CTest test for each tier, labelled `mock` or `device`.
@@ -8,10 +8,9 @@
 #   HIP_SOURCES  are compiled for every HIP ABI, so that the suite can test a subject of any. They
 #                must be all that depends on HIP's layouts. Without them, only the default ABI is built.
 #   SUBJECT      is the library that is tested unless the user names another.
-#   CHECK_ARGS   are added to the command of the mock tier's test.
 #   FOLDER       puts the program there instead, as no part of `understudy check` or of CTest.
 
-option(UNDERSTUDY_DEVICE_TESTS "Let CTest run the suites on this machine's GPU" OFF)
+set(UNDERSTUDY_TEST_MACHINES all CACHE STRING "The machines on which CTest runs the suites")
 
 function(understudy_suite_settings target abi)
   understudy_compile_quickly(${target})
@@ -19,17 +18,15 @@ function(understudy_suite_settings target abi)
 endfunction()
 
 function(understudy_register_suite name)
-  set(command understudy check --suite ${name})
-  add_test(NAME conformance.${name}.mock COMMAND ${command} --machine all ${ARGN})
-  add_test(NAME conformance.${name}.device COMMAND ${command} --tier device)
-  set_tests_properties(conformance.${name}.mock PROPERTIES LABELS mock PROCESSORS 2)
-  set_tests_properties(conformance.${name}.device PROPERTIES LABELS device RESOURCE_LOCK gpu
-                       DISABLED $<NOT:$<BOOL:${UNDERSTUDY_DEVICE_TESTS}>>)
   add_dependencies(understudy_check_parts suite_${name})
+  if(Understudy_IS_TOP_LEVEL OR UNDERSTUDY_TESTS)
+    list(TRANSFORM UNDERSTUDY_TEST_MACHINES PREPEND --machine= OUTPUT_VARIABLE machines)
+    understudy_add_tier_tests(conformance.${name} BOTH --suite ${name} MOCK ${machines})
+  endif()
 endfunction()
 
 function(understudy_add_suite name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "SUBJECT;FOLDER" "SOURCES;HIP_SOURCES;LINK;DEPENDS;CHECK_ARGS")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "SUBJECT;FOLDER" "SOURCES;HIP_SOURCES;LINK;DEPENDS")
   set(folder ${arg_FOLDER})
   if(NOT folder)
     set(folder ${Understudy_BINARY_DIR}/libexec/understudy)
@@ -72,6 +69,6 @@ function(understudy_add_suite name)
     file(GENERATE OUTPUT ${folder}/suite-${name}.subject CONTENT "${path}")
   endif()
   if(NOT arg_FOLDER)
-    understudy_register_suite(${name} ${arg_CHECK_ARGS})
+    understudy_register_suite(${name})
   endif()
 endfunction()

@@ -1,0 +1,54 @@
+# understudy_add_conformance(TARGET [MACHINES NAME|FILE...] [EXPECT FILE] [SUPPRESS FILE] [ARGS ...])
+#
+# Registers the UR suite for the adapter TARGET with CTest: TARGET.conformance.mock, and
+# TARGET.conformance.device where UNDERSTUDY_DEVICE_TESTS is on. Each is labelled with its tier, and
+# leaves its results in a folder of its own name. ARGS go to `understudy check` in both tiers.
+
+option(UNDERSTUDY_DEVICE_TESTS "Let CTest run the suites on this machine's GPU" OFF)
+
+# Registers `understudy check ARGN` once for each tier. MOCK arguments are for the simulator alone.
+function(understudy_add_tier_tests name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "BOTH;MOCK")
+  set(mock_arguments ${arg_MOCK})
+  set(device_arguments --tier device)
+  foreach(tier mock device)
+    add_test(NAME ${name}.${tier}
+             COMMAND Understudy::understudy check ${arg_BOTH} ${${tier}_arguments}
+                     --out ${CMAKE_CURRENT_BINARY_DIR}/${name}.${tier}
+             WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
+    set_tests_properties(${name}.${tier} PROPERTIES LABELS ${tier} PROCESSORS 2)
+  endforeach()
+  set_tests_properties(${name}.device PROPERTIES RESOURCE_LOCK gpu
+                       DISABLED $<NOT:$<BOOL:${UNDERSTUDY_DEVICE_TESTS}>>)
+endfunction()
+
+function(understudy_add_conformance target)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "EXPECT;SUPPRESS" "MACHINES;ARGS")
+  set(call "understudy_add_conformance(${target})")
+  if(arg_UNPARSED_ARGUMENTS)
+    message(FATAL_ERROR "${call} does not know these arguments: ${arg_UNPARSED_ARGUMENTS}")
+  elseif(arg_KEYWORDS_MISSING_VALUES)
+    message(FATAL_ERROR "${call} needs a value after ${arg_KEYWORDS_MISSING_VALUES}")
+  elseif(NOT TARGET ${target})
+    message(FATAL_ERROR "${call}: there is no such target")
+  elseif(NOT TARGET Understudy::ur_adapter)
+    message(FATAL_ERROR "${call}: this Understudy was built without Unified Runtime. Set UR_ROOT.")
+  endif()
+  get_target_property(type ${target} TYPE)
+  if(NOT type MATCHES "^(SHARED|MODULE|UNKNOWN)_LIBRARY$")
+    message(FATAL_ERROR "${call}: an adapter is a shared library, and this is a ${type}")
+  endif()
+
+  list(TRANSFORM arg_MACHINES PREPEND --machine=)
+  list(TRANSFORM arg_EXPECT PREPEND --expect=)
+  list(TRANSFORM arg_SUPPRESS PREPEND --suppress=)
+  understudy_add_tier_tests(${target}.conformance
+    BOTH --adapter $<TARGET_FILE:${target}> ${arg_EXPECT} ${arg_ARGS}
+    MOCK ${arg_MACHINES} ${arg_SUPPRESS})
+
+  # As a subproject, Understudy builds only what is asked for.
+  if(TARGET understudy_ur_check_parts AND NOT TARGET understudy_conformance_tools)
+    add_custom_target(understudy_conformance_tools ALL)
+    add_dependencies(understudy_conformance_tools understudy_ur_check_parts)
+  endif()
+endfunction()

@@ -1,0 +1,125 @@
+# An install has the layout of the build folder, so the program finds its parts in the same way.
+# Component `local` is Intel's binaries, which a user may copy for themselves and no tarball holds.
+
+include(CMakePackageConfigHelpers)
+set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME understudy)
+set(templates ${CMAKE_CURRENT_LIST_DIR}/package)
+set(staging ${PROJECT_BINARY_DIR}/package)
+set(own lib/understudy)
+
+# Installs every program and shared library that is made under these source folders.
+function(understudy_install_binaries)
+  understudy_targets_under(targets ${ARGN})
+  foreach(target IN LISTS targets)
+    get_target_property(type ${target} TYPE)
+    if(type STREQUAL EXECUTABLE)
+      get_target_property(folder ${target} RUNTIME_OUTPUT_DIRECTORY)
+    elseif(type MATCHES "^(SHARED|MODULE)_LIBRARY$")
+      get_target_property(folder ${target} LIBRARY_OUTPUT_DIRECTORY)
+    else()
+      continue()
+    endif()
+    file(RELATIVE_PATH lib ${folder} ${PROJECT_BINARY_DIR}/lib)
+    file(RELATIVE_PATH destination ${PROJECT_BINARY_DIR} ${folder})
+    set(run_path $ORIGIN $ORIGIN/${lib} $ORIGIN/${lib}/understudy/hip)
+    if(target STREQUAL ur_adapter_hip)
+      list(APPEND run_path $ORIGIN/understudy/umf ${outside_umf})
+    endif()
+    set_target_properties(${target} PROPERTIES INSTALL_RPATH "${run_path}")
+    install(TARGETS ${target} DESTINATION ${destination})
+  endforeach()
+endfunction()
+
+function(understudy_install_link link target)
+  cmake_path(GET link PARENT_PATH folder)
+  file(MAKE_DIRECTORY ${staging}/links/${folder})
+  file(CREATE_LINK ${target} ${staging}/links/${link} SYMBOLIC)
+  install(FILES ${staging}/links/${link} DESTINATION ${folder})
+endfunction()
+
+function(understudy_install_template name destination)
+  configure_file(${templates}/${name}.in ${staging}/${name} @ONLY)
+  install(FILES ${staging}/${name} DESTINATION ${destination})
+endfunction()
+
+# What scripts/setup downloaded goes away with the checkout, so it is copied. A user's own stays.
+if(UNDERSTUDY_HAS_UMF)
+  get_target_property(umf_library umf IMPORTED_LOCATION)
+  cmake_path(GET umf_library PARENT_PATH outside_umf)
+  cmake_path(IS_PREFIX UNDERSTUDY_DEPS ${umf_library} is_download)
+  if(is_download)
+    set(outside_umf "")
+    file(REAL_PATH ${umf_library} umf_library)
+    install(FILES ${umf_library} DESTINATION ${own}/umf RENAME libumf.so.1 COMPONENT local)
+  endif()
+endif()
+
+understudy_install_binaries(harness mocks adapters conformance real-device)
+install(DIRECTORY ${PROJECT_BINARY_DIR}/libexec/understudy DESTINATION libexec
+        FILES_MATCHING PATTERN *.subject)
+install(DIRECTORY harness/include/ adapters/mpl/include/ adapters/hardware/include/ DESTINATION include)
+install(DIRECTORY scripts/coverage fixtures/expectations fixtures/machines DESTINATION share/understudy
+        USE_SOURCE_PERMISSIONS PATTERN __pycache__ EXCLUDE)
+install(DIRECTORY docs DESTINATION share/doc/understudy)
+install(FILES README.md LICENSE DESTINATION share/doc/understudy)
+
+# CMake compiles this file with a program's own GoogleTest. pkg-config can only name an object.
+install(FILES harness/test_support/gtest_glue.cpp DESTINATION ${own})
+add_library(understudy_gtest_glue OBJECT harness/test_support/gtest_glue.cpp)
+understudy_compile_quickly(understudy_gtest_glue)
+target_link_libraries(understudy_gtest_glue PRIVATE understudy_core GTest::gtest)
+install(FILES $<TARGET_OBJECTS:understudy_gtest_glue> DESTINATION ${own} RENAME gtest_glue.o)
+
+set(hip_abi ${UNDERSTUDY_HIP_ABI})
+set(hip_version ${UNDERSTUDY_HIP${hip_abi}_VERSION})
+install(FILES ${UNDERSTUDY_GENERATED}/hip${hip_abi}/understudy/hip.hpp DESTINATION include/understudy)
+understudy_install_template(understudy-hip-mock.pc lib/pkgconfig)
+
+# The ROCm-shaped folder.
+install(DIRECTORY ${UNDERSTUDY_HIP${hip_abi}_INCLUDE}/hip DESTINATION ${own}/rocm/include)
+understudy_install_link(${own}/rocm/lib/libamdhip64.so libamdhip64.so.${hip_abi})
+understudy_install_link(${own}/rocm/lib/libamdhip64.so.${hip_abi} ../../hip/libamdhip64.so.${hip_abi})
+understudy_install_link(${own}/rocm/lib/libunderstudy.so.0 ../../../libunderstudy.so.0)
+understudy_install_template(hip-config.cmake ${own}/rocm/lib/cmake/hip)
+write_basic_package_version_file(${staging}/hip-config-version.cmake VERSION ${hip_version}
+                                 COMPATIBILITY SameMajorVersion)
+install(FILES ${staging}/hip-config-version.cmake DESTINATION ${own}/rocm/lib/cmake/hip)
+
+if(UNDERSTUDY_HAS_UR)
+  # The bindings hold for these very headers, so they travel together.
+  file(GLOB ur_headers ${UNDERSTUDY_UR_INCLUDE}/ur_*)
+  file(RELATIVE_PATH ur_subfolder ${UNDERSTUDY_UR_ROOT}/include ${UNDERSTUDY_UR_INCLUDE})
+  install(FILES ${ur_headers} DESTINATION ${own}/ur/include/${ur_subfolder})
+  install(FILES ${UNDERSTUDY_GENERATED}/ur/generated/ur_features.h DESTINATION ${own}/ur/include/generated)
+  install(FILES ${UNDERSTUDY_GENERATED}/ur/understudy/ur.hpp DESTINATION include/understudy)
+  install(FILES ${UNDERSTUDY_GENERATED}/ur/ur_adapter.map DESTINATION ${own})
+  install(TARGETS understudy_ur_tables DESTINATION ${own})
+  install(DIRECTORY mocks/ur/include/understudy DESTINATION include)
+  install(FILES mocks/ur/include/ur_mock_helpers.hpp DESTINATION ${own}/ur/include)
+  understudy_install_template(understudy-ur-mock.pc lib/pkgconfig)
+endif()
+
+set(outside_sycl "")
+if(TARGET sycl_mock)
+  install(TARGETS sycl_mock DESTINATION ${own})
+  install(DIRECTORY mocks/ur/sycl/include/ DESTINATION ${own}/ur/include)
+  cmake_path(IS_PREFIX UNDERSTUDY_DEPS ${UNDERSTUDY_UR_ROOT} is_download)
+  if(is_download)
+    install(DIRECTORY ${UNDERSTUDY_UR_ROOT}/include ${UNDERSTUDY_UR_ROOT}/lib DESTINATION ${own}/sycl
+            COMPONENT local)
+  else()
+    set(outside_sycl ${UNDERSTUDY_UR_ROOT})
+  endif()
+endif()
+
+understudy_install_template(UnderstudyConfig.cmake lib/cmake/Understudy)
+# A program written for one release works with every later one.
+write_basic_package_version_file(${staging}/UnderstudyConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
+install(FILES ${staging}/UnderstudyConfigVersion.cmake cmake/Conformance.cmake
+        DESTINATION lib/cmake/Understudy)
+
+set(CPACK_GENERATOR TGZ)
+set(CPACK_PACKAGE_FILE_NAME understudy-${PROJECT_VERSION}-${CMAKE_SYSTEM_PROCESSOR})
+set(CPACK_INSTALL_CMAKE_PROJECTS "${PROJECT_BINARY_DIR};Understudy;understudy;/")
+set(CPACK_SOURCE_GENERATOR "")
+include(CPack)
