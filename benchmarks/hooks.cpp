@@ -48,6 +48,7 @@ struct LongName {
 
 template <class Api>
 void measure(benchmark::State& state, auto function) {
+  benchmark::DoNotOptimize(function);  // each is called through a pointer, as the loader does
   Api::call(function);
   replaced_calls = 0;
   const std::size_t before = allocations;

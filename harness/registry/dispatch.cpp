@@ -39,10 +39,12 @@ class HookScope {
   }
   HookScope(const HookScope&) = delete;
   HookScope& operator=(const HookScope&) = delete;
-  ~HookScope() {
+  [[gnu::always_inline]] ~HookScope() {
     call_.running_hook = hook_.outer;
     hook_.slot->count_running(-1);
-    if (hook_.removed) hook_.slot->vacate();
+    if (hook_.removed) [[unlikely]] {
+      hook_.slot->vacate();
+    }
   }
 
  private:
@@ -82,11 +84,15 @@ Candidate hook_following(std::uint64_t last, const Call& call) {
 [[gnu::always_inline]] inline bool run_hook(Call& call, Candidate hook, void** arguments,
                                             Status& status) {
   // A hook that calls its own entry point gets what lies under it, not itself without end.
-  if (call.outer != nullptr && find_running(call.outer, *hook.slot) != nullptr) return false;
+  if (call.outer != nullptr) [[unlikely]] {
+    if (find_running(call.outer, *hook.slot) != nullptr) return false;
+  }
 
   const HookScope scope(call, *hook.slot, hook.order);
   if (hook.slot->order != hook.order) return false;
-  if (hook.slot->is_conditional && !applies(*hook.slot, call)) return false;
+  if (hook.slot->is_conditional) [[unlikely]] {
+    if (!applies(*hook.slot, call)) return false;
+  }
   try {
     status = hook.slot->body->run({arguments, status, &call});
   } catch (const abi::__forced_unwind&) {
@@ -124,11 +130,11 @@ Candidate hook_following(std::uint64_t last, const Call& call) {
 }
 
 [[gnu::always_inline]] inline Status run(Call& call, EntryPoint& entry) {
-  if (entry.hook_count != 0) {
+  if (entry.hook_count != 0) [[likely]] {
     // The usual entry point has only ever had one replacement, so there is no order to find.
     HookSlot* only = entry.slots(HookKind::replace);
     if (only == nullptr || only->next != nullptr || entry.slots(HookKind::before) != nullptr ||
-        entry.slots(HookKind::after) != nullptr) {
+        entry.slots(HookKind::after) != nullptr) [[unlikely]] {
       return run_hooked(call);
     }
     const std::uint64_t order = only->order;
@@ -153,7 +159,10 @@ Status dispatch(const Seam& seam, Binding& binding, void** arguments) {
     binding.entry_point = entry = &entry_point(binding.signature.name);
   }
   CallScope scope(seam, binding, arguments);
-  return is_observed() ? run_observed(scope.call, *entry) : run(scope.call, *entry);
+  if (is_observed()) [[unlikely]] {
+    return run_observed(scope.call, *entry);
+  }
+  return run(scope.call, *entry);
 }
 
 const Call* current_call() { return innermost_call; }

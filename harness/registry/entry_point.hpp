@@ -35,7 +35,7 @@ struct HookSlot {
 
   [[nodiscard]] bool is_at_home() const { return home == __builtin_thread_pointer(); }
 
-  void count_running(int change) {
+  [[gnu::always_inline]] void count_running(int change) {
     if (is_at_home()) [[likely]] {
       running_at_home.store(running_at_home.load(std::memory_order_relaxed) + change,
                             std::memory_order_release);
