@@ -19,3 +19,9 @@ if(TARGET Understudy::ur_mock)
 endif()
 
 understudy_benchmark(simulator hip${UNDERSTUDY_HIP_ABI}_headers hip${UNDERSTUDY_HIP_ABI}_mock)
+
+understudy_benchmark(isolation understudy_runner hip${UNDERSTUDY_HIP_ABI}_mock)
+target_compile_definitions(isolation_benchmark PRIVATE UNDERSTUDY_PROGRAM="$<TARGET_FILE:understudy>")
+# As a suite is linked.
+target_link_options(isolation_benchmark PRIVATE LINKER:--no-as-needed LINKER:-z,now)
+add_dependencies(isolation_benchmark understudy)

@@ -39,7 +39,7 @@ class SiteRecorder final : public registry::Observer {
  public:
   explicit SiteRecorder(int repeats) : repeats_(repeats) {}
 
-  void began(const registry::Call& call) override {
+  void began(const registry::Call& call, const LoggedCall& /*logged*/) override {
     const registry::Signature& signature = call.binding->signature;
     if (!signature.returns_status || !is_hip_call(signature.name)) return;
     const findings::StackId stack = findings::capture_stack();

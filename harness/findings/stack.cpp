@@ -5,6 +5,7 @@
 #include <link.h>
 
 #include <algorithm>
+#include <atomic>
 #include <deque>
 #include <filesystem>
 #include <mutex>
@@ -26,11 +27,33 @@ using Unwinder = int (*)(void**, int);
 
 // libunwind is 25 times faster than backtrace. Linking it would take over the program's C++
 // exceptions, so it is opened privately; and at load, since later a caller may hold locks.
-const Unwinder unwinder = [] {
+const Unwinder quick_unwinder = [] {
+  void* first = nullptr;
+  backtrace(&first, 1);  // its first use opens a library too
   void* library = dlopen("libunwind.so.8", RTLD_NOW | RTLD_LOCAL);
   void* function = library != nullptr ? dlsym(library, "unw_backtrace") : nullptr;
   return function != nullptr ? reinterpret_cast<Unwinder>(function) : backtrace;
 }();
+
+// It is slower, though, until its cache is warm, and most cases end before that.
+Unwinder next_unwinder() {
+  constexpr int stacks_that_repay_the_cache = 256;
+  static std::atomic<int> captured = 0;
+  if (captured.load(std::memory_order_relaxed) < stacks_that_repay_the_cache) {
+    ++captured;
+    return backtrace;
+  }
+  // A library that is initialised before this one may already make calls.
+  return quick_unwinder != nullptr ? quick_unwinder : backtrace;
+}
+
+const std::string& main_program() {
+  static const std::string& path = *new std::string([] {
+    std::error_code ignored;
+    return std::filesystem::read_symlink("/proc/self/exe", ignored).string();
+  }());
+  return path;
+}
 
 // Unlike an address, this still means something after its library has been closed.
 struct Location {
@@ -43,13 +66,13 @@ struct Depot {
   std::deque<std::string> addresses;  // each stack's, as bytes
   std::unordered_map<std::string_view, StackId> ids;
   std::deque<std::vector<Location>> locations;
-  std::set<std::string> modules;
+  std::set<std::string, std::less<>> modules;
 };
 
 struct Mapping {
   std::uintptr_t address;
   std::uintptr_t base = 0;
-  std::string path;
+  const char* name = nullptr;  // the loader's, which lasts while the module is on the stack
 };
 
 // Not dladdr: it waits for the loader, which may be running a constructor that waits for us.
@@ -61,19 +84,21 @@ Mapping mapping_of(std::uintptr_t address) {
       const std::uintptr_t start = module->dlpi_addr + segment.p_vaddr;
       if (segment.p_type != PT_LOAD || wanted.address - start >= segment.p_memsz) continue;
       wanted.base = module->dlpi_addr;
-      wanted.path = *module->dlpi_name != '\0' ? module->dlpi_name : "/proc/self/exe";
+      wanted.name = module->dlpi_name;
       return 1;
     }
     return 0;
   };
   dl_iterate_phdr(visit, &mapping);
-  std::error_code ignored;
-  if (mapping.path == "/proc/self/exe") {
-    mapping.path = std::filesystem::read_symlink(mapping.path, ignored);
-  } else if (!mapping.path.starts_with('/') && !mapping.path.empty()) {
-    mapping.path = std::filesystem::absolute(mapping.path, ignored);
-  }
   return mapping;
+}
+
+const std::string* module_named(const char* name, Depot& depot) {
+  if (name != nullptr && *name == '\0') return &main_program();
+  const std::string_view path = name != nullptr ? name : "";
+  if (const auto known = depot.modules.find(path); known != depot.modules.end()) return &*known;
+  std::error_code ignored;
+  return &*depot.modules.insert(std::filesystem::absolute(path, ignored)).first;
 }
 
 StackId add_stack(std::span<void* const> stack, std::string_view bytes) {
@@ -87,8 +112,7 @@ StackId add_stack(std::span<void* const> stack, std::string_view bytes) {
   if (const auto raced = depot.ids.find(bytes); raced != depot.ids.end()) return raced->second;
   std::vector<Location>& locations = depot.locations.emplace_back();
   for (const Mapping& mapping : mappings) {
-    locations.push_back(
-        {&*depot.modules.insert(mapping.path).first, mapping.address - mapping.base});
+    locations.push_back({module_named(mapping.name, depot), mapping.address - mapping.base});
   }
   return depot.ids[depot.addresses.emplace_back(bytes)] =
              static_cast<StackId>(depot.locations.size());
@@ -133,9 +157,7 @@ bool is_above_the_program(const Frame& frame) {
 
 StackId capture_stack() {
   void* stack[deepest_stack];
-  // A library that is initialised before this one may already make calls.
-  const std::size_t depth =
-      std::max((unwinder != nullptr ? unwinder : backtrace)(stack, deepest_stack), 0);
+  const std::size_t depth = std::max(next_unwinder()(stack, deepest_stack), 0);
   const std::string_view bytes(reinterpret_cast<const char*>(stack), depth * sizeof(void*));
   {
     auto& depot = immortal<Depot>();
@@ -154,10 +176,8 @@ std::uint64_t fingerprint(StackId stack) {
 }
 
 bool starts_in_main_program(StackId stack) {
-  static const std::string& program =
-      *new std::string(std::filesystem::read_symlink("/proc/self/exe"));
   const std::vector<Location> locations = users_locations(stack);
-  return !locations.empty() && *locations.front().module == program;
+  return !locations.empty() && locations.front().module == &main_program();
 }
 
 std::vector<Frame> symbolise(StackId stack) {

@@ -38,7 +38,7 @@ class Writer : public registry::Observer {
  public:
   explicit Writer(std::filesystem::path file) : file_(std::move(file)) {}
 
-  void began(const registry::Call& call) final {
+  void began(const registry::Call& call, const LoggedCall& /*logged*/) final {
     const std::scoped_lock lock(mutex_);
     start_ticks_[&call] = ++ticks_;
   }

@@ -46,7 +46,7 @@ Observation::Observation(const Call& call) : call_(call) {
 
   auto& observers = immortal<Observers>();
   const std::scoped_lock lock(observers.mutex);
-  for (Observer* observer : observers.all) observer->began(call);
+  for (Observer* observer : observers.all) observer->began(call, logged_);
 }
 
 void Observation::finish(Status status) {
@@ -76,10 +76,6 @@ void remove_observer(Observer& observer) {
   const std::scoped_lock lock(observers.mutex);
   std::erase(observers.all, &observer);
   observer_count = observers.all.size();
-}
-
-std::string describe(const Call& call) {
-  return call_text(call.binding->signature.name, arguments_at_entry(call));
 }
 
 }  // namespace understudy::registry

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <string>
 #include <understudy/call_log.hpp>
 
 #include "harness/registry/dispatch.hpp"
@@ -11,7 +10,8 @@ namespace understudy::registry {
 class Observer {
  public:
   virtual ~Observer() = default;
-  virtual void began(const Call& /*call*/) {}
+  /// `logged` has no outputs and no result yet.
+  virtual void began(const Call& /*call*/, const LoggedCall& /*logged*/) {}
   /// Not called where an exception ends the call.
   virtual void ended(const Call& /*call*/, const LoggedCall& /*logged*/) {}
 };
@@ -19,8 +19,5 @@ class Observer {
 void add_observer(Observer& observer);
 /// Waits until no other thread is inside the observer.
 void remove_observer(Observer& observer);
-
-/// A call that has not returned yet: "hipMalloc(&..., 64)".
-std::string describe(const Call& call);
 
 }  // namespace understudy::registry

@@ -83,7 +83,9 @@ class Session(unittest.TestCase):
             self.assertIn(cause, outcome.err)
 
     def write(self, name, content):
-        (self.folder / name).write_bytes(content if isinstance(content, bytes) else content.encode())
+        (self.folder / name).write_bytes(
+            content if isinstance(content, bytes) else content.encode()
+        )
         return name
 
     def wait_until(self, condition):

@@ -41,9 +41,10 @@ TEST(Expectation, CoversNothingElse) {
 }
 
 TEST(Expectation, ChangesEveryStatusButASkip) {
-  for (const auto& [before, after] :
-       {std::pair{Status::pass, Status::xpass}, {Status::skip, Status::skip},
-        {Status::crash, Status::xfail}, {Status::timeout, Status::xfail}}) {
+  for (const auto& [before, after] : {std::pair{Status::pass, Status::xpass},
+                                      {Status::skip, Status::skip},
+                                      {Status::crash, Status::xfail},
+                                      {Status::timeout, Status::xfail}}) {
     EXPECT_EQ(status_under(entry + "case = '*'", {.name = "a", .status = before}), after);
   }
 }

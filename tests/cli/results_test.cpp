@@ -16,7 +16,9 @@ using namespace std::string_literals;
 Finding leak_at(int line) {
   return {.rule = "leak-event",
           .message = "event#1 is alive",
-          .call = {"hipEventCreate", "hipEventCreate(&event#1)", "urQueueCreate",
+          .call = {"hipEventCreate",
+                   "hipEventCreate(&event#1)",
+                   "urQueueCreate",
                    {{"make", "queue.cpp", line, "libadapter.so", 0x40}}},
           .count = 3,
           .process = "solver (rank 1)"};
@@ -98,7 +100,8 @@ Run run_that_says(const std::string& words) {
   return {.cases = {result}};
 }
 
-const std::string hostile = "</failure>]]><b a='&'>\"\0\x01\x1b\xff\xc0\xaf\xed\xa0\x80\xef\xbf\xbf"s;
+const std::string hostile =
+    "</failure>]]><b a='&'>\"\0\x01\x1b\xff\xc0\xaf\xed\xa0\x80\xef\xbf\xbf"s;
 const std::string as_text = R"(</failure>]]><b a='&'>"\x00\x01\x1b\xff\xc0\xaf\xed\xa0\x80)";
 
 TEST(Json, HoldsAnyBytesAsText) {
@@ -119,10 +122,13 @@ TEST(Junit, HoldsAnyBytesAsText) {
 }
 
 TEST(Junit, CountsOnlyAPassAsAPass) {
-  for (const auto& [status, element] :
-       {std::pair{Status::pass, ""}, {Status::fail, "failure"}, {Status::xpass, "failure"},
-        {Status::crash, "error"}, {Status::timeout, "error"}, {Status::skip, "skipped"},
-        {Status::xfail, "skipped"}}) {
+  for (const auto& [status, element] : {std::pair{Status::pass, ""},
+                                        {Status::fail, "failure"},
+                                        {Status::xpass, "failure"},
+                                        {Status::crash, "error"},
+                                        {Status::timeout, "error"},
+                                        {Status::skip, "skipped"},
+                                        {Status::xfail, "skipped"}}) {
     pugi::xml_document document;
     document.load_string(to_junit({.cases = {{.name = "ur.a.B", .status = status}}}).c_str());
     EXPECT_STREQ(document.select_node("//testcase").node().first_child().name(), element);

@@ -68,7 +68,9 @@ class Verdicts(Check):
     def test_junit_counts_every_case_whatever_it_said(self):
         self.check("[gb]*", status=1)
         report = ElementTree.parse(self.folder / "out/junit.xml").getroot()
-        self.assertEqual([report.get(key) for key in ("tests", "failures", "skipped")], ["11", "6", "2"])
+        self.assertEqual(
+            [report.get(key) for key in ("tests", "failures", "skipped")], ["11", "6", "2"]
+        )
         self.assertIsNone(report.find(".//b"))
         self.assertNotIn("\x1b", self.last.out)
 
@@ -82,7 +84,9 @@ class Verdicts(Check):
         self.assertIn("never reached", self.last.err)
 
     def test_a_suppression_hides_a_finding(self):
-        text = 'format = 1\n[[suppress]]\nrule = "leak-*"\nfunction = "*leak_an_event*"\nreason = "r"'
+        text = (
+            'format = 1\n[[suppress]]\nrule = "leak-*"\nfunction = "*leak_an_event*"\nreason = "r"'
+        )
         [case] = self.check("bad.Leaks", "--suppress", self.write("quiet.toml", text))
         self.assertEqual(rules(case), [])
 
@@ -171,7 +175,9 @@ class Program(Check):
         commands = re.findall(r"^  (\w+)  ", self.understudy("--help").out, re.MULTILINE)
         self.assertLessEqual({"check", "run", "sweep", "machines", "report"}, set(commands))
         for command in commands:
-            self.assertIn(f"Example:\n  understudy {command}", self.understudy(command, "--help").out)
+            self.assertIn(
+                f"Example:\n  understudy {command}", self.understudy(command, "--help").out
+            )
 
     def test_a_moved_copy_uses_its_own_parts(self):
         moved = self.folder / "moved"

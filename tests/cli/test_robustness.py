@@ -66,7 +66,17 @@ class Interruptions(Session):
         return out
 
     def test_check_keeps_the_results_so_far(self):
-        words = [*CHECK, "--filter", "*.Leaks", "--filter", "*.Spins", "--jobs", "1", "--out", "out"]
+        words = [
+            *CHECK,
+            "--filter",
+            "*.Leaks",
+            "--filter",
+            "*.Spins",
+            "--jobs",
+            "1",
+            "--out",
+            "out",
+        ]
         for number in (signal.SIGINT, signal.SIGTERM, signal.SIGKILL):
             with self.subTest(number):
                 out = self.stop(words, number)

@@ -93,7 +93,9 @@ class Findings(Run):
         self.program("free_at_exit")
 
     def test_closed_descriptors_lose_nothing(self):
-        self.assertEqual(rules(self.program("close_descriptors", "leak", status=1)), ["leak-memory"])
+        self.assertEqual(
+            rules(self.program("close_descriptors", "leak", status=1)), ["leak-memory"]
+        )
 
     def test_a_child_answers_for_its_own(self):
         [finding] = self.program("free_at_exit", "leak_in_a_child", status=1)["findings"]

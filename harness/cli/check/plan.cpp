@@ -125,17 +125,19 @@ void require_a_match(const std::string& filter, const std::vector<std::string>& 
 results::CaseResult Stage::blank_result(const std::string& name) const {
   results::CaseResult result{
       .name = name, .machine = scenario->machine.name, .seed = scenario->settings.seed};
-  if (scenario->settings.rocm) {
-    result.rocm = to_text(*scenario->settings.rocm);
-  } else if (scenario->is_simulated) {
-    const int abi = suite->hip_abi.value_or(installation::hip_abis().front());
-    result.rocm = to_text(default_rocm_version(abi));
+  const RocmVersion by_default =
+      default_rocm_version(suite->hip_abi.value_or(installation::hip_abis().front()));
+  const RocmVersion rocm = scenario->settings.rocm.value_or(by_default);
+  if (scenario->is_simulated) {
+    result.rocm = to_text(rocm);
   } else if (scenario->real_runtime.contains("rocm")) {
     result.rocm = scenario->real_runtime.at("rocm");
   }
   const std::string& own = suite->subject.built_for;
-  result.what_if =
-      scenario->is_simulated && !own.empty() && !(result.rocm + '.').starts_with(own + '.');
+  // Our subjects are written for their ABI's default release, whichever headers were at hand.
+  const bool is_at_home =
+      (result.rocm + '.').starts_with(own + '.') || (suite->subject_is_ours && rocm == by_default);
+  result.what_if = scenario->is_simulated && !own.empty() && !is_at_home;
   return result;
 }
 
@@ -172,6 +174,9 @@ void Plan::take_list(SuiteProgram& suite, const Outcome& outcome) {
     if (record.kind == Record::Kind::listed) suite.cases.push_back(record.text);
     suite.has_subject |= record.kind == Record::Kind::has_subject;
     is_simulated |= record.kind == Record::Kind::simulated;
+  }
+  if (suite.has_subject && suite.subject.path.empty() && suite.hip_abi) {
+    suite.subject.built_for = installation::hip_release(*suite.hip_abi);
   }
   if (is_simulated && !options_.is_mock_tier()) {
     throw InputError("the simulator was loaded in the device tier; set ROCM_PATH to a real ROCm");

@@ -103,14 +103,15 @@ void match_abi(SuiteProgram& suite, int abi) {
   suite.hip_abi = abi;
 }
 
-void inspect_subject(SuiteProgram& suite, bool is_ours) {
+void inspect_subject(SuiteProgram& suite) {
   const ElfFile library = read_elf(suite.subject.path);
   if (!library.is_library) {
     throw InputError(fmt::format("{} is not a shared library", suite.subject.path));
   }
   if (const std::optional<int> abi = library.hip_abi()) {
     match_abi(suite, *abi);
-    suite.subject.built_for = is_ours ? installation::hip_release(*abi) : release_of(library, *abi);
+    suite.subject.built_for =
+        suite.subject_is_ours ? installation::hip_release(*abi) : release_of(library, *abi);
   }
 }
 
@@ -129,10 +130,11 @@ SuiteProgram find_suite(const std::string& typed, const CheckOptions& options) {
     suite.arguments = {"--suite", is_file ? suite.file.string() : name};
   }
   if (!chosen.empty()) {
+    suite.subject_is_ours = false;
     suite.arguments.emplace_back(options.adapter.empty() ? "--subject" : "--adapter");
     suite.arguments.push_back(suite.subject.path);
   }
-  if (!suite.subject.path.empty()) inspect_subject(suite, chosen.empty());
+  if (!suite.subject.path.empty()) inspect_subject(suite);
   return suite;
 }
 

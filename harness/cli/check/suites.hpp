@@ -16,6 +16,7 @@ struct SuiteProgram {
   std::filesystem::path file;
   std::optional<int> hip_abi;
   results::Subject subject;
+  bool subject_is_ours = true;
   std::vector<std::string> arguments;  // the options that select it again
 
   // Filled in by asking it.

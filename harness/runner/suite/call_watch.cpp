@@ -5,6 +5,7 @@
 #include <set>
 #include <utility>
 
+#include "harness/registry/argument_text.hpp"
 #include "harness/registry/observer.hpp"
 #include "harness/runner/suite/logbook.hpp"
 
@@ -14,24 +15,18 @@ namespace {
 constexpr unsigned deepest = 8;
 thread_local std::array<logbook::CallNumber, deepest> open_calls;
 
-unsigned depth_of(const registry::Call& call) {
-  unsigned depth = 0;
-  for (const registry::Call* outer = call.outer; outer != nullptr; outer = outer->outer) ++depth;
-  return depth;
-}
-
 class CallWatch final : public registry::Observer {
  public:
-  void began(const registry::Call& call) override {
-    const unsigned depth = depth_of(call);
+  void began(const registry::Call& /*call*/, const LoggedCall& logged) override {
+    const unsigned depth = logged.depth;
     if (!logbook::is_writing() || depth >= deepest) return;
-    const std::string text = registry::describe(call);
+    const std::string text = registry::call_text(logged.name, logged.arguments);
     const std::scoped_lock lock(mutex_);
     open_calls[depth] = logbook::begin_call(depth, text);
   }
 
   void ended(const registry::Call& call, const LoggedCall& logged) override {
-    const unsigned depth = depth_of(call);
+    const unsigned depth = logged.depth;
     if (!logbook::is_writing() || depth >= deepest) return;
     const std::string text = to_text(logged);
     const std::scoped_lock lock(mutex_);

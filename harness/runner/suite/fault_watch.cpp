@@ -29,7 +29,7 @@ bool is_subject_call(const registry::Call& call) {
 
 class SubjectWatch final : public registry::Observer {
  public:
-  void began(const registry::Call& call) override {
+  void began(const registry::Call& call, const LoggedCall& /*logged*/) override {
     if (is_subject_call(call)) hits_before = faults::hit_count();
   }
 

@@ -4,6 +4,7 @@
 
 #include <cstdio>
 #include <filesystem>
+#include <tuple>
 
 #include "harness/controls/simulator.hpp"
 #include "harness/runner/case.hpp"
@@ -45,6 +46,9 @@ void serve(const cases::Suite& suite, const std::filesystem::path& scratch) {
   testing::TestEventListeners& listeners = testing::UnitTest::GetInstance()->listeners();
   delete listeners.Release(listeners.default_result_printer());
   arrange_last_words();
+  // Read here, the machine file is read for every child.
+  if (const controls::Simulator* simulator = controls::simulator())
+    std::ignore = simulator->machine();
   // What is printed before a crash is often the best clue to it.
   std::fflush(nullptr);
   std::setvbuf(stdout, nullptr, _IOLBF, 0);
