@@ -1,6 +1,6 @@
 """Writes one coverage report over the mock and device tiers.
 
-With no --build, it builds Understudy with coverage and runs the mock tier on every machine.
+With no --build, it builds our adapters with coverage and runs the mock tier on every machine.
 Arguments after -- go to `understudy check` instead of `--machine all`.
 """
 
