@@ -40,14 +40,14 @@ const Role reads_first_byte("reads-first-byte", [](const Channel& to_case) {
   HIP_OK(hipIpcCloseMemHandle(mapped));
 });
 
-TEST_F(ipc, InteriorHandleKeepsItsOffset) {
-  checks("hipIpcGetMemHandle: ROCm's handle holds the offset into the allocation");
+TEST_F(ipc, InteriorHandleOpensAtTheBase) {
+  checks("hipIpcOpenMemHandle: gives the allocation's base, whichever byte was exported");
   Bytes content(odd_size, 0);
   content[100] = 100;
   const Buffer buffer(Memory::device, content);
   Partner partner(reads_first_byte);
   partner.send(handle_of(buffer.data() + 100));
-  answer("opens at byte", int{partner.receive<std::uint8_t>()}, 100);
+  answer("opens at byte", int{partner.receive<std::uint8_t>()}, 0);
   partner.finish();
 }
 

@@ -127,7 +127,6 @@ TEST_F(ipc, StaleHandleIsRefused) {
   checks(
       "MPL_gpu_ipc_handle_map: an error once the memory is freed, even if its address is reused");
   NEEDS(cases::simulator());  // HIP and CUDA leave it undefined
-  cases::expect_finding("use-after-free");
   const Handle stale = export_byte(Buffer(Memory::device).data());
   const Buffer successor(Memory::device);
   EXPECT_TRUE(refused(map_in_partner(stale, 0)));

@@ -5,8 +5,8 @@
 #include "adapters/mpl/hip/calls.hpp"
 #include "adapters/mpl/hip/pointers.hpp"
 
-// A handle to an interior pointer opens at that byte on AMD and at the allocation's base on
-// NVIDIA. So the runtime only ever sees bases, and the offset travels beside its handle.
+// A handle to an interior pointer opens at the allocation's base. So the runtime only ever sees
+// bases, and the offset travels beside its handle.
 
 namespace understudy::adapters::mpl {
 namespace {
