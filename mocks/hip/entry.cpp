@@ -30,8 +30,8 @@ enum class Needs : std::uint8_t {
 
 constexpr std::array<std::string_view, 2> work_without_runtime{"hipDrvGetErrorName",
                                                                "hipDrvGetErrorString"};
-constexpr std::array<std::string_view, 4> work_without_device{
-    "hipGetDeviceCount", "hipSetDevice", "hipDriverGetVersion", "hipRuntimeGetVersion"};
+constexpr std::array<std::string_view, 3> work_without_device{
+    "hipGetDeviceCount", "hipDriverGetVersion", "hipRuntimeGetVersion"};
 
 Needs classify(const registry::Signature& signature) {
   const auto is_in = [&](const auto& names) {

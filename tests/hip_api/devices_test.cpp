@@ -276,9 +276,15 @@ TEST_F(Settings, AResetFreesTheDevicesMemory) {
   EXPECT_EQ(hipMalloc(&memory, 48 << 20), hipSuccess);
 }
 
-TEST_F(Settings, TheHeapLimitReadsBackOnlyInLaterReleases) {
+TEST_F(Settings, OnlyALimitAboveTheKnownOnesIsAnInvalidValue) {
   size_t value = 0;
   EXPECT_EQ(hipDeviceGetLimit(&value, hipLimitPrintfFifoSize), hipErrorUnsupportedLimit);
+  EXPECT_EQ(hipDeviceGetLimit(&value, static_cast<hipLimit_t>(-1)), hipErrorUnsupportedLimit);
+  EXPECT_EQ(hipDeviceGetLimit(&value, static_cast<hipLimit_t>(3)), hipErrorInvalidValue);
+}
+
+TEST_F(Settings, TheHeapLimitReadsBackOnlyInLaterReleases) {
+  size_t value = 0;
 #ifdef UNDERSTUDY_HIP_HAS_hipDeviceSetLimit
   EXPECT_EQ(hipDeviceSetLimit(hipLimitStackSize, 128 << 10), hipErrorInvalidValue);
   ASSERT_OK(hipDeviceSetLimit(hipLimitMallocHeapSize, 8 << 21));

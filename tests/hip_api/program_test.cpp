@@ -85,6 +85,13 @@ TEST_F(Program, AManagedVariableIsSharedWithKernelsAndSurvivesAReset) {
   EXPECT_EQ(program::tally_variable(), 5);
 }
 
+TEST_F(Program, DeclaringATextureIsNoFinding) {
+  const texture<float, 1> declared;
+  EXPECT_EQ(declared.channelDesc.x, 32);
+  EXPECT_EQ(declared.channelDesc.y, 0);
+  EXPECT_EQ(declared.channelDesc.f, hipChannelFormatKindFloat);
+}
+
 TEST_F(Program, TheOldThreeCallLaunchWorks) {
   int count = 0;
   simulator().set_kernel_body("blas::scale",

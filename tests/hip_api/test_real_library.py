@@ -38,7 +38,10 @@ def call_with_zeros(library, name):
     for pointed in (False, True):
         memory = (ctypes.c_int * 1024)()
         arguments = [memory if pointed else ctypes.c_void_p()] * 32
-        answers += [library[name](*arguments), memory[0], library.hipPeekAtLastError()]
+        status = library[name](*arguments)
+        # These write the address of a text, which driver_error_texts() compares.
+        written = bool(memory[0]) if name.startswith("hipDrvGetError") else memory[0]
+        answers += [status, written, library.hipPeekAtLastError()]
     return answers
 
 

@@ -15,8 +15,9 @@ constexpr unsigned stack_limit = 0;
 
 DeviceSettings& current_settings() { return settings_of(this_thread().device); }
 
-hipError_t refusal_of(hipLimit_t limit) {
-  return limit == hipLimitPrintfFifoSize ? hipErrorUnsupportedLimit : hipErrorInvalidValue;
+// ROCm's range check is signed, so it lets a negative one through.
+hipError_t refusal_of(int limit) {
+  return limit <= hipLimitMallocHeapSize ? hipErrorUnsupportedLimit : hipErrorInvalidValue;
 }
 
 }  // namespace

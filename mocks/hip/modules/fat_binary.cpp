@@ -181,6 +181,12 @@ void Runtime::__hipRegisterSurface(void** handle, void* host_variable, char* nam
   add_symbol(variables(), handle, host_variable, name);
 }
 
+// The constructor of every declared texture calls it.
+hipChannelFormatDesc Runtime::hipCreateChannelDesc(int x, int y, int z, int w,
+                                                   hipChannelFormatKind kind) {
+  return {x, y, z, w, kind};
+}
+
 // As in ROCm, this starts the machine.
 void Runtime::__hipRegisterManagedVar(void* handle, void** pointer, void* initial, const char*,
                                       size_t size_bytes, unsigned) {

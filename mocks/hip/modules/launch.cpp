@@ -89,8 +89,12 @@ const KernelBody* body_of(const Function& function) {
   return nullptr;
 }
 
-hipError_t record(hipEvent_t event, hipStream_t stream) {
-  return event != nullptr ? Runtime::hipEventRecord(event, stream) : hipSuccess;
+hipError_t record(hipEvent_t event, const machine::Stream& stream) {
+  using Role = machine::Stream::Role;
+  if (event == nullptr) return hipSuccess;
+  if (stream.role == Role::null) return Runtime::hipEventRecord(event, nullptr);
+  return Runtime::hipEventRecord(
+      event, stream.role == Role::created ? handle_of<hipStream_t>(stream) : hipStreamPerThread);
 }
 
 }  // namespace
@@ -102,10 +106,9 @@ hipError_t launch(const Function& function, machine::Stream& stream, const Launc
   check_against_kernel(request, function.kernel, device);
   AcceptedLaunch accepted = accept(function, request);
 
-  auto* const stream_handle = handle_of<hipStream_t>(stream);
-  if (const hipError_t error = record(request.start, stream_handle)) return error;
+  if (const hipError_t error = record(request.start, stream)) return error;
   the_machine().enqueue(stream, kernel_work(the_machine(), std::move(accepted), body_of(function)));
-  return record(request.stop, stream_handle);
+  return record(request.stop, stream);
 }
 
 }  // namespace understudy::mocks::hip
