@@ -120,8 +120,8 @@ MachineSpec parse_machine(std::string_view text, const std::string& source) {
       file, {"format", "name", "description", "extends", "unverified", "device", "link"});
 
   MachineSpec machine = built_in_named_by(file, "extends").value_or(MachineSpec{});
-  machine.name =
-      toml_file::optional_text(file, "name").value_or(std::filesystem::path(source).stem());
+  machine.name = text::trimmed(toml_file::optional_text(file, "name").value_or(""));
+  if (machine.name.empty()) machine.name = std::filesystem::path(source).stem();
   machine.description = toml_file::optional_text(file, "description").value_or("");
   for (const toml::table* entry : entries(file, "device")) read_device_entry(*entry, machine);
 

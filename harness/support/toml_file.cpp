@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "harness/support/input_error.hpp"
+#include "harness/support/numbers.hpp"
 #include "harness/support/text.hpp"
 
 namespace understudy::toml_file {
@@ -64,7 +65,10 @@ void check_format(const toml::table& file, int newest_format) {
     refuse(file,
            fmt::format("\"format\" is missing; begin the file with format = {}", newest_format));
   }
-  const auto number = format->is_boolean() ? std::nullopt : format->value<std::int64_t>();
+  auto number = format->is_boolean() ? std::nullopt : format->value<std::int64_t>();
+  if (const auto* typed = format->as_string()) {
+    number = text::parse_number<std::int64_t>(text::trimmed(typed->get()));
+  }
   if (!number || *number < 1) {
     refuse(*format,
            fmt::format("\"format\" must be a whole number, as in format = {}", newest_format));

@@ -77,6 +77,16 @@ TEST(Reader, TextInsideStringsIsLeftAlone) {
             "memory = 64 GiB\n");
 }
 
+TEST(Reader, AMachineWithNoNameIsCalledAfterItsFile) {
+  EXPECT_EQ(parse("").name, "m");
+  EXPECT_EQ(parse("name = ' '").name, "m");
+  EXPECT_EQ(parse("name = 'ours'").name, "ours");
+}
+
+TEST(Reader, TheFormatMayBeInQuotes) {
+  EXPECT_EQ(parse_machine("format = '1'\nextends = 'pair'", "m.toml").devices.size(), 2U);
+}
+
 TEST(Reader, AFileSavedOnWindowsLoads) {
   ScratchFolder folder;
   const auto file = folder.write("Our Node.toml",
