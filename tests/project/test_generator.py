@@ -125,6 +125,11 @@ class UrTables(unittest.TestCase):
             ],
         )
 
+    def test_a_slot_that_the_loader_keeps_empty_stays_empty(self):
+        filled = [True, False, True, False]
+        self.assertEqual(ur_tables.with_gaps(["a", "b"], filled), ["a", None, "b"])
+        self.assertEqual(ur_tables.with_gaps(["a", "b", "c"], filled), ["a", "b", "c"])
+
     def test_a_function_without_a_table_is_refused(self):
         with self.assertRaisesRegex(GeneratorError, "no table for urGraphCreateExp"):
             ur_tables.from_function_list("_UR_API(urGraphCreateExp)", ["Mem"])

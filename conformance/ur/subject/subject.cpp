@@ -62,10 +62,23 @@ bool is_ours(const std::string& getter) {
   return std::ranges::any_of(tables(), [&](const Table& table) { return getter == table.getter; });
 }
 
-void take_table(const std::string& path, const Table& table, void* getter) {
-  using Getter = ur_result_t (*)(ur_api_version_t, void*);
+using Getter = ur_result_t (*)(ur_api_version_t, void*);
+std::map<std::string, Getter> getters;
+
+// A packaged release may have empty slots that the public source of the same API lacks, so both
+// layouts are taken.
+void close_gaps(std::vector<void*>& slots, const Table& table) {
+  if (slots.size() <= table.count) return;
+  for (std::size_t slot = std::min<std::size_t>(slots.size(), 64); slot-- > 0;) {
+    if ((table.gaps >> slot & 1U) != 0 && slots[slot] == nullptr) {
+      slots.erase(slots.begin() + static_cast<std::ptrdiff_t>(slot));
+    }
+  }
+}
+
+void take_table(const std::string& path, const Table& table, Getter getter) {
   std::vector<void*> slots(table.count + spare_slots);
-  const ur_result_t result = reinterpret_cast<Getter>(getter)(UR_API_VERSION_CURRENT, slots.data());
+  const ur_result_t result = getter(UR_API_VERSION_CURRENT, slots.data());
   const std::string name = table.getter;
   if (result == UR_RESULT_ERROR_UNSUPPORTED_VERSION) {
     refuse_headers(path, name + " refuses version " +
@@ -76,6 +89,7 @@ void take_table(const std::string& path, const Table& table, void* getter) {
     throw InputError(path + " gives no table: " + name + " returned " + name_of(result));
   }
   while (slots.size() > table.count && slots.back() == nullptr) slots.pop_back();
+  close_gaps(slots, table);
   if (slots.size() > table.count) {
     refuse_headers(path, name + " gives " + std::to_string(slots.size()) + " functions, not " +
                              std::to_string(table.count));
@@ -124,9 +138,11 @@ void load_subject(const std::string& path) {
     if (!is_ours(getter)) refuse_headers(path, "it exports " + getter + ", which ours do not have");
   }
   std::ranges::fill(subject_functions(), nullptr);
+  getters.clear();
   for (const Table& table : tables()) {
     const std::string name = table.getter;
-    if (void* const getter = dlsym(library, table.getter)) {
+    if (const auto getter = reinterpret_cast<Getter>(dlsym(library, table.getter))) {
+      getters[name] = getter;
       take_table(path, table, getter);
     } else if (!name.ends_with("ExpProcAddrTable") || symbols.functions.empty()) {
       // It may leave out an experimental table, if its symbols show that the others are in order.
@@ -134,6 +150,13 @@ void load_subject(const std::string& path) {
     }
   }
   require_functions_in_place(path, symbols);
+}
+
+std::map<std::string, ur_result_t> ask_for_tables(ur_api_version_t version) {
+  std::map<std::string, ur_result_t> results;
+  std::vector<void*> slots(spare_slots);
+  for (const auto& [name, getter] : getters) results[name] = getter(version, slots.data());
+  return results;
 }
 
 }  // namespace understudy::conformance::ur

@@ -1,5 +1,8 @@
 #pragma once
 
+#include <ur_api.h>
+
+#include <map>
 #include <string>
 
 namespace understudy::conformance::ur {
@@ -8,5 +11,8 @@ namespace understudy::conformance::ur {
 /// Throws InputError for a library that cannot be loaded, is no adapter, or has other tables than
 /// our headers describe.
 void load_subject(const std::string& path);
+
+/// What each of the subject's table getters returns for this version. The tables are discarded.
+std::map<std::string, ur_result_t> ask_for_tables(ur_api_version_t version);
 
 }  // namespace understudy::conformance::ur

@@ -9,7 +9,7 @@ from .exports import version_script
 from .headers import read_api
 from .model import Function, GeneratorError
 from .ur_queries import queries_header
-from .ur_tables import Tables, extents, getter, read_tables
+from .ur_tables import Layouts, Tables, extents, getter, read_layouts, read_tables
 
 INCLUDES = "#include <ur_api.h>\n"
 
@@ -50,8 +50,12 @@ DISPATCH_BLOCK = """\
 """
 
 
-def table_getters(tables: Tables) -> str:
-    block = cpp.lines(f"  (void*)&::{name}," for table in tables.values() for name in table)
+def table_getters(tables: Layouts) -> str:
+    block = cpp.lines(
+        f"  (void*)&::{name}," if name else "  nullptr,"
+        for table in tables.values()
+        for name in table
+    )
     getters = cpp.lines(
         f'extern "C" ur_result_t {name}(ur_api_version_t version, void* table) '
         f"{{ return fill(version, table, {first}, {count}); }}"
@@ -72,7 +76,7 @@ static ur_result_t fill(ur_api_version_t version, void* table, int first, int co
 """
 
 
-def adapter_source(functions: list[Function], tables: Tables) -> str:
+def adapter_source(functions: list[Function], tables: Layouts) -> str:
     fallbacks = cpp.lines(
         f"{signature(each)} __attribute__((weak));\n"
         f"{signature(each)} {{ return UR_RESULT_ERROR_UNSUPPORTED_FEATURE; }}"
@@ -132,7 +136,7 @@ std::span<registry::Binding> bindings() {{ return all_bindings; }}
 """
 
 
-def mock_source(functions: list[Function], tables: Tables) -> str:
+def mock_source(functions: list[Function], tables: Layouts) -> str:
     behaviours = cpp.lines(
         cpp.behaviour(index, each, f"Defaults::{each.name}") for index, each in enumerate(functions)
     )
@@ -151,6 +155,7 @@ SUBJECT_DECLARATIONS = """struct Table {
   const char* getter;  // "urGetContextProcAddrTable"
   std::size_t first;   // an index into bindings() and subject_functions()
   std::size_t count;
+  std::uint64_t gaps;  // a bit for each empty slot that the loader has between those functions
 };
 std::span<const Table> tables();
 
@@ -159,12 +164,19 @@ std::span<void*> subject_functions();
 """
 
 
-def subject_source(functions: list[Function], tables: Tables) -> str:
+def subject_source(functions: list[Function], tables: Tables, layouts: Layouts) -> str:
     behaviours = f"void* subject[{len(functions)}];\n" + cpp.lines(
         cpp.behaviour(index, each, f"reinterpret_cast<decltype(&::{each.name})>(subject[{index}])")
         for index, each in enumerate(functions)
     )
-    rows = [f'    {{"{name}", {first}, {count}}},' for name, first, count in extents(tables)]
+    gaps = {
+        getter(table): sum(1 << index for index, name in enumerate(slots) if name is None)
+        for table, slots in layouts.items()
+    }
+    rows = [
+        f'    {{"{name}", {first}, {count}, {gaps[name]}}},'
+        for name, first, count in extents(tables)
+    ]
     accessors = f"""std::span<void*> subject_functions() {{ return subject; }}
 
 std::span<const Table> tables() {{
@@ -180,6 +192,7 @@ std::span<const Table> tables() {{
 def generate(includes: list[Path], loader: Path | None, nm: str) -> dict[str, str]:
     api = read_api(INCLUDES, includes, [includes[0] / "ur_api.h"], [])
     tables = read_tables(includes[0], loader, nm)
+    layouts = read_layouts(tables, includes[0], loader)
     declared = {function.name: function for function in api.functions}
     names = [name for table in tables.values() for name in table]
     if unknown := [name for name in names if name not in declared]:
@@ -198,9 +211,9 @@ def generate(includes: list[Path], loader: Path | None, nm: str) -> dict[str, st
         "generated/ur_subject.hpp": seam_header(
             "understudy::conformance::ur", SUBJECT_DECLARATIONS
         ),
-        "ur_adapter_tables.cpp": adapter_source(functions, tables),
+        "ur_adapter_tables.cpp": adapter_source(functions, layouts),
         "ur_adapter.map": version_script(getters),
-        "ur_mock_exports.cpp": mock_source(functions, tables),
+        "ur_mock_exports.cpp": mock_source(functions, layouts),
         "ur_mock.map": version_script(dict.fromkeys([*getters, *names, *MOCK_CONTROLS], MOCK_NODE)),
-        "ur_subject.cpp": subject_source(functions, tables),
+        "ur_subject.cpp": subject_source(functions, tables, layouts),
     }

@@ -1,7 +1,8 @@
 """Which function sits where in an adapter's tables."""
 
+import ctypes
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 from .exports import exported_functions
@@ -13,8 +14,11 @@ Tables = dict[str, list[str]]
 The tables themselves are in the order of the loader's ur_dditable_t.
 """
 
+Layouts = Mapping[str, Sequence[str | None]]
+"""The same, with None for each slot that the loader keeps empty."""
 
-def extents(tables: Tables) -> Iterator[tuple[str, int, int]]:
+
+def extents(tables: Layouts) -> Iterator[tuple[str, int, int]]:
     """Each table's getter, where it starts among all functions, and its length."""
     first = 0
     for table, functions in tables.items():
@@ -61,3 +65,33 @@ def read_tables(include: Path, loader: Path | None, nm: str) -> Tables:
         raise GeneratorError(f"{include} needs ur_ddi.h, or ur_api_funcs.def and a loader")
     matches = (re.fullmatch(getter(r"(\w+)"), symbol) for symbol in exported_functions(loader, nm))
     return from_function_list(functions.read_text(), [match[1] for match in matches if match])
+
+
+def with_gaps(functions: list[str], filled: list[bool]) -> list[str | None]:
+    """The functions in the filled slots, if those are as many."""
+    while filled and not filled[-1]:
+        filled = filled[:-1]
+    if sum(filled) != len(functions):
+        return [*functions]
+    remaining = iter(functions)
+    return [next(remaining) if is_filled else None for is_filled in filled]
+
+
+def read_layouts(tables: Tables, include: Path, loader: Path | None) -> Layouts:
+    """Intel's package of 0.12 has a slot that none of its headers mention; only its loader tells."""
+    if loader is None or (include / "ur_ddi.h").exists():
+        return tables
+    pattern = r"UR_API_VERSION_CURRENT\s*=\s*UR_MAKE_VERSION\(\s*(\d+),\s*(\d+)"
+    version = re.search(pattern, (include / "ur_api.h").read_text())
+    if version is None:
+        raise GeneratorError(f"{include / 'ur_api.h'} states no UR_API_VERSION_CURRENT")
+    try:
+        library = ctypes.CDLL(str(loader))
+    except OSError as error:
+        raise GeneratorError(f"the loader cannot be asked for its tables: {error}") from error
+    layouts = {}
+    for table, functions in tables.items():
+        slots = (ctypes.c_void_p * 1024)()
+        library[getter(table)](int(version[1]) << 16 | int(version[2]), slots)
+        layouts[table] = with_gaps(functions, [bool(slot) for slot in slots])
+    return layouts
