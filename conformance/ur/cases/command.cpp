@@ -196,7 +196,13 @@ void event_stands_for_it(const Command& command) {
     expect_bytes(stage.seen_in(command.target), Bytes(block_bytes, value));
   EXPECT_EQ(info<ur_queue_handle_t>(stage.done, UR_EVENT_INFO_COMMAND_QUEUE), stage.queue.get());
   EXPECT_EQ(info<ur_context_handle_t>(stage.done, UR_EVENT_INFO_CONTEXT), stage.context.get());
-  EXPECT_EQ(info<ur_command_t>(stage.done, UR_EVENT_INFO_COMMAND_TYPE), command.type);
+  const auto type = info<ur_command_t>(stage.done, UR_EVENT_INFO_COMMAND_TYPE);
+  if (type != command.type) {
+    const Command* other = std::ranges::find(commands, type, &Command::type);
+    ADD_FAILURE() << "the event's UR_EVENT_INFO_COMMAND_TYPE is "
+                  << (other == std::end(commands) ? std::to_string(type)
+                                                  : std::string("that of ") + other->name);
+  }
 }
 
 void blocks_when_asked(const Command& command) {

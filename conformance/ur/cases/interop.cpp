@@ -29,6 +29,19 @@ TEST(interop, ImportedQueueFindsTheContextsOnlyDevice) {
   EXPECT_EQ(info<Device>(queue, UR_QUEUE_INFO_DEVICE), bench.device);
 }
 
+TEST(interop, QueueOnTheDefaultStreamCanBeImported) {
+  checks("urQueueCreateWithNativeHandle: takes the handle of a queue, whatever its flags");
+  const Bench bench;
+  const Memory memory = bench.memory(MemoryKind::device, block_bytes);
+  const Queue queue = bench.another_queue(UR_QUEUE_FLAG_USE_DEFAULT_STREAM);
+  const auto native = reinterpret_cast<ur_native_handle_t>(native_stream(queue));
+  Queue twin;
+  MAY_DECLINE(
+      urQueueCreateWithNativeHandle(native, bench.context, bench.device, nullptr, twin.out()));
+  wait_for(start_fill(twin, memory, 0xA5));
+  expect_bytes(bench.content(memory), filled_block);
+}
+
 TEST(interop, QueueDestroysAStreamThatItOwns) {
   checks("Native handle ownership: an object that owns a handle releases it on destruction");
   NEEDS(simulator());  // which reports the stream if it is left

@@ -214,6 +214,15 @@ TEST(kernel, ANullBufferIsANullPointer) {
   EXPECT_TRUE(result.seen_by_host() == Bytes(43)) << "the kernel got a pointer that is not null";
 }
 
+TEST(kernel, AValueAboveTheParameterLimitIsRefused) {
+  checks("UR_DEVICE_INFO_MAX_PARAMETER_SIZE: the most bytes that a kernel's arguments can have");
+  const Bench bench;
+  const BuiltKernel kernel(bench, "report_launch");
+  const Bytes value(info<std::size_t>(bench.device, UR_DEVICE_INFO_MAX_PARAMETER_SIZE) + 1);
+  expect_refused(enqueue_kernel(bench.queue, kernel, {value_argument(value)}, {{1}}),
+                 "a launch with " + std::to_string(value.size()) + " bytes of arguments");
+}
+
 #ifdef UNDERSTUDY_UR_HAS_ur_kernel_launch_property_t
 TEST(kernel, LaunchPropertiesAreAsTheDeviceSays) {
   checks("urEnqueueKernelLaunch: UNSUPPORTED_FEATURE for a property that the device lacks");
@@ -234,11 +243,13 @@ TEST(kernel, LaunchPropertiesAreAsTheDeviceSays) {
         launch_with({UR_KERNEL_LAUNCH_PROPERTY_ID_CLUSTER_DIMENSION, {.clusterDim = {1, 1, 1}}}),
         {UR_RESULT_ERROR_UNSUPPORTED_FEATURE}, "a launch in clusters");
   }
-  if ((offered & UR_KERNEL_LAUNCH_PROPERTIES_FLAG_COOPERATIVE) == 0) {
-    expect_result(launch_with({UR_KERNEL_LAUNCH_PROPERTY_ID_COOPERATIVE, {.cooperative = 1}}),
-                  {UR_RESULT_ERROR_UNSUPPORTED_FEATURE}, "a cooperative launch");
-  }
   bench.finish();
+  if ((offered & UR_KERNEL_LAUNCH_PROPERTIES_FLAG_COOPERATIVE) != 0) return;
+  const std::size_t group_size = 1;
+  std::uint32_t groups = 0;
+  EXPECT_RESULT(
+      urKernelSuggestMaxCooperativeGroupCount(kernel, bench.device, 1, &group_size, 0, &groups),
+      UR_RESULT_ERROR_UNSUPPORTED_FEATURE);
 }
 #endif
 
@@ -294,8 +305,13 @@ TEST(kernel, NativeHandleGivesTheSameKernel) {
   const Bench bench;
   const BuiltKernel kernel(bench, "report_launch");
   ur_native_handle_t native = 0;
-  MAY_DECLINE(urKernelGetNativeHandle(kernel, &native));
   Kernel twin;
+  const ur_result_t exported = urKernelGetNativeHandle(kernel, &native);
+  if (exported == UR_RESULT_ERROR_UNSUPPORTED_FEATURE) {
+    EXPECT_REFUSED(
+        urKernelCreateWithNativeHandle(0, bench.context, kernel.program, nullptr, twin.out()));
+  }
+  may_decline(exported, "urKernelGetNativeHandle");
   MAY_DECLINE(
       urKernelCreateWithNativeHandle(native, bench.context, kernel.program, nullptr, twin.out()));
   EXPECT_EQ(report_of(bench, twin, {{4}, {4}}).group_size[0], 4U);

@@ -53,6 +53,37 @@ TEST(lifetime, SamplerIsCounted) {
                  UR_SAMPLER_INFO_REFERENCE_COUNT);
 }
 
+// What an image holds is not checked yet. As a memory object it owes what a buffer does.
+TEST(lifetime, ImageOfEachPrimaryFormatIsCounted) {
+  const Bench bench;
+  const InfoSource device = info_source(bench.device);
+  const auto query = query_named(device, "UR_DEVICE_INFO_IMAGE_SUPPORT");
+  const bool promised = info<ur_bool_t>(device, query) != 0;
+  NEEDS((Need{!promised || !has_hip() || !simulator().met, "HIP arrays, which are not simulated"}));
+  const auto references = info<std::uint32_t>(bench.context, UR_CONTEXT_INFO_REFERENCE_COUNT);
+  const ur_image_desc_t shape{
+      UR_STRUCTURE_TYPE_IMAGE_DESC, nullptr, UR_MEM_TYPE_IMAGE2D, 4, 4, 1, 1, 0, 0, 0, 0};
+  for (const auto type :
+       {UR_IMAGE_CHANNEL_TYPE_UNORM_INT8, UR_IMAGE_CHANNEL_TYPE_UNORM_INT16,
+        UR_IMAGE_CHANNEL_TYPE_SNORM_INT8, UR_IMAGE_CHANNEL_TYPE_SNORM_INT16,
+        UR_IMAGE_CHANNEL_TYPE_SIGNED_INT8, UR_IMAGE_CHANNEL_TYPE_SIGNED_INT16,
+        UR_IMAGE_CHANNEL_TYPE_SIGNED_INT32, UR_IMAGE_CHANNEL_TYPE_UNSIGNED_INT8,
+        UR_IMAGE_CHANNEL_TYPE_UNSIGNED_INT16, UR_IMAGE_CHANNEL_TYPE_UNSIGNED_INT32,
+        UR_IMAGE_CHANNEL_TYPE_HALF_FLOAT, UR_IMAGE_CHANNEL_TYPE_FLOAT}) {
+    const ur_image_format_t format{UR_IMAGE_CHANNEL_ORDER_RGBA, type};
+    Buffer image;
+    const ur_result_t result = urMemImageCreate(bench.context, UR_MEM_FLAG_READ_WRITE, &format,
+                                                &shape, nullptr, image.out());
+    if (!promised && result != UR_RESULT_SUCCESS) skip_case("the adapter declines images");
+    must_succeed(result, "urMemImageCreate");
+    EXPECT_EQ(info<ur_context_handle_t>(image, UR_MEM_INFO_CONTEXT), bench.context.get());
+    if (type == UR_IMAGE_CHANNEL_TYPE_FLOAT) {
+      expect_counted(image.get(), urMemRetain, UR_MEM_INFO_REFERENCE_COUNT);
+    }
+  }
+  EXPECT_EQ(info<std::uint32_t>(bench.context, UR_CONTEXT_INFO_REFERENCE_COUNT), references);
+}
+
 TEST(lifetime, EventIsCounted) {
   const Bench bench;
   const Memory memory = bench.memory(MemoryKind::device, block_bytes);

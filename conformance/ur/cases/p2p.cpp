@@ -122,6 +122,16 @@ TEST_IN_EACH_SETTING(p2p, InfoDescribesEachLinkInItsDirection) {
   }
 }
 
+TEST(p2p, InfoAboutItselfIsAnAnswerOrAnError) {
+  checks("urUsmP2PPeerAccessGetInfoExp: an answer for the two devices, or an error");
+  NEEDS(hip_runtime());
+  int access = -1;
+  if (peer_info(last_device(), last_device())
+          .ask(peer_access_query, sizeof access, &access, nullptr) == UR_RESULT_SUCCESS) {
+    EXPECT_TRUE(access == 0 || access == 1) << "it succeeded, and answered " << access;
+  }
+}
+
 TEST(p2p, CopyReachesThePeersMemory) {
   checks("urUsmP2PEnablePeerAccessExp: the command device can write the peer's allocations");
   const auto [from, to] = linked_pair();

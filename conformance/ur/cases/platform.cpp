@@ -1,4 +1,5 @@
 #include "conformance/ur/cases/prelude.hpp"
+#include "conformance/ur/subject/subject.hpp"
 
 namespace understudy::conformance::ur {
 namespace {
@@ -25,6 +26,14 @@ TEST(adapter, EachGetTakesAReference) {
   EXPECT_EQ(adapter_references(), references + 1);
   again.reset();
   EXPECT_EQ(adapter_references(), references);
+}
+
+TEST(adapter, GivesNoTableOfAnotherMajorVersion) {
+  checks("urGet*ProcAddrTable: UNSUPPORTED_VERSION, since the layout is the version's");
+  for (const auto& [getter, result] :
+       ask_for_tables(static_cast<ur_api_version_t>(UR_MAKE_VERSION(99, 0)))) {
+    expect_result(result, {UR_RESULT_ERROR_UNSUPPORTED_VERSION}, getter);
+  }
 }
 
 TEST(adapter, VersionStartsAtOne) {
@@ -114,8 +123,13 @@ TEST(platform, TranslatesOnlyFrontendOptions) {
 TEST(platform, NativeHandleLeadsBack) {
   checks("urPlatformCreateWithNativeHandle: the platform of that handle, or UNSUPPORTED_FEATURE");
   ur_native_handle_t native = 0;
-  MAY_DECLINE(urPlatformGetNativeHandle(platform(), &native));
   ur_platform_handle_t imported = nullptr;
+  const ur_result_t exported = urPlatformGetNativeHandle(platform(), &native);
+  if (exported == UR_RESULT_ERROR_UNSUPPORTED_FEATURE) {
+    // An adapter with no such handle cannot take one either, so it never looks at this one.
+    EXPECT_REFUSED(urPlatformCreateWithNativeHandle(0, adapter(), nullptr, &imported));
+  }
+  may_decline(exported, "urPlatformGetNativeHandle");
   MAY_DECLINE(urPlatformCreateWithNativeHandle(native, adapter(), nullptr, &imported));
   EXPECT_EQ(info_text(info_source(imported), UR_PLATFORM_INFO_NAME),
             info_text(info_source(platform()), UR_PLATFORM_INFO_NAME));

@@ -181,6 +181,8 @@ TEST(program, GlobalVariableTakesAPartialWrite) {
   MUST(urEnqueueDeviceGlobalVariableRead(bench.queue, program, global_name, true, seen.size(), 8,
                                          seen.data(), 0, nullptr, nullptr));
   expect_bytes(seen, slice(overwritten(before, 20, part), 8, seen.size()));
+  EXPECT_REFUSED(urEnqueueDeviceGlobalVariableRead(bench.queue, program, "absent", true, 1, 0,
+                                                   seen.data(), 0, nullptr, nullptr));
 }
 
 TEST(program, RequiredGroupSizeIsReportedAndEnforced) {

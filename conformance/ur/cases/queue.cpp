@@ -171,6 +171,20 @@ TEST_EACH_QUEUE_ORDER(queue, BarrierPassesOnAnotherQueuesEvent) {
   expect_bytes(result.seen_by_host(), Bytes(block_bytes, 0xA5));
 }
 
+TEST_EACH_QUEUE_ORDER(queue, BarrierMixesFinishedAndPendingEvents) {
+  checks("urEnqueueEventsWaitWithBarrier: waits for its list, of which some may be complete");
+  const Bench bench;
+  const Queue finished = bench.another_queue(out_of_order);
+  const Queue queue = bench.another_queue(order);
+  const Memory memory = bench.memory(MemoryKind::device, block_bytes);
+  const Event early = start_fill(finished, memory, 1);
+  MUST(urQueueFinish(finished));
+  const Event late = start_fill(finished, memory, 0xA5);
+  const WaitList both{early, late};
+  MUST(urEnqueueEventsWaitWithBarrier(queue, both.size(), both.data(), nullptr));
+  expect_bytes(read(queue, memory.at(), block_bytes), Bytes(block_bytes, 0xA5));
+}
+
 TEST(queue, ASecondBarrierDoesNotLiftTheFirst) {
   checks("urEnqueueEventsWaitWithBarrier: no following command executes until it completes");
   const Bench bench;

@@ -26,8 +26,12 @@ TEST(sampler, NativeHandleGivesTheSameSettings) {
   const Bench bench;
   const Sampler sampler = make_sampler(bench.context, true, UR_SAMPLER_ADDRESSING_MODE_REPEAT);
   ur_native_handle_t native = 0;
-  MAY_DECLINE(urSamplerGetNativeHandle(sampler, &native));
   Sampler twin;
+  const ur_result_t exported = urSamplerGetNativeHandle(sampler, &native);
+  if (exported == UR_RESULT_ERROR_UNSUPPORTED_FEATURE) {
+    EXPECT_REFUSED(urSamplerCreateWithNativeHandle(0, bench.context, nullptr, twin.out()));
+  }
+  may_decline(exported, "urSamplerGetNativeHandle");
   MAY_DECLINE(urSamplerCreateWithNativeHandle(native, bench.context, nullptr, twin.out()));
   EXPECT_EQ(info<ur_sampler_addressing_mode_t>(twin, UR_SAMPLER_INFO_ADDRESSING_MODE),
             UR_SAMPLER_ADDRESSING_MODE_REPEAT);

@@ -104,7 +104,10 @@ bool is_optional(const ur_facts::Query& query) {
 
 bool answers(const InfoSource& source, int query) {
   std::size_t size = 0;
-  return source.ask(query, 0, nullptr, &size) != UR_RESULT_ERROR_UNSUPPORTED_ENUMERATION;
+  const ur_result_t result = source.ask(query, 0, nullptr, &size);
+  // The second is the wrong code, which is one failure, in the cases on info queries.
+  return result != UR_RESULT_ERROR_UNSUPPORTED_ENUMERATION &&
+         result != UR_RESULT_ERROR_INVALID_ENUMERATION;
 }
 
 void read_info(const InfoSource& source, int query, std::size_t size, void* value, Where where) {

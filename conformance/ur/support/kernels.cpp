@@ -98,7 +98,9 @@ const Bytes& lasting_binary(Device device) {
 
 }  // namespace
 
-Need kernels() { return {(simulator().met || on_nvidia) && has_hip(), "a kernel compiled for this device"}; }
+Need kernels() {
+  return {(simulator().met || on_nvidia) && has_hip(), "a kernel compiled for this device"};
+}
 
 Bytes program_binary(Device device) { return lasting_binary(device); }
 
