@@ -4,7 +4,7 @@ project(Understudy VERSION 0.1.0 LANGUAGES C CXX
 
 option(UNDERSTUDY_TESTS "Build the project's own tests, examples and benchmarks" ${PROJECT_IS_TOP_LEVEL})
 option(UNDERSTUDY_DOWNLOAD "Download the HIP and UR headers where scripts/setup has not run" ON)
-option(UNDERSTUDY_UNITY "Compile each folder as one: faster from cold, slower after an edit" OFF)
+option(UNDERSTUDY_UNITY "Compile each folder as one: faster from cold, slower after an edit" ON)
 option(UNDERSTUDY_WERROR "Treat warnings as errors" OFF)
 option(UNDERSTUDY_REQUIRE_ALL "Fail where an optional dependency is missing" OFF)
 option(UNDERSTUDY_NVIDIA "Build the device tier alone, on HIP's NVIDIA platform" OFF)

@@ -6,7 +6,7 @@
 namespace understudy::findings {
 namespace {
 
-constexpr auto ids = std::to_array<std::string_view>({
+constexpr auto id_table = std::to_array<std::string_view>({
     "leak-memory",
     "leak-stream",
     "leak-event",
@@ -25,18 +25,18 @@ constexpr auto ids = std::to_array<std::string_view>({
     "swallowed-error",
     "unmodelled",
 });
-static_assert(ids.size() == static_cast<std::size_t>(Rule::unmodelled) + 1, "one id per Rule");
+static_assert(id_table.size() == static_cast<std::size_t>(Rule::unmodelled) + 1, "one id per Rule");
 
 }  // namespace
 
-std::string_view id_of(Rule rule) { return ids.at(static_cast<std::size_t>(rule)); }
+std::string_view id_of(Rule rule) { return id_table.at(static_cast<std::size_t>(rule)); }
 
 std::optional<Rule> rule_named(std::string_view id) {
-  const auto* const found = std::ranges::find(ids, id);
-  if (found == ids.end()) return std::nullopt;
-  return static_cast<Rule>(found - ids.begin());
+  const auto* const found = std::ranges::find(id_table, id);
+  if (found == id_table.end()) return std::nullopt;
+  return static_cast<Rule>(found - id_table.begin());
 }
 
-std::span<const std::string_view> rule_ids() { return ids; }
+std::span<const std::string_view> rule_ids() { return id_table; }
 
 }  // namespace understudy::findings

@@ -5,7 +5,7 @@
 
 #include <bit>
 
-#include "mocks/hip/call.hpp"
+#include "mocks/hip/streams/scheduler.hpp"
 #include "mocks/machine/streams/event.hpp"
 #include "mocks/machine/streams/scheduler.hpp"
 
@@ -19,8 +19,6 @@ constexpr unsigned fence_flags =
     hipEventReleaseToDevice | hipEventReleaseToSystem | disable_system_fence;
 constexpr unsigned known_flags =
     fence_flags | hipEventBlockingSync | hipEventDisableTiming | hipEventInterprocess;
-
-machine::Scheduler& scheduler() { return the_machine().scheduler(); }
 
 Event& event_of(hipEvent_t handle) { return object_of<Event>(handle, hipErrorInvalidHandle); }
 

@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <span>
 
-#include "mocks/hip/call.hpp"
+#include "mocks/hip/streams/scheduler.hpp"
 #include "mocks/machine/streams/scheduler.hpp"
 
 namespace understudy::mocks::hip {
@@ -15,8 +15,6 @@ using machine::Stream;
 constexpr int greatest_priority = -1;
 constexpr int least_priority = 1;
 constexpr int mask_word_bits = 32;
-
-machine::Scheduler& scheduler() { return the_machine().scheduler(); }
 
 Stream& create_stream(hipStream_t* handle, unsigned flags) {
   require(handle != nullptr && (flags == hipStreamDefault || flags == hipStreamNonBlocking));

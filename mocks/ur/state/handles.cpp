@@ -12,7 +12,7 @@ namespace {
 
 using findings::Rule;
 
-constexpr std::size_t graves = 16384;
+constexpr std::size_t max_dead_handles = 16384;
 
 }  // namespace
 
@@ -104,7 +104,7 @@ void Handles::bury(Object& object) {
   object.released = true;
   object.block->MStorage = std::vector<unsigned char>();
   graveyard_.push_back(object.shared_from_this());
-  if (graveyard_.size() <= graves) return;
+  if (graveyard_.size() <= max_dead_handles) return;
   if (graveyard_.front()->released) objects_.erase(graveyard_.front()->address);
   graveyard_.pop_front();
 }

@@ -14,7 +14,7 @@ using findings::CallSite;
 using findings::Rule;
 
 // Freed blocks hold only address space.
-constexpr std::size_t graves = 4096;
+constexpr std::size_t max_freed_blocks = 4096;
 constexpr std::size_t graveyard_limit_bytes = std::size_t{1} << 40;
 
 std::size_t offset_in(const Allocation& allocation, const void* address) {
@@ -73,7 +73,7 @@ void Usm::bury(Allocation& allocation) {
   allocation.pages->discard();
   graveyard_.push_back(allocation.pages->data());
   graveyard_bytes_ += size_bytes;
-  while (graveyard_.size() > graves || graveyard_bytes_ > graveyard_limit_bytes) {
+  while (graveyard_.size() > max_freed_blocks || graveyard_bytes_ > graveyard_limit_bytes) {
     graveyard_bytes_ -= allocations_.extract(graveyard_.front()).mapped().pages->size_bytes();
     graveyard_.pop_front();
   }
