@@ -5,7 +5,8 @@ if(NOT UNDERSTUDY_LCOV)
 endif()
 
 # The tests compile these themselves; this target only shows them to the linters.
-add_library(coverage_tiny OBJECT EXCLUDE_FROM_ALL tiny/src/tiny.cpp tiny/src/unused.cpp tiny/tests/main.cpp)
+add_library(coverage_tiny OBJECT EXCLUDE_FROM_ALL
+            tiny/src/tiny.cpp tiny/src/unused.cpp tiny/tests/adapter.cpp tiny/tests/main.cpp)
 
 understudy_python_test(coverage.scripts test_coverage.py LABELS uninstrumented)
 

@@ -14,6 +14,7 @@ from pathlib import Path
 HERE = Path(__file__).resolve().parent
 RUN = HERE.parents[1] / "scripts/coverage/run"
 BUILD = Path(os.environ["BUILD"])
+ADAPTER = BUILD / "lib/libur_adapter_hip.so.0"
 SOURCES = ("src/tiny.cpp", "src/unused.cpp", "tests/main.cpp")
 
 
@@ -28,7 +29,9 @@ class Checkout:
 
     def compile(self, *flags):
         sources = [f"../{name}" for name in SOURCES]
-        subprocess.run(["g++", "--coverage", "-c", *flags, *sources], cwd=self.build, check=True)
+        subprocess.run(
+            ["g++", "--coverage", "-fPIC", "-c", *flags, *sources], cwd=self.build, check=True
+        )
         link = ["g++", "--coverage", "tiny.o", "main.o", "-o", "tiny"]
         subprocess.run(link, cwd=self.build, check=True)
 
@@ -39,8 +42,8 @@ class Checkout:
         (self.root / "results").mkdir(exist_ok=True)
         (self.root / "results/results.json").write_text(json.dumps(results))
 
-    def cover(self, *arguments, script=RUN):
-        command = [script, "--understudy", BUILD / "bin/understudy", *arguments]
+    def cover(self, *arguments):
+        command = [RUN, "--understudy", BUILD / "bin/understudy", *arguments]
         return subprocess.run(command, cwd=self.root, capture_output=True, text=True)
 
     def report(self, *arguments):
@@ -176,6 +179,32 @@ class OneTier(Scratch):
         options = ("--source=.", "--out=build/coverage")
         self.assert_status(self.here.cover(*options, *shards), 0)
         self.assert_status(self.here.cover(*options, *shards[:2]), 2, "lacks shard 2/2")
+
+    @unittest.skipUnless(ADAPTER.exists(), "needs Unified Runtime")
+    def test_an_installed_script_checks_a_users_adapter(self):
+        prefix = self.scratch / "prefix"
+        scripts = shutil.copytree(RUN.parent, prefix / "share/understudy/coverage")
+        (prefix / "bin").symlink_to(BUILD / "bin")
+        link = ["g++", "-shared", "-fPIC", "../tests/adapter.cpp", "tiny.o", "-lgcov", "-oown.so"]
+        link += ["-Wl,--no-as-needed", ADAPTER, f"-Wl,-rpath,{ADAPTER.parent}"]
+        subprocess.run(link, cwd=self.here.build, check=True)
+        earlier = (self.here.build / "tiny.gcda").read_bytes()
+
+        command = [
+            scripts / "run",
+            "--build=build",
+            "--adapter=build/own.so",
+            "--include=src/tiny.cpp",
+        ]
+        command += ["--", "--filter=ur.platform.*"]
+        self.assert_status(
+            subprocess.run(command, cwd=self.here.root, capture_output=True, text=True), 0
+        )
+        counts = dict(re.findall(r"^DA:(\d+),(\d+)", self.here.output("merged.info"), re.MULTILINE))
+        cases = json.loads(self.here.output("results/mock-1/results.json"))["cases"]
+        self.assertGreaterEqual(int(counts["35"]), len(cases), "each case's counters are kept")
+        self.assertEqual(counts["40"], "0", "earlier counters do not count")
+        self.assertEqual((self.here.build / "tiny.gcda").read_bytes(), earlier)
 
     def test_counters_of_other_sources_are_refused_by_name(self):
         edited = self.fresh()
