@@ -31,16 +31,7 @@ understudy_test(code_object SOURCES ${code_object_sources} LINK code_object_read
 understudy_test(visibility SOURCES visibility_test.cpp ${PROJECT_SOURCE_DIR}/mocks/hip/visibility.cpp
                 LINK understudy_core)
 
-# hip_api_python_test(NAME SCRIPT VAR=VALUE...)
-function(hip_api_python_test name script)
-  add_test(NAME ${name} COMMAND ${UNDERSTUDY_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/${script})
-  set_tests_properties(${name} PROPERTIES LABELS unit TIMEOUT 300 ENVIRONMENT "${ARGN}")
-endfunction()
-
 foreach(abi IN LISTS UNDERSTUDY_HIP_ABIS)
-  if(NOT TARGET hip${abi}_mock)
-    continue()
-  endif()
   set(simulator SIMULATOR=$<TARGET_FILE:hip${abi}_mock>)
   set(program_sources "")
   if(UNDERSTUDY_HIP_CLANG)
@@ -51,19 +42,46 @@ foreach(abi IN LISTS UNDERSTUDY_HIP_ABIS)
                   LINK hip${abi}_mock hip${abi}_bindings code_object)
   target_compile_options(hip${abi}_api_test PRIVATE -Wno-deprecated-declarations)
 
-  hip_api_python_test(hip${abi}_api.exports test_exports.py ${simulator}
-                      AMD_LIBRARY=${UNDERSTUDY_HIP${abi}_LIBRARY}
-                      HIP_VERSION=${UNDERSTUDY_HIP${abi}_VERSION})
+  understudy_python_test(hip${abi}_api.exports test_exports.py LABELS uninstrumented
+                         ENVIRONMENT ${simulator} AMD_LIBRARY=${UNDERSTUDY_HIP${abi}_LIBRARY})
+  understudy_python_test(hip${abi}_api.fidelity test_fidelity.py LABELS uninstrumented
+                         ENVIRONMENT ${simulator})
 
   # One that runs here, which the library that the exports came from may not.
   find_file(amd_runtime libamdhip64.so.${abi} PATHS ${UNDERSTUDY_DEPS}/hip-runtime/lib /opt/rocm/lib
             /usr/lib/${CMAKE_LIBRARY_ARCHITECTURE} NO_DEFAULT_PATH NO_CACHE)
   if(amd_runtime)
-    hip_api_python_test(hip${abi}_api.real_library test_real_library.py ${simulator}
-                        AMD_LIBRARY=${amd_runtime})
+    understudy_python_test(hip${abi}_api.real_library test_real_library.py LABELS uninstrumented
+                           ENVIRONMENT ${simulator} AMD_LIBRARY=${amd_runtime})
   elseif(abi LESS 7)
     understudy_missing("AMD's libamdhip64.so.${abi} was not found, so no test compares the simulator \
 with it. Run scripts/setup test.")
   endif()
   unset(amd_runtime)
 endforeach()
+
+if(UNDERSTUDY_HIP_CLANG)
+  # Linked to AMD's library, with a path to it, as a stranger's program is.
+  add_executable(kernel_launcher launcher.cpp ${images}/program${UNDERSTUDY_HIP_ABI}.o)
+  target_include_directories(kernel_launcher PRIVATE ${PROJECT_SOURCE_DIR})
+  target_link_libraries(kernel_launcher PRIVATE hip${UNDERSTUDY_HIP_ABI}_headers
+                        ${UNDERSTUDY_HIP${UNDERSTUDY_HIP_ABI}_LIBRARY})
+  target_link_options(kernel_launcher PRIVATE LINKER:--allow-shlib-undefined)
+  set_target_properties(kernel_launcher PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+  understudy_python_test(hip_api.compiled_program test_programs.py ARGUMENTS Launcher
+                         LABELS uninstrumented)
+endif()
+
+find_file(UNDERSTUDY_ROCRAND librocrand.so.1 PATHS /usr/lib/${CMAKE_LIBRARY_ARCHITECTURE}
+          NO_DEFAULT_PATH)
+if(UNDERSTUDY_ROCRAND AND 5 IN_LIST UNDERSTUDY_HIP_ABIS)
+  understudy_python_test(hip_api.rocrand test_programs.py ARGUMENTS Rocrand LABELS uninstrumented)
+else()
+  understudy_missing("Debian's librocrand1 was not found, so no test runs it. Run scripts/setup test.")
+endif()
+
+if(UNDERSTUDY_HIP_ABI EQUAL 6)
+  understudy_python_test(hip_api.rocm7 test_rocm7.py LABELS uninstrumented
+                         ENVIRONMENT CMAKE=${CMAKE_COMMAND} HIP6_INCLUDE=${UNDERSTUDY_HIP6_INCLUDE}
+                                     AMD_LIBRARY=${UNDERSTUDY_HIP6_LIBRARY})
+endif()

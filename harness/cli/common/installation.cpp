@@ -45,7 +45,6 @@ std::string hip_release(int abi) {
 }
 
 std::string version_text() {
-  constexpr int newest_tried_abi = 6;
   std::string text = "understudy " UNDERSTUDY_VERSION;
   for (const std::string& version : hip_versions) {
     const int abi = std::stoi(version);

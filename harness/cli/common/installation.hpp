@@ -15,6 +15,9 @@ std::filesystem::path simulators_folder();
 std::filesystem::path simulator(int abi);
 std::filesystem::path loader_module();
 
+/// A later one builds, but has never been built on a real ROCm of its release.
+inline constexpr int newest_tried_abi = 6;
+
 /// The default one comes first.
 std::vector<int> hip_abis();
 /// "6.3", for the headers of that ABI; empty where it was not built.

@@ -9,6 +9,7 @@
 #include <cstdlib>
 
 #include "harness/cli/common/fault_names.hpp"
+#include "harness/cli/common/installation.hpp"
 #include "harness/cli/common/recorder.hpp"
 #include "harness/cli/common/summary.hpp"
 #include "harness/cli/common/terminal.hpp"
@@ -102,6 +103,13 @@ void mention_caveats(const Ending& ending, const Evidence& evidence, results::Ca
         fmt::format("{} skipped: GPU code is never executed, so do not trust what it would have "
                     "computed",
                     counted(skipped_kernels, "kernel")));
+  }
+  for (const int abi : installation::hip_abis()) {
+    const auto loads =
+        std::ranges::count(evidence.notes(controls::loaded_note), std::to_string(abi));
+    if (abi > installation::newest_tried_abi && loads != 0) {
+      say(fmt::format("ABI {} is untried, so a finding may be the simulator's own fault", abi));
+    }
   }
   if (ending.stragglers != 0) {
     say(fmt::format("killed {} that outlived the program, before any check for leaks",
