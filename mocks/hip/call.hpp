@@ -19,8 +19,10 @@ namespace understudy::mocks::hip {
 
 using findings::Rule;
 
-machine::Simulation& simulation();
+/// Set when the library is loaded, or by an earlier first call.
+[[gnu::visibility("hidden")]] extern machine::Simulation* the_simulation;
 
+inline machine::Simulation& simulation() { return *the_simulation; }
 inline machine::Machine& the_machine() { return simulation().running(); }
 inline machine::ThreadState& this_thread() { return simulation().this_thread(); }
 inline machine::Device& current_device() { return the_machine().device(this_thread().device); }

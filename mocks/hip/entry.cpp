@@ -3,7 +3,9 @@
 
 #include <algorithm>
 #include <array>
+#include <atomic>
 #include <cstring>
+#include <optional>
 #include <system_error>
 #include <utility>
 #include <vector>
@@ -16,6 +18,9 @@
 #include "mocks/machine/lock.hpp"
 
 namespace understudy::mocks::hip {
+
+constinit machine::Simulation* the_simulation = nullptr;
+
 namespace {
 
 using registry::Binding;
@@ -26,18 +31,22 @@ enum class Needs : std::uint8_t {
   nothing,  // it does not start the runtime, or touch the last error
   runtime,
   device,
+  own_thread,  // a device too, but it touches only the thread's state, and so takes no lock
 };
 
 constexpr std::array<std::string_view, 2> work_without_runtime{"hipDrvGetErrorName",
                                                                "hipDrvGetErrorString"};
 constexpr std::array<std::string_view, 3> work_without_device{
     "hipGetDeviceCount", "hipDriverGetVersion", "hipRuntimeGetVersion"};
+constexpr std::array<std::string_view, 4> work_on_own_thread{
+    "hipGetDevice", "hipGetLastError", "hipPeekAtLastError", "hipExtGetLastError"};
 
 Needs classify(const registry::Signature& signature) {
   const auto is_in = [&](const auto& names) {
     return std::ranges::count(names, signature.name) > 0;
   };
   if (!signature.returns_status || is_in(work_without_runtime)) return Needs::nothing;
+  if (is_in(work_on_own_thread)) return Needs::own_thread;
   return is_in(work_without_device) ? Needs::runtime : Needs::device;
 }
 
@@ -48,6 +57,7 @@ machine::Hardware visible_hardware(const machine_file::MachineSpec& whole, RocmV
 
 struct Library {
   Library() {
+    the_simulation = &simulation;
     for (const Binding& binding : bindings()) needs.push_back(classify(binding.signature));
   }
 
@@ -58,7 +68,14 @@ struct Library {
   std::vector<Needs> needs;
 };
 
-Library& library() { return immortal<Library>(); }
+[[gnu::always_inline]] inline Library& library() {
+  static constinit std::atomic<Library*> known = nullptr;
+  Library* self = known.load(std::memory_order_acquire);
+  if (self == nullptr) [[unlikely]] {
+    known = self = &immortal<Library>();
+  }
+  return *self;
+}
 
 [[gnu::constructor]] void offer_controls_on_load() { library(); }
 
@@ -75,15 +92,18 @@ void store_failure(const registry::Signature& signature, void** arguments) {
 }
 
 Status behave(const Binding& binding, void** arguments) {
-  const machine::Lock lock;
   Library& self = library();
+  const Needs needs = self.needs_of(binding);
+  std::optional<machine::Lock> lock;
   hipError_t error = hipSuccess;
   try {
-    const Needs needs = self.needs_of(binding);
-    if (needs != Needs::nothing && self.simulation.running().device_count() == 0 &&
-        needs == Needs::device) {
-      return releases::no_device_is_invalid_device.in(rocm()) ? hipErrorInvalidDevice
-                                                              : hipErrorNoDevice;
+    if (needs != Needs::own_thread || !self.simulation.has_devices()) {
+      lock.emplace();
+      if (needs != Needs::nothing && self.simulation.running().device_count() == 0 &&
+          needs != Needs::runtime) {
+        return releases::no_device_is_invalid_device.in(rocm()) ? hipErrorInvalidDevice
+                                                                : hipErrorNoDevice;
+      }
     }
     if (binding.behaviour != nullptr) return binding.behaviour(arguments);
     error = unmodelled(binding.signature.name);
@@ -125,8 +145,6 @@ Status enter(Binding& binding, void** arguments) {
   }
   return status;
 }
-
-machine::Simulation& simulation() { return library().simulation; }
 
 hipError_t reject(hipError_t error, Rule rule, std::string message,
                   const findings::CallSite& origin) {

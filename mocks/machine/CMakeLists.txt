@@ -4,6 +4,7 @@ add_library(understudy_machine STATIC
   machine.cpp
   objects.cpp
   simulation.cpp
+  memory/address_index.cpp
   memory/advice.cpp
   memory/allocation.cpp
   memory/arena.cpp

@@ -8,7 +8,7 @@ namespace understudy::mocks::machine {
 namespace {
 
 constinit std::mutex mutex;
-constinit thread_local int depth = 0;
+[[gnu::tls_model("initial-exec")]] constinit thread_local int depth = 0;
 
 }  // namespace
 

@@ -4,6 +4,7 @@
 
 #include <cstdlib>
 #include <stdexcept>
+#include <understudy/finding.hpp>
 
 #include "harness/journal/journal.hpp"
 #include "harness/settings/settings.hpp"
@@ -20,7 +21,6 @@ constexpr Handle legacy_handle = 1;
 constexpr Handle per_thread_handle = 2;
 
 constinit Simulation* instance = nullptr;
-constinit thread_local ThreadState thread_state;
 
 // A key, since the destructor of a thread_local would run before the main thread's exit handlers.
 constinit pthread_key_t own_streams_key{};
@@ -68,6 +68,8 @@ Simulation::Simulation(int abi, VisibleDevices visible_devices)
       seed_(process_settings().seed) {
   instance = this;
   pthread_key_create(&own_streams_key, destroy_own_streams);
+  // Findings are raised under our lock, so a fork must take theirs second: it is registered first.
+  current_findings();
   pthread_atfork(Lock::acquire, Lock::release, in_child_of_fork);
   explain_host_faults_with(explain_fault);
   controls::offer(*this);
@@ -86,6 +88,7 @@ const machine_file::MachineSpec& Simulation::machine() const {
 
 Machine& Simulation::start() {
   machine_ = std::make_unique<Machine>(visible_devices_(machine(), rocm_), seed_);
+  has_devices_ = machine_->device_count() > 0;
   journal::note(controls::started_note, to_text(rocm_));
   return *machine_;
 }
@@ -100,18 +103,12 @@ void Simulation::reset(const machine_file::MachineSpec& machine, RocmVersion roc
     // A host body is stuck in the user's code, and will come back to this machine if ever.
     immortal<std::vector<std::unique_ptr<Machine>>>().push_back(std::move(machine_));
   }
+  has_devices_ = false;
   machine_.reset();
   spec_ = machine_file::MachineSpec(machine);  // which may be our own
   rocm_ = rocm;
   seed_ = seed;
   ++life_;
-}
-
-ThreadState& Simulation::this_thread() {
-  const std::uint32_t life = life_.load(std::memory_order_relaxed);
-  ThreadState& state = thread_state;
-  if (state.life != life) state = {.life = life};
-  return state;
 }
 
 std::string Simulation::name_of(std::uintptr_t value) {

@@ -47,7 +47,16 @@ class Simulation final : public controls::Simulator {
     return *static_cast<T*>(slot.get());
   }
 
-  ThreadState& this_thread();
+  /// These two need no lock. The first is false until the machine has started.
+  [[nodiscard]] bool has_devices() const { return has_devices_.load(std::memory_order_relaxed); }
+  ThreadState& this_thread() {
+    // Initial-exec saves a function call, which would be a third of the cost of hipGetDevice.
+    [[gnu::tls_model("initial-exec")]] static constinit thread_local ThreadState state;
+    const std::uint32_t life = life_.load(std::memory_order_relaxed);
+    if (state.life != life) state = {.life = life};
+    return state;
+  }
+
   /// "stream#2" or "buffer#1+64"; "" for what it does not know.
   std::string name_of(std::uintptr_t value);
 
@@ -74,6 +83,7 @@ class Simulation final : public controls::Simulator {
   RocmVersion rocm_;
   std::uint64_t seed_;
   std::atomic<std::uint32_t> life_ = 0;
+  std::atomic<bool> has_devices_ = false;
   mutable std::optional<machine_file::MachineSpec> spec_;  // read on first use
   std::unique_ptr<Machine> machine_;
   std::map<std::string, KernelBody> kernel_bodies_;

@@ -109,6 +109,7 @@ hipError_t Runtime::hipMemRangeGetAttribute(void* data, size_t data_size,
   std::vector<int> values = answer(
       attribute, memory().advice_for(allocation).common_to(address_of(ptr), size), allocation);
 
+  checked({address_of(data), data_size}, Use::write);
   const std::span out(static_cast<int*>(data), data_size / sizeof(int));
   std::ranges::fill(out, hipInvalidDeviceId);
   std::copy_n(values.begin(), std::min(values.size(), out.size()), out.begin());

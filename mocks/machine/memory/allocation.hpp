@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <list>
 #include <map>
 #include <memory>
 #include <optional>
@@ -25,6 +26,7 @@ struct Allocation : std::enable_shared_from_this<Allocation> {
   enum class Owner : std::uint8_t { program, module, other_process };
   /// `freeing`: a free is waiting on a stream, so only work that came before it may use the memory.
   enum class State : std::uint8_t { alive, freeing, dead };
+  using List = std::list<std::shared_ptr<Allocation>>;
 
   Allocation() = default;
   ~Allocation();
@@ -58,6 +60,7 @@ struct Allocation : std::enable_shared_from_this<Allocation> {
   bool touched = false;  // by the simulator
   int opens = 0;         // of another process's memory
   std::optional<findings::Rule> leak_rule;
+  List::iterator place;  // in the list of Memory's that keeps it
   findings::CallSite created;
   findings::CallSite freed;
 

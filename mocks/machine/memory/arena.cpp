@@ -39,7 +39,7 @@ bool map_zeros(std::byte* bytes, std::uint64_t size_bytes) {
 }
 
 Arena::~Arena() {
-  for (const Reservation& each : reservations_) munmap(each.mapping, each.mapping_bytes);
+  for (const auto& [address, each] : reservations_) munmap(each.mapping, each.mapping_bytes);
 }
 
 std::optional<Block> Arena::take(std::uint64_t size_bytes) {
@@ -59,16 +59,16 @@ void Arena::give_back(const Block& block) {
     free_by_size_class_[std::countr_zero(block.size_bytes)].push_back(block);
     return;
   }
-  const auto own = std::ranges::find(reservations_, block.address,
-                                     [](const Reservation& each) { return each.block.address; });
-  munmap(own->mapping, own->mapping_bytes);
+  const auto own = reservations_.find(block.address);
+  munmap(own->second.mapping, own->second.mapping_bytes);
   reservations_.erase(own);
 }
 
 bool Arena::contains(Address address) const {
-  return std::ranges::any_of(reservations_, [&](const Reservation& each) {
-    return address - each.block.address < each.block.size_bytes;
-  });
+  const auto after = reservations_.upper_bound(address);
+  if (after == reservations_.begin()) return false;
+  const auto& [start, reservation] = *std::prev(after);
+  return address - start < reservation.size_bytes;
 }
 
 std::optional<Block> Arena::reserve(std::uint64_t size_bytes) {
@@ -84,9 +84,8 @@ std::optional<Block> Arena::reserve(std::uint64_t size_bytes) {
     return std::nullopt;
   }
   if (!host_reachable_) catch_host_faults();
-  const Block block{address, static_cast<std::byte*>(bytes), size_bytes};
-  reservations_.push_back({block, mapping, mapping_bytes});
-  return block;
+  reservations_[address] = {size_bytes, mapping, mapping_bytes};
+  return Block{address, static_cast<std::byte*>(bytes), size_bytes};
 }
 
 std::optional<Block> Arena::carve(std::uint64_t size_bytes) {

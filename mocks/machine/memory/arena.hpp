@@ -3,6 +3,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <vector>
 
@@ -42,7 +43,7 @@ class Arena {
 
  private:
   struct Reservation {
-    Block block;
+    std::uint64_t size_bytes;
     void* mapping;
     std::uint64_t mapping_bytes;
   };
@@ -51,7 +52,7 @@ class Arena {
   std::optional<Block> carve(std::uint64_t size_bytes);
 
   bool host_reachable_;
-  std::vector<Reservation> reservations_;
+  std::map<Address, Reservation> reservations_;
   Block chunk_;  // what is left of the one that is being carved
   std::array<std::vector<Block>, 64> free_by_size_class_;
 };

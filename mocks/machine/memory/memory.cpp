@@ -24,12 +24,6 @@ constexpr std::size_t most_quarantined = 1024;
 constexpr std::size_t fewest_quarantined = 2;
 constexpr std::uint64_t most_quarantined_bytes = std::uint64_t{64} << 30;
 
-template <class Ranges>
-Allocation* at_or_before(const Ranges& ranges, Address address) {
-  const auto after = ranges.upper_bound(address);
-  return after == ranges.begin() ? nullptr : std::prev(after)->second.get();
-}
-
 const char* verb(bool writes) { return writes ? "writes" : "reads"; }
 
 std::string extent_text(const Region& region) {
@@ -73,24 +67,28 @@ Allocation* Memory::allocate(MemoryKind kind, int device, std::uint64_t size_byt
   if (account != nullptr) *account += round_up(size_bytes, accounting_granule_bytes);
   if (owner == Allocation::Owner::program) allocation->leak_rule = Rule::leak_memory;
   if (owner == Allocation::Owner::other_process) allocation->leak_rule = Rule::leak_ipc;
-  return &add(allocations_, std::move(allocation));
+  return &add(std::move(allocation));
 }
 
 Allocation& Memory::register_range(int device, Address start, std::uint64_t size_bytes) {
+  Allocation* earlier = index_.registration_before(start);
+  if (earlier != nullptr && earlier->base() == start) return *earlier;
   auto registration = std::make_shared<Allocation>();
   registration->kind = MemoryKind::registered;
   registration->device = device;
   registration->size_bytes = size_bytes;
   registration->block = {start, static_cast<std::byte*>(pointer_to(start)), size_bytes};
   registration->leak_rule = Rule::leak_registration;
-  return add(registrations_, std::move(registration));
+  return add(std::move(registration));
 }
 
-Allocation& Memory::add(Ranges& ranges, std::shared_ptr<Allocation> allocation) {
+Allocation& Memory::add(std::shared_ptr<Allocation> allocation) {
   allocation->id = ++last_id_;
   allocation->created = CallSite::here();
-  const Address base = allocation->base();
-  return *ranges.try_emplace(base, std::move(allocation)).first->second;
+  Allocation& added = *allocation;
+  added.place = in_use_.insert(in_use_.end(), std::move(allocation));
+  index_.add(added);
+  return added;
 }
 
 void Memory::begin_free(Allocation& allocation) {
@@ -108,43 +106,30 @@ void Memory::free(Allocation& allocation) {
   begin_free(allocation);
   allocation.state = Allocation::State::dead;
   if (allocation.kind == MemoryKind::registered) {
-    registrations_.erase(allocation.base());
+    index_.remove(allocation);
+    in_use_.erase(allocation.place);
     return;
   }
+  if (allocation.shared) allocation.shared->withdraw();
   // ROCm's copies and fills hold on to their memory, so one on another device's stream is safe.
   if (allocation.pool || pending_use_of(allocation) == nullptr) allocation.drop_contents();
   quarantine(allocation);
 }
 
 void Memory::quarantine(const Allocation& allocation) {
-  quarantine_.push_back(allocation.base());
+  quarantine_.splice(quarantine_.end(), in_use_, allocation.place);
   quarantined_bytes_ += allocation.block.size_bytes;
   while (quarantine_.size() > most_quarantined ||
          (quarantined_bytes_ > most_quarantined_bytes && quarantine_.size() > fewest_quarantined)) {
-    const auto oldest = allocations_.find(quarantine_.front());
-    quarantined_bytes_ -= oldest->second->block.size_bytes;
-    allocations_.erase(oldest);
+    const Allocation& oldest = *quarantine_.front();
+    quarantined_bytes_ -= oldest.block.size_bytes;
+    index_.remove(oldest);
     quarantine_.pop_front();
   }
 }
 
-Allocation* Memory::find(Address address) const {
-  Allocation* near = find_near(address);
-  const bool found =
-      near != nullptr && near->state == Allocation::State::alive && near->contains(address);
-  return found ? near : nullptr;
-}
-
-Allocation* Memory::find_near(Address address) const {
-  for (const Ranges* ranges : {&allocations_, &registrations_}) {
-    Allocation* before = at_or_before(*ranges, address);
-    if (before != nullptr && address - before->base() < before->block.size_bytes) return before;
-  }
-  return nullptr;
-}
-
 bool Memory::overlaps_registration(Address start, std::uint64_t size_bytes) const {
-  const Allocation* last = at_or_before(registrations_, start + size_bytes - 1);
+  const Allocation* last = index_.registration_before(start + size_bytes - 1);
   return last != nullptr && last->base() + last->size_bytes > start;
 }
 
@@ -199,12 +184,9 @@ std::optional<Access> Memory::access_from(Address pointer, const Region& region,
 
 std::vector<std::shared_ptr<Allocation>> Memory::alive() const {
   std::vector<std::shared_ptr<Allocation>> result;
-  for (const Ranges* ranges : {&allocations_, &registrations_}) {
-    for (const auto& [base, allocation] : *ranges) {
-      if (allocation->state == Allocation::State::alive) result.push_back(allocation);
-    }
+  for (const auto& allocation : in_use_) {
+    if (allocation->state == Allocation::State::alive) result.push_back(allocation);
   }
-  std::ranges::sort(result, {}, &Allocation::id);
   return result;
 }
 

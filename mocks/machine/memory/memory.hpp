@@ -4,7 +4,6 @@
 
 #include <cstdint>
 #include <deque>
-#include <map>
 #include <memory>
 #include <optional>
 #include <span>
@@ -12,6 +11,7 @@
 #include <vector>
 
 #include "mocks/machine/device.hpp"
+#include "mocks/machine/memory/address_index.hpp"
 #include "mocks/machine/memory/allocation.hpp"
 #include "mocks/machine/memory/host_faults.hpp"
 #include "mocks/machine/streams/work.hpp"
@@ -34,9 +34,14 @@ class Memory {
   void free(Allocation& allocation);
 
   /// The live allocation that holds this byte, or null.
-  [[nodiscard]] Allocation* find(Address address) const;
+  [[nodiscard]] Allocation* find(Address address) const {
+    Allocation* near = find_near(address);
+    const bool found =
+        near != nullptr && near->state == Allocation::State::alive && near->contains(address);
+    return found ? near : nullptr;
+  }
   /// The same, but also one that was freed lately, and for an address just past the end.
-  [[nodiscard]] Allocation* find_near(Address address) const;
+  [[nodiscard]] Allocation* find_near(Address address) const { return index_.find(address); }
   [[nodiscard]] bool overlaps_registration(Address start, std::uint64_t size_bytes) const;
   /// Whether this is all the program's own memory, and mapped.
   [[nodiscard]] bool is_pageable(const Region& region) const;
@@ -58,10 +63,8 @@ class Memory {
   Advice& advice_for(Allocation* allocation);
 
  private:
-  using Ranges = std::map<Address, std::shared_ptr<Allocation>>;
-
   std::uint64_t* account_of(const Allocation& allocation);
-  Allocation& add(Ranges& ranges, std::shared_ptr<Allocation> allocation);
+  Allocation& add(std::shared_ptr<Allocation> allocation);
   void quarantine(const Allocation& allocation);
   [[nodiscard]] bool in_an_arena(Address address) const;
 
@@ -70,9 +73,9 @@ class Memory {
   std::deque<Arena> device_arenas_;
   std::uint64_t host_used_bytes_ = 0;
   std::uint32_t last_id_ = 0;
-  Ranges allocations_;  // and those in quarantine
-  Ranges registrations_;
-  std::deque<Address> quarantine_;
+  Allocation::List in_use_;  // oldest first
+  Allocation::List quarantine_;
+  AddressIndex index_;  // of both
   std::uint64_t quarantined_bytes_ = 0;
   Advice pageable_advice_;
 };

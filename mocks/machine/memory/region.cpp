@@ -1,7 +1,5 @@
 #include "mocks/machine/memory/region.hpp"
 
-#include <algorithm>
-
 namespace understudy::mocks::machine {
 namespace {
 
@@ -20,22 +18,6 @@ std::optional<Address> next_byte(const Region& region, Address from) {
 }
 
 }  // namespace
-
-std::optional<std::uint64_t> multiply_add(std::uint64_t count, std::uint64_t each,
-                                          std::optional<std::uint64_t> plus) {
-  std::uint64_t result = 0;
-  if (!plus || __builtin_mul_overflow(count, each, &result) ||
-      __builtin_add_overflow(result, *plus, &result)) {
-    return std::nullopt;
-  }
-  return result;
-}
-
-std::optional<std::uint64_t> Region::span_bytes() const {
-  const auto span = multiply_add(slices - 1, slice_pitch_bytes,
-                                 multiply_add(rows - 1, row_pitch_bytes, width_bytes));
-  return multiply_add(1, start, span) ? span : std::nullopt;
-}
 
 std::optional<Address> shared_byte(const Region& a, const Region& b) {
   std::optional<Address> in_b = b.start;

@@ -11,8 +11,15 @@ inline Address address_of(const void* pointer) { return reinterpret_cast<Address
 inline void* pointer_to(Address address) { return reinterpret_cast<void*>(address); }
 
 /// count × each + plus. Unset where that overflows, or `plus` is unset.
-std::optional<std::uint64_t> multiply_add(std::uint64_t count, std::uint64_t each,
-                                          std::optional<std::uint64_t> plus = 0);
+inline std::optional<std::uint64_t> multiply_add(std::uint64_t count, std::uint64_t each,
+                                                 std::optional<std::uint64_t> plus = 0) {
+  std::uint64_t result = 0;
+  if (!plus || __builtin_mul_overflow(count, each, &result) ||
+      __builtin_add_overflow(result, *plus, &result)) {
+    return std::nullopt;
+  }
+  return result;
+}
 
 /// `alignment` is a power of two.
 constexpr std::uint64_t round_up(std::uint64_t value, std::uint64_t alignment) {
@@ -29,7 +36,11 @@ struct Region {
   std::uint64_t slice_pitch_bytes = 0;
 
   /// From its first byte to its last. Unset where that runs off the address space.
-  [[nodiscard]] std::optional<std::uint64_t> span_bytes() const;
+  [[nodiscard]] std::optional<std::uint64_t> span_bytes() const {
+    const auto span = multiply_add(slices - 1, slice_pitch_bytes,
+                                   multiply_add(rows - 1, row_pitch_bytes, width_bytes));
+    return multiply_add(1, start, span) ? span : std::nullopt;
+  }
   [[nodiscard]] std::uint64_t size_bytes() const { return width_bytes * rows * slices; }
   [[nodiscard]] bool is_contiguous() const { return span_bytes() == size_bytes(); }
   [[nodiscard]] std::uint64_t row_offset(std::uint64_t slice, std::uint64_t row) const {

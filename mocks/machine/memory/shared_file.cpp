@@ -49,9 +49,10 @@ std::unique_ptr<SharedFile> SharedFile::open(const Locator& locator) {
   return std::make_unique<SharedFile>(descriptor, locator.inode, locator.size_bytes);
 }
 
-SharedFile::~SharedFile() {
+void SharedFile::withdraw() {
   // A program may have closed our descriptor, and be using its number.
   if (is_open_file(descriptor_, inode_, size_bytes_)) close(descriptor_);
+  descriptor_ = -1;
 }
 
 SharedFile::Locator SharedFile::locator() const {

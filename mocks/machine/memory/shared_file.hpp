@@ -25,11 +25,13 @@ class SharedFile {
 
   SharedFile(int descriptor, std::uint64_t inode, std::uint64_t size_bytes)
       : descriptor_(descriptor), inode_(inode), size_bytes_(size_bytes) {}
-  ~SharedFile();
+  ~SharedFile() { withdraw(); }
   SharedFile(const SharedFile&) = delete;
   SharedFile& operator=(const SharedFile&) = delete;
 
   [[nodiscard]] Locator locator() const;
+  /// Makes its locators stale. Its mappings stay.
+  void withdraw();
 
   enum class Writes : std::uint8_t { shared, kept_private };
   /// Maps all of it in place of what is at `where`, or anywhere if that is null. Null on failure.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 
 #include "mocks/machine/memory/shared_file.hpp"
@@ -37,8 +38,8 @@ class Event : public Object, public std::enable_shared_from_this<Event> {
  private:
   class Shared;
 
-  /// The number of the latest record, if another process made it; else 0.
-  [[nodiscard]] std::uint64_t foreign_record() const;
+  /// If another process made the latest record: says whether that has finished. Else empty.
+  [[nodiscard]] std::function<bool()> foreign_record() const;
 
   std::shared_ptr<Operation> recording_;
   int not_ready_answers_ = -1;

@@ -95,6 +95,12 @@ std::shared_ptr<Operation> Timeline::append(Stream& stream, Work work,
   return operation;
 }
 
+bool Timeline::waits_implicitly(const Stream& stream) const {
+  if (stream.role == Stream::Role::null) return !ahead_of_null_[stream.device].empty();
+  const Stream* null = devices_[stream.device].null_stream.get();
+  return stream.blocking && null != nullptr && !null->pending.empty();
+}
+
 void Timeline::order_after(Stream& stream, std::span<const Operation* const> earlier) {
   Clock clock;
   for (const Operation* other : earlier) {

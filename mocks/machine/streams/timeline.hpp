@@ -24,6 +24,9 @@ class Timeline {
   /// It follows the stream's earlier work, `also_after`, and what the null stream's rules say.
   std::shared_ptr<Operation> append(Stream& stream, Work work, const Operation* also_after);
 
+  /// Whether the null stream's rules would make its next operation wait for another stream.
+  [[nodiscard]] bool waits_implicitly(const Stream& stream) const;
+
   static void add_to(Goal& goal, const Operation& operation);
   /// For the null stream, that covers the blocking streams.
   [[nodiscard]] Goal goal_for(const Stream& stream) const;

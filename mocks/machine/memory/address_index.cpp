@@ -1,0 +1,54 @@
+#include "mocks/machine/memory/address_index.hpp"
+
+#include <algorithm>
+
+#include "mocks/machine/memory/allocation.hpp"
+
+namespace understudy::mocks::machine {
+namespace {
+
+Allocation* at_or_before(const std::map<Address, Allocation*>& ranges, Address address) {
+  const auto after = ranges.upper_bound(address);
+  return after == ranges.begin() ? nullptr : std::prev(after)->second;
+}
+
+}  // namespace
+
+// An arena aligns such a block to its own size, so it lies within one table.
+bool AddressIndex::is_paged(const Allocation& allocation) {
+  return allocation.arena != nullptr && allocation.block.size_bytes <= pages_per_table * page_bytes;
+}
+
+void AddressIndex::set_pages(const Allocation& allocation, Allocation* value) {
+  const std::uint64_t page = allocation.base() / page_bytes;
+  std::fill_n(&tables_[page / pages_per_table][page % pages_per_table],
+              allocation.block.size_bytes / page_bytes, value);
+}
+
+void AddressIndex::add(Allocation& allocation) {
+  if (is_paged(allocation)) return set_pages(allocation, &allocation);
+  (allocation.arena != nullptr ? large_ : registered_)[allocation.base()] = &allocation;
+}
+
+void AddressIndex::remove(const Allocation& allocation) {
+  if (is_paged(allocation)) return set_pages(allocation, nullptr);
+  (allocation.arena != nullptr ? large_ : registered_).erase(allocation.base());
+}
+
+Allocation* AddressIndex::find(Address address) const {
+  const std::uint64_t page = address / page_bytes;
+  if (const auto table = tables_.find(page / pages_per_table); table != tables_.end()) {
+    return table->second[page % pages_per_table];
+  }
+  for (const auto* ranges : {&large_, &registered_}) {
+    Allocation* before = at_or_before(*ranges, address);
+    if (before != nullptr && address - before->base() < before->block.size_bytes) return before;
+  }
+  return nullptr;
+}
+
+Allocation* AddressIndex::registration_before(Address address) const {
+  return at_or_before(registered_, address);
+}
+
+}  // namespace understudy::mocks::machine
