@@ -4,8 +4,10 @@
 #include <benchmark/benchmark.h>
 #include <hip/hip_runtime_api.h>
 
+#include <algorithm>
 #include <cstdio>
 #include <cstdlib>
+#include <random>
 #include <vector>
 
 namespace {
@@ -25,6 +27,7 @@ class Many {
  public:
   explicit Many(std::size_t count) : all_(count) {
     for (Handle& each : all_) check(create(&each));
+    std::shuffle(all_.begin(), all_.end(), std::minstd_rand(count));
   }
   ~Many() {
     for (Handle each : all_) check(destroy(each));
@@ -34,9 +37,8 @@ class Many {
 
   /// Goes round all of them, in no order that a cache could foresee.
   Handle next() {
-    constexpr std::size_t prime = 7919;
-    position_ += prime;
-    return all_[position_ %= all_.size()];
+    if (++position_ == all_.size()) position_ = 0;
+    return all_[position_];
   }
 
  private:

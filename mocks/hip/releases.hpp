@@ -81,7 +81,6 @@ inline constexpr auto empty_2d_copy_is_checked = before({6, 0}, "5.7.1 and 6.2.2
 inline constexpr auto device_copy_returns_early = since({5, 3}, "5.2.3 and 5.7.1 hip_memory.cpp");
 inline constexpr auto device_fill_returns_early = since({5, 3}, "5.2.3 and 5.7.1 hip_memory.cpp");
 inline constexpr auto host_to_host_copy_waits = since({7, 0}, "6.3 and development hip_memory.cpp");
-inline constexpr auto ipc_open_keeps_offset = before({6, 0}, "5.7.1 rocdevice.cpp; 6.2.2 device.cpp");
 inline constexpr auto pool_dead_stream_is_invalid_handle = since({6, 0}, "5.7.1 and 6.2.2 hip_mempool.cpp");
 inline constexpr auto async_free_takes_null = since({7, 0}, "6.3 hip_mempool.cpp; 7.0 notes");
 inline constexpr auto freeing_pool_memory_waits = before({7, 0}, "6.3 hip_memory.cpp; 7.0 notes");

@@ -6,7 +6,6 @@
 #include <cstring>
 
 #include "mocks/hip/memory/pointers.hpp"
-#include "mocks/hip/releases.hpp"
 #include "mocks/machine/memory/contents.hpp"
 #include "mocks/machine/streams/event.hpp"
 #include "mocks/machine/streams/scheduler.hpp"
@@ -20,7 +19,6 @@ using machine::SharedFile;
 struct Exported {
   SharedFile::Locator file;
   std::uint64_t size_bytes = 0;  // 0 for an event
-  std::uint64_t offset_bytes = 0;
 };
 
 template <class IpcHandle>
@@ -42,11 +40,10 @@ using Imports = std::map<std::uint64_t, std::weak_ptr<Allocation>>;
 
 Allocation& import_memory(const Exported& exported) {
   std::unique_ptr<SharedFile> file = SharedFile::open(exported.file);
-  require(file && exported.size_bytes <= exported.file.size_bytes &&
-              machine::round_up(exported.size_bytes, machine::page_bytes()) ==
-                  exported.file.size_bytes &&
-              exported.offset_bytes < exported.size_bytes,
-          hipErrorInvalidDevicePointer);
+  require(
+      file && exported.size_bytes <= exported.file.size_bytes &&
+          machine::round_up(exported.size_bytes, machine::page_bytes()) == exported.file.size_bytes,
+      hipErrorInvalidDevicePointer);
   std::weak_ptr<Allocation>& known = simulation().state<Imports>()[exported.file.inode];
   if (const auto open = known.lock(); open && open->state == Allocation::State::alive) return *open;
 
@@ -78,8 +75,7 @@ hipError_t Runtime::hipIpcGetMemHandle(hipIpcMemHandle_t* handle, void* ptr) {
   require(handle != nullptr);
   const auto allocation = known_allocation(ptr).shared_from_this();
   require(is_device_memory(allocation.get()) && machine::share_contents(*allocation));
-  *handle = packed<hipIpcMemHandle_t>({allocation->shared->locator(), allocation->size_bytes,
-                                       address_of(ptr) - allocation->base()});
+  *handle = packed<hipIpcMemHandle_t>({allocation->shared->locator(), allocation->size_bytes});
   finish_pending_writes(*allocation);
   return hipSuccess;
 }
@@ -91,8 +87,8 @@ hipError_t Runtime::hipIpcOpenMemHandle(void** ptr, hipIpcMemHandle_t handle, un
   require(exported.file.process != getpid(), hipErrorInvalidContext);
   Allocation& mapping = import_memory(exported);
   ++mapping.opens;
-  const bool keeps_offset = releases::ipc_open_keeps_offset.in(rocm());
-  *ptr = pointer_to(mapping.base() + (keeps_offset ? exported.offset_bytes : 0));
+  // At the base, even for a handle to a pointer further in (5.7.1 and 6.2.2 device.cpp, IpcAttach).
+  *ptr = pointer_to(mapping.base());
   return hipSuccess;
 }
 

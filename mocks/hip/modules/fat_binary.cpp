@@ -38,6 +38,7 @@ struct ManagedVariable {
 
 // A program registers once, so these outlive a reset of the machine.
 struct Registered {
+  std::unordered_map<const void*, std::unique_ptr<FatBinary>> binaries;  // by handle
   Symbols functions;
   Symbols variables;
   std::vector<ManagedVariable> managed;
@@ -45,6 +46,13 @@ struct Registered {
 
 Symbols& functions() { return immortal<Registered>().functions; }
 Symbols& variables() { return immortal<Registered>().variables; }
+
+/// Null for a handle that is dead or foreign.
+FatBinary* binary_of(const void* handle) {
+  const auto& binaries = immortal<Registered>().binaries;
+  const auto found = binaries.find(handle);
+  return found != binaries.end() ? found->second.get() : nullptr;
+}
 
 /// Where managed variables live in one life of the machine. Between lives they fall back on their
 /// host copies, so that the program never holds a dead address.
@@ -93,7 +101,7 @@ Module* module_on(const FatBinary& binary, int device) {
 }
 
 void add_symbol(Symbols& symbols, void** handle, const void* host_address, const char* name) {
-  auto* const binary = reinterpret_cast<FatBinary*>(handle);
+  FatBinary* const binary = binary_of(handle);
   if (binary == nullptr || name == nullptr) return;
   if (symbols.try_emplace(host_address, Symbol{binary, name}).second) {
     binary->host_addresses.push_back(host_address);
@@ -145,12 +153,15 @@ void** Runtime::__hipRegisterFatBinary(const void* data) {
   constexpr std::uint32_t magic = 0x48495046;  // "HIPF"
   const auto* const wrapper = static_cast<const Wrapper*>(data);
   if (wrapper == nullptr || wrapper->magic != magic || wrapper->version != 1) return nullptr;
-  return reinterpret_cast<void**>(new FatBinary{.bundle = wrapper->bundle});
+  auto* const binary = new FatBinary{.bundle = wrapper->bundle};
+  immortal<Registered>().binaries[binary].reset(binary);
+  return reinterpret_cast<void**>(binary);
 }
 
 void Runtime::__hipUnregisterFatBinary(void** handle) {
-  const std::unique_ptr<FatBinary> binary(reinterpret_cast<FatBinary*>(handle));
-  if (!binary) return;
+  const auto entry = immortal<Registered>().binaries.extract(handle);
+  if (!entry) return;
+  const FatBinary* const binary = entry.mapped().get();
   if (simulation().if_running() != nullptr) unload_everywhere(*binary);
   simulation().state<ManagedHomes>().forget(*binary);
   for (const void* address : binary->host_addresses) {
@@ -190,9 +201,11 @@ hipChannelFormatDesc Runtime::hipCreateChannelDesc(int x, int y, int z, int w,
 // As in ROCm, this starts the machine.
 void Runtime::__hipRegisterManagedVar(void* handle, void** pointer, void* initial, const char*,
                                       size_t size_bytes, unsigned) {
+  if (pointer == nullptr) return;
   *pointer = initial;
+  if (binary_of(handle) == nullptr) return;
   immortal<Registered>().managed.push_back(
-      {static_cast<FatBinary*>(handle), pointer, {static_cast<std::byte*>(initial), size_bytes}});
+      {binary_of(handle), pointer, {static_cast<std::byte*>(initial), size_bytes}});
   simulation().state<ManagedHomes>().move_all_in();
 }
 
