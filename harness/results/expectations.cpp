@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "harness/results/wording.hpp"
 #include "harness/settings/rocm_version.hpp"
 #include "harness/support/files.hpp"
 #include "harness/support/input_error.hpp"
@@ -94,11 +95,14 @@ bool any_matches(const std::vector<std::string>& globs, const std::string& value
   });
 }
 
-bool has_cause(const CaseResult& result, const std::string& words) {
-  return result.reason.find(words) != std::string::npos ||
-         std::ranges::any_of(result.findings, [&](const Finding& finding) {
-           return to_text(finding).find(words) != std::string::npos;
-         });
+/// What went wrong, each as text: every finding, and the failed check or the crash.
+std::vector<std::string> symptoms_of(const CaseResult& result) {
+  std::vector<std::string> symptoms;
+  for (const Finding& finding : result.findings) symptoms.push_back(to_text(finding));
+  if (result.findings.empty() || result.reason != summarise(result.findings)) {
+    symptoms.push_back(result.reason);
+  }
+  return symptoms;
 }
 
 }  // namespace
@@ -130,6 +134,10 @@ std::vector<Expectation> load_expectations(const std::filesystem::path& file) {
 
 void apply_expectations(std::span<const Expectation> expectations, std::string_view tier,
                         CaseResult& result) {
+  // A known leak must not hide wrong bytes, so each symptom needs an entry that explains it.
+  std::vector<std::string> unexplained;
+  if (is_failure(result.status)) unexplained = symptoms_of(result);
+  std::string reasons;
   for (const Expectation& expectation : expectations) {
     if (!expectation.covers(result, tier)) continue;
     // One bug spoils some of a call's faults, so an entry with a cause says nothing of the rest.
@@ -138,13 +146,19 @@ void apply_expectations(std::span<const Expectation> expectations, std::string_v
       result.status = Status::xpass;
       result.reason = fmt::format("it passed, but {} lists it as failing; remove or narrow that",
                                   expectation.place);
-    } else if (is_failure(result.status) && has_cause(result, expectation.cause)) {
-      result.status = Status::xfail;
-    } else {
-      continue;
+      result.expectation = expectation.reason;
+      return;
     }
-    result.expectation = expectation.reason;
-    return;
+    const auto explains = [&](const std::string& symptom) {
+      return symptom.find(expectation.cause) != std::string::npos;
+    };
+    if (std::erase_if(unexplained, explains) == 0) continue;
+    reasons += (reasons.empty() ? "" : "\n") + expectation.reason;
+    if (unexplained.empty()) {
+      result.status = Status::xfail;
+      result.expectation = reasons;
+      return;
+    }
   }
 }
 

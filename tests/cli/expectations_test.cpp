@@ -40,6 +40,17 @@ TEST(Expectation, CoversNothingElse) {
   }
 }
 
+TEST(Expectation, AKnownFindingHidesNoOtherSymptom) {
+  CaseResult result = failure();
+  result.reason = "wrong bytes";
+  result.findings.emplace_back().rule = "leak-stream";
+  const std::string leak = entry + "case = '*'\ncause = 'leak-stream'\n";
+  EXPECT_EQ(status_under(leak, result), Status::fail);
+  EXPECT_EQ(status_under(leak + "[[expect]]\ncase = '*'\ncause = 'bytes'\nreason = 'too'", result),
+            Status::xfail);
+  EXPECT_EQ(status_under(entry + "case = '*'", result), Status::xfail);
+}
+
 TEST(Expectation, ChangesEveryStatusButASkip) {
   for (const auto& [before, after] : {std::pair{Status::pass, Status::xpass},
                                       {Status::skip, Status::skip},
