@@ -70,7 +70,7 @@ constexpr Sabotage sabotages[] = {
      [] { return drop<"hipFree">("urUSMPoolRelease"); }},
     {"KeepsStreams", "interop.QueueDestroysAStreamThatItOwns",
      [] { return drop<"hipStreamDestroy">(); }},
-    {"KeepsTimestampEvents", "device.TimestampsDoNotGoBack/Alone",
+    {"KeepsEvents", "event.WaitCompletesTheCommand/Alone",
      [] { return drop<"hipEventDestroy">(); }},
     {"KeepsModules", "program.BuildMakesAnExecutable", [] { return drop<"hipModuleUnload">(); }},
 
@@ -97,7 +97,7 @@ constexpr Sabotage sabotages[] = {
      }},
     {"DescribesDeviceZero", "device.ValuesAreThoseOfItsHipDevice/Subset",
      [] {
-       return before<"hipDeviceGetAttribute">([](int*, hipDeviceAttribute_t, int& device) {
+       return before<"hipGetDeviceProperties">([](hipDeviceProp_t*, int& device) {
          if (made_by()) device = 0;
        });
      },
