@@ -5,7 +5,7 @@
 namespace understudy::conformance::ur {
 namespace {
 
-constexpr std::size_t block_bytes = 256;
+constexpr std::size_t timed_bytes = 256;
 
 ur_event_status_t status_of(ur_event_handle_t event) {
   return info<ur_event_status_t>(event, UR_EVENT_INFO_COMMAND_EXECUTION_STATUS);
@@ -15,15 +15,15 @@ ur_event_status_t status_of(ur_event_handle_t event) {
 struct PendingCopy {
   PendingCopy(ur_context_handle_t context, Device device, ur_queue_flags_t flags = in_order)
       : queue(make_queue(context, device, flags)),
-        source(context, device, {MemoryKind::device, block_bytes}),
-        result(context, device, {MemoryKind::host, block_bytes}) {
-    std::fill_n(result.at(), block_bytes, 0);
+        source(context, device, {MemoryKind::device, timed_bytes}),
+        result(context, device, {MemoryKind::host, timed_bytes}) {
+    std::fill_n(result.at(), timed_bytes, 0);
     filled = start_fill(queue, source, 0xA5);
     copied = start_copy(queue, result, source, {filled});
   }
 
   void expect_done(Where where = Where::current()) const {
-    expect_bytes(result.seen_by_host(), Bytes(block_bytes, 0xA5), where);
+    expect_bytes(result.seen_by_host(), Bytes(timed_bytes, 0xA5), where);
   }
 
   Queue queue;
@@ -61,7 +61,7 @@ TEST_EACH_QUEUE_ORDER(event, CommandWaitsForEveryEventOfItsList) {
   checks("Wait lists: every event must be complete before the command executes");
   const Bench bench(outer_devices(), last_device());
   const Queue queue = bench.another_queue(order);
-  const Memory memory = bench.memory(MemoryKind::device, block_bytes);
+  const Memory memory = bench.memory(MemoryKind::device, timed_bytes);
   const PendingCopy a(bench.context, first_device());
   const PendingCopy b(bench.context, last_device());
   wait_for(start_fill(queue, memory, 0, {a.filled, b.copied, a.copied, b.filled}));
@@ -96,20 +96,20 @@ TEST(event, ACompletedOneHoldsNothingBack) {
   const PendingCopy copy(bench.context, bench.device);
   MUST(urQueueFinish(copy.queue));
   wait_for(start_fill(bench.queue, copy.source, 1, {copy.copied}));
-  expect_bytes(bench.content(copy.source), Bytes(block_bytes, 1));
+  expect_bytes(bench.content(copy.source), Bytes(timed_bytes, 1));
 }
 
 TEST(event, ReleasingItDoesNotDropTheDependency) {
   checks("urEventRelease: gives up a reference, and changes nothing that was enqueued");
   const Bench bench;
   const Queue other = bench.another_queue();
-  const Memory memory = bench.memory(MemoryKind::device, block_bytes);
-  const Memory result = bench.memory(MemoryKind::host, Bytes(block_bytes));
+  const Memory memory = bench.memory(MemoryKind::device, timed_bytes);
+  const Memory result = bench.memory(MemoryKind::host, Bytes(timed_bytes));
   Event filled = start_fill(other, memory, 0xA5);
   const Event copied = start_copy(bench.queue, result, memory, {filled});
   filled.reset();
   wait_for(copied);
-  expect_bytes(result.seen_by_host(), Bytes(block_bytes, 0xA5));
+  expect_bytes(result.seen_by_host(), Bytes(timed_bytes, 0xA5));
 }
 
 std::uint64_t time_of(ur_event_handle_t event, ur_profiling_info_t moment) {
@@ -180,7 +180,7 @@ void expect_callback(bool already_complete) {
   SHOULD(urQueueFinish(copy.queue));
   const auto [status, bytes] = seen.get();
   EXPECT_EQ(status, UR_EXECUTION_INFO_COMPLETE);
-  expect_bytes(bytes, Bytes(block_bytes, 0xA5));
+  expect_bytes(bytes, Bytes(timed_bytes, 0xA5));
 }
 
 TEST(event, CallbackSeesTheCommandsEffect) { expect_callback(false); }

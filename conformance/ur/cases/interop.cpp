@@ -3,19 +3,19 @@
 namespace understudy::conformance::ur {
 namespace {
 
-constexpr std::size_t block_bytes = 256;
-const Bytes filled_block(block_bytes, 0xA5);
+constexpr std::size_t native_bytes = 256;
+const Bytes filled_block(native_bytes, 0xA5);
 
 TEST_IN_EACH_SETTING(interop, ImportedQueueFollowsItsStream) {
   checks("urQueueCreateWithNativeHandle: a queue on that stream, which it does not own by default");
-  const Memory memory = setting.memory(MemoryKind::device, block_bytes);
-  const Memory result = setting.memory(MemoryKind::host, Bytes(block_bytes));
+  const Memory memory = setting.memory(MemoryKind::device, native_bytes);
+  const Memory result = setting.memory(MemoryKind::host, Bytes(native_bytes));
   Native stream = Native::stream(setting.device);
   setting.distract();
   const Queue queue = import_queue(setting.context, setting.device, stream, Ownership::kept);
   EXPECT_EQ(info<Device>(queue, UR_QUEUE_INFO_DEVICE), setting.device);
   EXPECT_EQ(native_stream(queue), stream.get());
-  hip().enqueue_fill(stream.get(), memory.at(), 0xA5, block_bytes);
+  hip().enqueue_fill(stream.get(), memory.at(), 0xA5, native_bytes);
   setting.distract();
   wait_for(start_copy(queue, result, memory));
   expect_bytes(result.seen_by_host(), filled_block);
@@ -32,7 +32,7 @@ TEST(interop, ImportedQueueFindsTheContextsOnlyDevice) {
 TEST(interop, QueueOnTheDefaultStreamCanBeImported) {
   checks("urQueueCreateWithNativeHandle: takes the handle of a queue, whatever its flags");
   const Bench bench;
-  const Memory memory = bench.memory(MemoryKind::device, block_bytes);
+  const Memory memory = bench.memory(MemoryKind::device, native_bytes);
   const Queue queue = bench.another_queue(UR_QUEUE_FLAG_USE_DEFAULT_STREAM);
   const auto native = reinterpret_cast<ur_native_handle_t>(native_stream(queue));
   Queue twin;
@@ -46,7 +46,7 @@ TEST(interop, QueueDestroysAStreamThatItOwns) {
   checks("Native handle ownership: an object that owns a handle releases it on destruction");
   NEEDS(simulator());  // which reports the stream if it is left
   const Bench bench;
-  const Memory memory = bench.memory(MemoryKind::device, block_bytes);
+  const Memory memory = bench.memory(MemoryKind::device, native_bytes);
   Native stream = Native::stream(bench.device);
   const Queue queue = import_queue(bench.context, bench.device, stream, Ownership::transferred);
   wait_for(start_fill(queue, memory, 0xA5));
@@ -56,7 +56,7 @@ TEST(interop, QueueDestroysAStreamThatItOwns) {
 TEST(interop, QueueMadeFromAnothersHandleLeavesItAlive) {
   checks("Native handle ownership: by default an object does not release the handle");
   const Bench bench;
-  const Memory memory = bench.memory(MemoryKind::device, block_bytes);
+  const Memory memory = bench.memory(MemoryKind::device, native_bytes);
   const auto native = reinterpret_cast<ur_native_handle_t>(native_stream(bench.queue));
   Queue twin;
   MAY_DECLINE(
@@ -69,8 +69,8 @@ TEST(interop, QueueMadeFromAnothersHandleLeavesItAlive) {
 TEST(interop, WaitCoversTwoQueuesOnOneStream) {
   checks("urEventWait: waits for every event of its list");
   const Bench bench;
-  const Memory source = bench.memory(MemoryKind::device, block_bytes);
-  const Memory result = bench.memory(MemoryKind::host, Bytes(block_bytes));
+  const Memory source = bench.memory(MemoryKind::device, native_bytes);
+  const Memory result = bench.memory(MemoryKind::host, Bytes(native_bytes));
   Native stream = Native::stream(bench.device);
   const Queue busy = import_queue(bench.context, bench.device, stream, Ownership::kept);
   const Queue fresh = import_queue(bench.context, bench.device, stream, Ownership::kept);
@@ -88,7 +88,7 @@ TEST(interop, NativeEventCompletesWithItsCommand) {
   NEEDS(hip_runtime());
   const Bench bench;
   const Memory source = bench.memory(MemoryKind::device, filled_block);
-  const Memory result = bench.memory(MemoryKind::host, Bytes(block_bytes));
+  const Memory result = bench.memory(MemoryKind::host, Bytes(native_bytes));
   const Event copied = start_copy(bench.queue, result, source);
   ur_native_handle_t native = 0;
   MAY_DECLINE(urEventGetNativeHandle(copied, &native));
@@ -99,13 +99,13 @@ TEST(interop, NativeEventCompletesWithItsCommand) {
 /// A fill that is pending on a stream of the case's own, and its event as UR sees it.
 struct ForeignFill {
   ForeignFill(const Bench& bench, Ownership ownership = Ownership::kept)
-      : memory(bench.memory(MemoryKind::device, block_bytes)),
+      : memory(bench.memory(MemoryKind::device, native_bytes)),
         stream(Native::stream(bench.device)),
         native(start(bench.device)),
         event(import_event(bench.context, native, ownership)) {}
 
   [[nodiscard]] Native start(Device device) const {
-    hip().enqueue_fill(stream.get(), memory.at(), 0xA5, block_bytes);
+    hip().enqueue_fill(stream.get(), memory.at(), 0xA5, native_bytes);
     return Native::event_after(stream, device);
   }
 
@@ -154,7 +154,7 @@ TEST_EACH_QUEUE_ORDER(interop, CommandWaitsForEachImportedEvent) {
   const Queue queue = bench.another_queue(order);
   const ForeignFill first(bench);
   const ForeignFill second(bench);
-  const Memory result = bench.memory(MemoryKind::host, Bytes(block_bytes));
+  const Memory result = bench.memory(MemoryKind::host, Bytes(native_bytes));
   const Event joined = start_fill(queue, result, 0, {first.event, second.event});
   for (const ForeignFill* fill : {&first, &second}) {
     wait_for(start_copy(queue, result, fill->memory, {joined}));
@@ -182,7 +182,7 @@ TEST(interop, EventDestroysAHandleThatItOwns) {
 TEST_IN_EACH_SETTING(interop, BufferHandleIsResidentOnTheDevice) {
   checks("urMemGetNativeHandle: the native handle is resident on hDevice");
   NEEDS(hip_runtime());
-  const Bytes content = noise(block_bytes, 1);
+  const Bytes content = noise(native_bytes, 1);
   setting.distract();
   const Buffer buffer = setting.buffer(content);
   ur_native_handle_t native = 0;
@@ -194,16 +194,16 @@ TEST_IN_EACH_SETTING(interop, BufferHandleIsResidentOnTheDevice) {
 TEST(interop, BufferMadeFromAnothersHandleSharesItsBytes) {
   checks("urMemBufferCreateWithNativeHandle: a buffer over that memory, which it does not own");
   const Bench bench;
-  const Bytes content = noise(block_bytes, 1);
+  const Bytes content = noise(native_bytes, 1);
   const Buffer buffer = bench.buffer(content);
-  expect_bytes(bench.content(buffer, block_bytes), content);
+  expect_bytes(bench.content(buffer, native_bytes), content);
   ur_native_handle_t native = 0;
   MAY_DECLINE(urMemGetNativeHandle(buffer, bench.device, &native));
   Buffer twin;
   MAY_DECLINE(urMemBufferCreateWithNativeHandle(native, bench.context, nullptr, twin.out()));
-  expect_bytes(bench.content(twin, block_bytes), content);
+  expect_bytes(bench.content(twin, native_bytes), content);
   twin.reset();
-  expect_bytes(bench.content(buffer, block_bytes), content);
+  expect_bytes(bench.content(buffer, native_bytes), content);
 }
 
 TEST(interop, NativeCommandSeesABufferFromAnotherDevice) {
@@ -212,8 +212,8 @@ TEST(interop, NativeCommandSeesABufferFromAnotherDevice) {
   NEEDS(feature(last_device(), UR_DEVICE_INFO_ENQUEUE_NATIVE_COMMAND_SUPPORT_EXP));
   const Bench bench(outer_devices(), last_device());
   const Queue other = make_queue(bench.context, first_device());
-  const Bytes content = noise(block_bytes, 1);
-  const Buffer buffer = make_buffer(bench.context, block_bytes);
+  const Bytes content = noise(native_bytes, 1);
+  const Buffer buffer = make_buffer(bench.context, native_bytes);
   write(other, buffer, content);
   const Event done =
       enqueue_native(bench.queue,
@@ -224,7 +224,7 @@ TEST(interop, NativeCommandSeesABufferFromAnotherDevice) {
                      },
                      buffer, {});
   wait_for(done);
-  expect_bytes(read(other, buffer, block_bytes), overwritten(content, 0, Bytes(16, 0xA5)));
+  expect_bytes(read(other, buffer, native_bytes), overwritten(content, 0, Bytes(16, 0xA5)));
 }
 
 }  // namespace

@@ -3,7 +3,7 @@
 namespace understudy::conformance::ur {
 namespace {
 
-constexpr std::size_t block_bytes = 64;
+constexpr std::size_t held_bytes = 64;
 
 template <class Handle>
 void expect_counted(Handle object, ur_result_t (*retain)(Handle), int query) {
@@ -39,8 +39,7 @@ TEST(lifetime, QueueIsCounted) {
 }
 
 TEST(lifetime, BufferIsCounted) {
-  expect_counted(Bench().buffer(Bytes(block_bytes)).get(), urMemRetain,
-                 UR_MEM_INFO_REFERENCE_COUNT);
+  expect_counted(Bench().buffer(Bytes(held_bytes)).get(), urMemRetain, UR_MEM_INFO_REFERENCE_COUNT);
 }
 
 TEST(lifetime, PoolIsCounted) {
@@ -86,7 +85,7 @@ TEST(lifetime, ImageOfEachPrimaryFormatIsCounted) {
 
 TEST(lifetime, EventIsCounted) {
   const Bench bench;
-  const Memory memory = bench.memory(MemoryKind::device, block_bytes);
+  const Memory memory = bench.memory(MemoryKind::device, held_bytes);
   const Event event = start_fill(bench.queue, memory, 1);
   bench.finish();
   expect_counted(event.get(), urEventRetain, UR_EVENT_INFO_REFERENCE_COUNT);
@@ -129,7 +128,7 @@ void release_in(const std::vector<std::size_t>& order,
 TEST(lifetime, QueueEventAndMemoryGoInAnyOrder) {
   in_every_order(3, [](const Bench& bench, const std::vector<std::size_t>& order) {
     Queue queue = bench.another_queue(UR_QUEUE_FLAG_PROFILING_ENABLE);
-    Memory memory = bench.memory(MemoryKind::device, block_bytes);
+    Memory memory = bench.memory(MemoryKind::device, held_bytes);
     Event event = start_fill(queue, memory, 1);
     release_in(order, {[&] { queue.reset(); }, [&] { memory.reset(); }, [&] { event.reset(); }});
   });
@@ -139,10 +138,10 @@ TEST(lifetime, BuffersAndTheirWriterGoInAnyOrder) {
   in_every_order(4, [](const Bench& bench, const std::vector<std::size_t>& order) {
     static constexpr std::uint8_t value = 1;
     Queue queue = bench.another_queue();
-    Buffer parent = make_buffer(bench.context, 2 * block_bytes);
-    Buffer part = make_sub_buffer(parent, 0, block_bytes);
+    Buffer parent = make_buffer(bench.context, 2 * held_bytes);
+    Buffer part = make_sub_buffer(parent, 0, held_bytes);
     Event event;
-    MUST(urEnqueueMemBufferFill(queue, part, &value, 1, 0, block_bytes, 0, nullptr, event.out()));
+    MUST(urEnqueueMemBufferFill(queue, part, &value, 1, 0, held_bytes, 0, nullptr, event.out()));
     release_in(order, {[&] { queue.reset(); }, [&] { parent.reset(); }, [&] { part.reset(); },
                        [&] { event.reset(); }});
   });
@@ -150,39 +149,39 @@ TEST(lifetime, BuffersAndTheirWriterGoInAnyOrder) {
 
 TEST(lifetime, ProgramKernelAndLaunchGoInAnyOrder) {
   in_every_order(3, [](const Bench& bench, const std::vector<std::size_t>& order) {
-    const Memory memory = bench.memory(MemoryKind::device, Bytes(block_bytes));
+    const Memory memory = bench.memory(MemoryKind::device, Bytes(held_bytes));
     BuiltKernel add(bench, "add");
-    Event event = launch_add(bench.queue, add, pointer_argument(memory.at()), block_bytes, 1);
+    Event event = launch_add(bench.queue, add, pointer_argument(memory.at()), held_bytes, 1);
     release_in(order,
                {[&] { add.program.reset(); }, [&] { add.kernel.reset(); }, [&] { event.reset(); }});
-    expect_bytes(bench.content(memory), Bytes(block_bytes, 1));
+    expect_bytes(bench.content(memory), Bytes(held_bytes, 1));
   });
 }
 
 TEST(lifetime, KernelOutlivesTheReferenceToItsProgram) {
   checks("urProgramRelease: the program is destroyed only when nothing refers to it");
   const Bench bench;
-  const Memory memory = bench.memory(MemoryKind::device, Bytes(block_bytes));
+  const Memory memory = bench.memory(MemoryKind::device, Bytes(held_bytes));
   BuiltKernel add(bench, "add");
   add.program.reset();
-  wait_for(launch_add(bench.queue, add, pointer_argument(memory.at()), block_bytes, 1));
-  expect_bytes(bench.content(memory), Bytes(block_bytes, 1));
+  wait_for(launch_add(bench.queue, add, pointer_argument(memory.at()), held_bytes, 1));
+  expect_bytes(bench.content(memory), Bytes(held_bytes, 1));
 }
 
 TEST(lifetime, QueueAndBufferOutliveTheReferenceToTheirContext) {
   checks("urContextRelease: gives up one reference, and the context's objects stay usable");
   Bench bench;
-  const Buffer buffer = bench.buffer(noise(block_bytes, 1));
+  const Buffer buffer = bench.buffer(noise(held_bytes, 1));
   bench.context.reset();
-  expect_bytes(bench.content(buffer, block_bytes), noise(block_bytes, 1));
+  expect_bytes(bench.content(buffer, held_bytes), noise(held_bytes, 1));
 }
 
 TEST(lifetime, BufferOutlivesTheQueueThatWroteIt) {
   checks("urQueueRelease: what the queue's commands did stays done");
   const Bench bench(outer_devices(), last_device());
-  const Buffer buffer = make_buffer(bench.context, block_bytes);
-  write(make_queue(bench.context, first_device()), buffer, noise(block_bytes, 1));
-  expect_bytes(bench.content(buffer, block_bytes), noise(block_bytes, 1));
+  const Buffer buffer = make_buffer(bench.context, held_bytes);
+  write(make_queue(bench.context, first_device()), buffer, noise(held_bytes, 1));
+  expect_bytes(bench.content(buffer, held_bytes), noise(held_bytes, 1));
 }
 
 }  // namespace

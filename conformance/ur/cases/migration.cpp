@@ -5,7 +5,7 @@ namespace {
 
 // A buffer belongs to its context. Given the dependencies, the adapter moves it between devices.
 
-constexpr std::size_t buffer_bytes = 256;
+constexpr std::size_t moved_bytes = 256;
 constexpr std::size_t part_offset = 64;
 constexpr std::size_t part_bytes = 32;
 
@@ -24,7 +24,7 @@ struct TwoDevices : Bench {
 
   /// All of it, on the other device, after which `written` is pending.
   void write_on_other_device() {
-    MUST(urEnqueueMemBufferWrite(other, shared, false, 0, buffer_bytes, source.at(), 0, nullptr,
+    MUST(urEnqueueMemBufferWrite(other, shared, false, 0, moved_bytes, source.at(), 0, nullptr,
                                  written.out()));
     MUST(urQueueFlush(other));
   }
@@ -32,14 +32,14 @@ struct TwoDevices : Bench {
   void expect_everywhere(ur_mem_handle_t buffer, const Bytes& expected,
                          Where where = Where::current()) const {
     finish();
-    expect_bytes(read(other, buffer, buffer_bytes), expected, where);
-    expect_bytes(read(queue, buffer, buffer_bytes), expected, where);
+    expect_bytes(read(other, buffer, moved_bytes), expected, where);
+    expect_bytes(read(queue, buffer, moved_bytes), expected, where);
   }
 
   Queue other = make_queue(context, first_device());
-  Bytes latest = noise(buffer_bytes, 2);
+  Bytes latest = noise(moved_bytes, 2);
   Memory source = memory(MemoryKind::host, latest);
-  Buffer shared = buffer(noise(buffer_bytes, 1));
+  Buffer shared = buffer(noise(moved_bytes, 1));
   Event written;
 };
 
@@ -49,20 +49,20 @@ struct Written : TwoDevices {
 
 TEST(migration, InitialContentIsOnEveryDevice) {
   const TwoDevices two;
-  two.expect_everywhere(two.shared, noise(buffer_bytes, 1));
+  two.expect_everywhere(two.shared, noise(moved_bytes, 1));
 }
 
 TEST(migration, ReadSeesAnotherDevicesWrite) {
   const Written two;
-  Bytes seen(buffer_bytes);
-  MUST(urEnqueueMemBufferRead(two.queue, two.shared, true, 0, buffer_bytes, seen.data(), 1,
+  Bytes seen(moved_bytes);
+  MUST(urEnqueueMemBufferRead(two.queue, two.shared, true, 0, moved_bytes, seen.data(), 1,
                               two.written.list(), nullptr));
   expect_bytes(seen, two.latest);
 }
 
 TEST(migration, ReadRectSeesAnotherDevicesWrite) {
   const Written two;
-  Bytes seen(buffer_bytes);
+  Bytes seen(moved_bytes);
   MUST(urEnqueueMemBufferReadRect(two.queue, two.shared, true, {}, {}, {64, 4, 1}, 0, 0, 0, 0,
                                   seen.data(), 1, two.written.list(), nullptr));
   expect_bytes(seen, two.latest);
@@ -70,9 +70,9 @@ TEST(migration, ReadRectSeesAnotherDevicesWrite) {
 
 TEST(migration, ReadStaysOnItsOwnQueue) {
   const Written two;
-  const Memory result = two.memory(MemoryKind::host, Bytes(buffer_bytes));
+  const Memory result = two.memory(MemoryKind::host, Bytes(moved_bytes));
   Event done;
-  MUST(urEnqueueMemBufferRead(two.queue, two.shared, false, 0, buffer_bytes, result.at(), 1,
+  MUST(urEnqueueMemBufferRead(two.queue, two.shared, false, 0, moved_bytes, result.at(), 1,
                               two.written.list(), done.out()));
   two.finish();
   expect_bytes(result.seen_by_host(), two.latest);
@@ -91,7 +91,7 @@ TEST(migration, WriteRectKeepsTheRest) {
   const Written two;
   Bytes part = noise(part_bytes, 3);
   MUST(urEnqueueMemBufferWriteRect(two.queue, two.shared, true, {0, 1, 0}, {}, {part_bytes, 1, 1},
-                                   part_offset, buffer_bytes, 0, 0, part.data(), 1,
+                                   part_offset, moved_bytes, 0, 0, part.data(), 1,
                                    two.written.list(), nullptr));
   two.expect_everywhere(two.shared, overwritten(two.latest, part_offset, part));
 }
@@ -106,23 +106,22 @@ TEST(migration, PartialFillKeepsTheRest) {
 
 TEST(migration, CopyTakesAnotherDevicesWrite) {
   const Written two;
-  const Buffer to = make_buffer(two.context, buffer_bytes);
-  MUST(urEnqueueMemBufferCopy(two.queue, two.shared, to, 0, 0, buffer_bytes, 1, two.written.list(),
+  const Buffer to = make_buffer(two.context, moved_bytes);
+  MUST(urEnqueueMemBufferCopy(two.queue, two.shared, to, 0, 0, moved_bytes, 1, two.written.list(),
                               nullptr));
-  expect_bytes(two.content(to, buffer_bytes), two.latest);
+  expect_bytes(two.content(to, moved_bytes), two.latest);
 }
 
 TEST(migration, CopyCountsAsAWrite) {
   const TwoDevices two;
   const Buffer from = two.buffer(two.latest);
-  MUST(
-      urEnqueueMemBufferCopy(two.queue, from, two.shared, 0, 0, buffer_bytes, 0, nullptr, nullptr));
+  MUST(urEnqueueMemBufferCopy(two.queue, from, two.shared, 0, 0, moved_bytes, 0, nullptr, nullptr));
   two.expect_everywhere(two.shared, two.latest);
 }
 
 TEST(migration, CopyRectMovesAndCountsAsAWrite) {
   const Written two;
-  const Buffer to = make_buffer(two.context, buffer_bytes);
+  const Buffer to = make_buffer(two.context, moved_bytes);
   MUST(urEnqueueMemBufferCopyRect(two.queue, two.shared, to, {}, {}, {64, 4, 1}, 0, 0, 0, 0, 1,
                                   two.written.list(), nullptr));
   two.expect_everywhere(to, two.latest);
@@ -130,7 +129,7 @@ TEST(migration, CopyRectMovesAndCountsAsAWrite) {
 
 TEST(migration, MappedRegionKeepsTheRest) {
   TwoDevices two;
-  two.shared = make_buffer(two.context, buffer_bytes);
+  two.shared = make_buffer(two.context, moved_bytes);
   two.write_on_other_device();
   {
     const Mapping mapping(two.queue, two.shared,
@@ -147,9 +146,9 @@ void expect_kernels_take_turns(ur_mem_flags_t access) {
   const BuiltKernel here(two, "add");
   const BuiltKernel there(two.context, first_device(), "add");
   const KernelArgument data = buffer_argument(two.shared, access);
-  const Event first = launch_add(two.queue, here, data, buffer_bytes, 1, {two.written});
-  const Event second = launch_add(two.other, there, data, buffer_bytes, 2, {first});
-  const Event third = launch_add(two.queue, here, data, buffer_bytes, 4, {second});
+  const Event first = launch_add(two.queue, here, data, moved_bytes, 1, {two.written});
+  const Event second = launch_add(two.other, there, data, moved_bytes, 2, {first});
+  const Event third = launch_add(two.queue, here, data, moved_bytes, 4, {second});
   two.expect_everywhere(two.shared, increased(two.latest, 7));
 }
 
@@ -162,11 +161,11 @@ TEST(migration, KernelSeesWhatWasCopiedAtCreation) {
   const TwoDevices two;
   Bytes host = two.latest;
   const Buffer buffer =
-      make_buffer(two.context, buffer_bytes,
+      make_buffer(two.context, moved_bytes,
                   UR_MEM_FLAG_READ_WRITE | UR_MEM_FLAG_ALLOC_COPY_HOST_POINTER, host.data());
   std::fill(host.begin(), host.end(), 0);
   const BuiltKernel add(two, "add");
-  wait_for(launch_add(two.queue, add, buffer_argument(buffer), buffer_bytes, 1));
+  wait_for(launch_add(two.queue, add, buffer_argument(buffer), moved_bytes, 1));
   two.expect_everywhere(buffer, increased(two.latest, 1));
 }
 

@@ -5,7 +5,7 @@ namespace {
 
 // A device query says whether an optional feature is there. Clients trust it in both directions.
 
-constexpr std::size_t block_bytes = 256;
+constexpr std::size_t sample_bytes = 256;
 
 /// Ends the case unless the call agrees with the query. True if the feature is there to be tried.
 bool as_the_device_says(ur_result_t result, std::string_view call, const Need& feature,
@@ -31,11 +31,11 @@ TEST(optional, ContextCopyIsAsTheDeviceSays) {
   checks("EXP-USM-CONTEXT-MEMCPY.rst: adapters that support it must answer its query with true");
   const Bench bench;
   const Need offered = feature(bench.device, UR_DEVICE_INFO_USM_CONTEXT_MEMCPY_SUPPORT_EXP);
-  const Memory from = bench.memory(MemoryKind::device, noise(block_bytes, 1));
-  const Memory to = bench.memory(MemoryKind::host, Bytes(block_bytes));
+  const Memory from = bench.memory(MemoryKind::device, noise(sample_bytes, 1));
+  const Memory to = bench.memory(MemoryKind::host, Bytes(sample_bytes));
   const bool copied = AS_THE_DEVICE_SAYS(
-      urUSMContextMemcpyExp(bench.context, to.at(), from.at(), block_bytes), offered);
-  expect_bytes(to.seen_by_host(), copied ? noise(block_bytes, 1) : Bytes(block_bytes));
+      urUSMContextMemcpyExp(bench.context, to.at(), from.at(), sample_bytes), offered);
+  expect_bytes(to.seen_by_host(), copied ? noise(sample_bytes, 1) : Bytes(sample_bytes));
 }
 #endif
 
@@ -52,12 +52,12 @@ TEST_EACH_USM_KIND(optional, QueuedAllocationIsAsTheDeviceSays) {
                                                   : urEnqueueUSMSharedAllocExp;
   void* memory = nullptr;
   const ur_result_t result =
-      enqueue(bench.queue, nullptr, block_bytes, nullptr, 0, nullptr, &memory, nullptr);
+      enqueue(bench.queue, nullptr, sample_bytes, nullptr, 0, nullptr, &memory, nullptr);
   // The query does not say which kinds of memory can be had.
   if (offered.met && kind != MemoryKind::device) may_decline(result, "the allocation");
   if (!as_the_device_says(result, "the allocation", offered)) return;
-  write(bench.queue, memory, noise(block_bytes, 1));
-  expect_bytes(read(bench.queue, memory, block_bytes), noise(block_bytes, 1));
+  write(bench.queue, memory, noise(sample_bytes, 1));
+  expect_bytes(read(bench.queue, memory, sample_bytes), noise(sample_bytes, 1));
   MUST(urEnqueueUSMFreeExp(bench.queue, nullptr, memory, 0, nullptr, nullptr));
   bench.finish();
 }
@@ -162,7 +162,7 @@ TEST(optional, DeniedMemoryExportIsRefused) {
   const Bench bench;
   demand_denied(feature(bench.device, UR_DEVICE_INFO_MEMORY_EXPORT_EXPORTABLE_DEVICE_MEM_EXP));
   void* memory = nullptr;
-  EXPECT_RESULT(urMemoryExportAllocExportableMemoryExp(bench.context, bench.device, 0, block_bytes,
+  EXPECT_RESULT(urMemoryExportAllocExportableMemoryExp(bench.context, bench.device, 0, sample_bytes,
                                                        UR_EXP_EXTERNAL_MEM_TYPE_OPAQUE_FD, &memory),
                 UR_RESULT_ERROR_UNSUPPORTED_FEATURE);
 }

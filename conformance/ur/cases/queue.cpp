@@ -3,7 +3,7 @@
 namespace understudy::conformance::ur {
 namespace {
 
-constexpr std::size_t block_bytes = 256;
+constexpr std::size_t queued_bytes = 256;
 // More commands than any adapter is likely to have streams in one queue.
 constexpr unsigned many = 70;
 
@@ -46,14 +46,14 @@ TEST(queue, KeepsTheFlagsThatMatter) {
 TEST(queue, WorksWithEachHint) {
   checks("ur_queue_flags_t: a platform may ignore a hint, but the queue works");
   const Bench bench;
-  const Memory memory = bench.memory(MemoryKind::device, block_bytes);
+  const Memory memory = bench.memory(MemoryKind::device, queued_bytes);
   std::uint8_t value = 0;
   for (const ur_queue_flags_t hint :
        {UR_QUEUE_FLAG_SUBMISSION_BATCHED, UR_QUEUE_FLAG_SUBMISSION_IMMEDIATE,
         UR_QUEUE_FLAG_USE_DEFAULT_STREAM, UR_QUEUE_FLAG_SYNC_WITH_DEFAULT_STREAM}) {
     const Queue queue = bench.another_queue(hint);
     wait_for(start_fill(queue, memory, ++value));
-    expect_bytes(bench.content(memory), Bytes(block_bytes, value));
+    expect_bytes(bench.content(memory), Bytes(queued_bytes, value));
   }
 }
 
@@ -133,11 +133,11 @@ TEST_EACH_QUEUE_ORDER(queue, IsEmptyOnlyWhenItsWorkIsDone) {
   checks("UR_QUEUE_INFO_EMPTY: true if the queue was empty at the time of the query");
   const Bench bench;
   const Queue queue = bench.another_queue(order);
-  const Memory source = bench.memory(MemoryKind::device, noise(block_bytes, 1));
-  const Memory result = bench.memory(MemoryKind::host, Bytes(block_bytes));
+  const Memory source = bench.memory(MemoryKind::device, noise(queued_bytes, 1));
+  const Memory result = bench.memory(MemoryKind::host, Bytes(queued_bytes));
   const Event copied = start_copy(queue, result, source);
   if (info<ur_bool_t>(queue, UR_QUEUE_INFO_EMPTY) != 0) {
-    expect_bytes(result.seen_by_host(), noise(block_bytes, 1));
+    expect_bytes(result.seen_by_host(), noise(queued_bytes, 1));
   }
   MUST(urQueueFinish(queue));
   EXPECT_NE(info<ur_bool_t>(queue, UR_QUEUE_INFO_EMPTY), 0)
@@ -163,12 +163,12 @@ TEST_EACH_QUEUE_ORDER(queue, BarrierPassesOnAnotherQueuesEvent) {
   checks("urEnqueueEventsWaitWithBarrier: later commands do not execute until its list completes");
   const Bench bench;
   const Queue queue = bench.another_queue(order);
-  const Memory memory = bench.memory(MemoryKind::device, block_bytes);
-  const Memory result = bench.memory(MemoryKind::host, Bytes(block_bytes));
+  const Memory memory = bench.memory(MemoryKind::device, queued_bytes);
+  const Memory result = bench.memory(MemoryKind::host, Bytes(queued_bytes));
   const Event filled = start_fill(bench.queue, memory, 0xA5);
   MUST(urEnqueueEventsWaitWithBarrier(queue, 1, filled.list(), nullptr));
   wait_for(start_copy(queue, result, memory));
-  expect_bytes(result.seen_by_host(), Bytes(block_bytes, 0xA5));
+  expect_bytes(result.seen_by_host(), Bytes(queued_bytes, 0xA5));
 }
 
 TEST_EACH_QUEUE_ORDER(queue, BarrierMixesFinishedAndPendingEvents) {
@@ -176,28 +176,28 @@ TEST_EACH_QUEUE_ORDER(queue, BarrierMixesFinishedAndPendingEvents) {
   const Bench bench;
   const Queue finished = bench.another_queue(out_of_order);
   const Queue queue = bench.another_queue(order);
-  const Memory memory = bench.memory(MemoryKind::device, block_bytes);
+  const Memory memory = bench.memory(MemoryKind::device, queued_bytes);
   const Event early = start_fill(finished, memory, 1);
   MUST(urQueueFinish(finished));
   const Event late = start_fill(finished, memory, 0xA5);
   const WaitList both{early, late};
   MUST(urEnqueueEventsWaitWithBarrier(queue, both.size(), both.data(), nullptr));
-  expect_bytes(read(queue, memory.at(), block_bytes), Bytes(block_bytes, 0xA5));
+  expect_bytes(read(queue, memory.at(), queued_bytes), Bytes(queued_bytes, 0xA5));
 }
 
 TEST(queue, ASecondBarrierDoesNotLiftTheFirst) {
   checks("urEnqueueEventsWaitWithBarrier: no following command executes until it completes");
   const Bench bench;
   const Queue queue = bench.another_queue(out_of_order);
-  const Memory memory = bench.memory(MemoryKind::device, block_bytes);
-  const Memory other = bench.memory(MemoryKind::device, block_bytes);
-  const Memory result = bench.memory(MemoryKind::host, Bytes(block_bytes));
+  const Memory memory = bench.memory(MemoryKind::device, queued_bytes);
+  const Memory other = bench.memory(MemoryKind::device, queued_bytes);
+  const Memory result = bench.memory(MemoryKind::host, Bytes(queued_bytes));
   const Event unrelated = start_fill(queue, other, 1);
   const Event filled = start_fill(bench.queue, memory, 0xA5);
   MUST(urEnqueueEventsWaitWithBarrier(queue, 1, filled.list(), nullptr));
   MUST(urEnqueueEventsWaitWithBarrier(queue, 1, unrelated.list(), nullptr));
   wait_for(start_copy(queue, result, memory));
-  expect_bytes(result.seen_by_host(), Bytes(block_bytes, 0xA5));
+  expect_bytes(result.seen_by_host(), Bytes(queued_bytes, 0xA5));
 }
 
 TEST_EACH_QUEUE_ORDER(queue, AnEmptyListWaitsForAllEarlierCommands) {
@@ -216,12 +216,12 @@ TEST_EACH_QUEUE_ORDER(queue, AnEmptyListWaitsForAllEarlierCommands) {
 TEST_EACH_QUEUE_ORDER(queue, ReleaseLetsPendingWorkFinish) {
   checks("urQueueRelease: flushes the queue, which is deleted when its commands have finished");
   const Bench bench;
-  const Memory memory = bench.memory(MemoryKind::device, block_bytes);
+  const Memory memory = bench.memory(MemoryKind::device, queued_bytes);
   Queue queue = bench.another_queue(order);
   const Event filled = start_fill(queue, memory, 0xA5);
   queue.reset();
   wait_for(filled);
-  expect_bytes(bench.content(memory), Bytes(block_bytes, 0xA5));
+  expect_bytes(bench.content(memory), Bytes(queued_bytes, 0xA5));
 }
 
 }  // namespace

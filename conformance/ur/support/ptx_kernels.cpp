@@ -5,14 +5,14 @@
 namespace understudy::conformance::ur {
 namespace {
 
-constexpr std::string_view heading = R"(.version 6.0
+constexpr std::string_view ptx_heading = R"(.version 6.0
 .target sm_50
 .address_size 64
 .visible .global .align 8 .b8 table[64];
 )";
 
 // `add` and `copy` stride over their bytes, so a range of any one-dimensional size covers them.
-constexpr std::string_view kernels = R"(
+constexpr std::string_view ptx_entries = R"(
 .visible .entry add(.param .u64 data, .param .u32 size, .param .u32 amount) {
   .reg .u32 index, stride, end, step, byte, width, group;
   .reg .u64 base, at;
@@ -177,8 +177,8 @@ next:
 // A kernel cannot ask for its device's number. CUDA refuses to launch it on any other than the one
 // that loaded it, so it reports the device that it was written for.
 std::string ptx_program(int ordinal) {
-  return std::string(heading) + ".const .u32 ordinal = " + std::to_string(ordinal) + ";\n" +
-         std::string(kernels);
+  return std::string(ptx_heading) + ".const .u32 ordinal = " + std::to_string(ordinal) + ";\n" +
+         std::string(ptx_entries);
 }
 
 }  // namespace understudy::conformance::ur
