@@ -1,0 +1,111 @@
+"""An install that has been moved, and the tarball."""
+
+import json
+import os
+import shlex
+import tarfile
+import tempfile
+import unittest
+from pathlib import Path
+
+from stranger import (
+    BUILD,
+    CMAKE,
+    CONSUMER_TESTS,
+    CTEST,
+    HERE,
+    ROOT,
+    configure_consumer,
+    registered_tests,
+    run,
+)
+
+CHECKOUT = {str(ROOT), str(BUILD), os.path.realpath(os.environ["DEPS"])}
+ROCM_PROJECT = f"""
+cmake_minimum_required(VERSION 3.25)
+project(Client LANGUAGES C)
+find_package(hip REQUIRED)
+add_executable(client "{HERE}/leaky_client.c")
+target_link_libraries(client PRIVATE hip::host)
+"""
+
+
+def statuses(results):
+    cases = json.loads((results / "results.json").read_text())["cases"]
+    return {case["name"]: case["status"] for case in cases}
+
+
+class Install(unittest.TestCase):
+    @classmethod
+    def setUpClass(cls):
+        folder = Path(cls.enterClassContext(tempfile.TemporaryDirectory()))
+        run(CMAKE, "--install", BUILD, "--prefix", folder / "first")
+        cls.prefix = (folder / "first").rename(folder / "moved prefix")
+        cls.program = cls.prefix / "bin/understudy"
+        cls.rocm = cls.prefix / "lib/understudy/rocm"
+
+    def setUp(self):
+        self.folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
+
+    def assert_free_of_checkout(self, text):
+        self.assertEqual([path for path in CHECKOUT if f"{path}/" in text], [])
+
+    def test_check_runs_every_suite_and_loads_nothing_from_the_checkout(self):
+        log = self.folder / "loaded"
+        out = self.folder / "out"
+        run(self.program, "check", "--out", out, LD_DEBUG="files", LD_DEBUG_OUTPUT=str(log))
+        passed = [name for name, status in statuses(out).items() if status == "pass"]
+        self.assertEqual({name.split(".")[0] for name in passed}, {"hip", "ur", "mpl", "hardware"})
+        loaded = "".join(path.read_text() for path in self.folder.glob("loaded.*"))
+        self.assertIn(f"{self.prefix}/lib/understudy/umf/libumf.so.1", loaded.replace("//", "/"))
+        self.assert_free_of_checkout(loaded)
+
+    def test_no_build_file_names_the_checkout(self):
+        files = [*self.prefix.rglob("*.cmake"), *self.prefix.rglob("*.pc")]
+        self.assertGreater(len(files), 4)
+        self.assert_free_of_checkout("".join(path.read_text() for path in files))
+
+    def test_a_program_linked_in_the_rocm_folder_runs(self):
+        client = self.folder / "client"
+        flags = ["-D__HIP_PLATFORM_AMD__", f"-I{self.rocm}/include", f"-L{self.rocm}/lib"]
+        run(os.environ["CC"], HERE / "leaky_client.c", *flags, "-lamdhip64", "-o", client)
+        result = run(self.program, "run", "--machine", "mi300x-node", "--", client, status=1)
+        self.assertEqual(result.stdout, "8\n")
+        self.assertIn("leak-memory", result.stderr)
+
+    def test_cmake_finds_hip_in_the_rocm_folder(self):
+        (self.folder / "CMakeLists.txt").write_text(ROCM_PROJECT)
+        build = self.folder / "build"
+        run(CMAKE, "-G", "Ninja", "-S", self.folder, "-B", build, f"-DCMAKE_PREFIX_PATH={self.rocm}")
+        run(CMAKE, "--build", build)
+        self.assertEqual(run(self.program, "run", "--", build / "client", status=1).stdout, "2\n")
+
+    def test_find_package(self):
+        configure_consumer(self.folder, f"-DCMAKE_PREFIX_PATH={self.prefix}")
+        run(CMAKE, "--build", self.folder, "--parallel", "2")
+        self.assertEqual(registered_tests(self.folder), CONSUMER_TESTS)
+        run(CTEST, "--test-dir", self.folder, "--output-on-failure")
+
+    def test_pkg_config(self):
+        for seam in ("hip", "ur"):
+            query = ["pkg-config", "--cflags", "--libs", f"understudy-{seam}-mock", "gmock_main"]
+            flags = shlex.split(run(*query, PKG_CONFIG_PATH=f"{self.prefix}/lib/pkgconfig").stdout)
+            source = ROOT / "examples" / seam / "peer_access.cpp"
+            run(os.environ["CXX"], "-std=c++20", source, *flags, "-o", self.folder / seam)
+            self.assertIn("[  PASSED  ]", run(self.folder / seam).stdout)
+
+    def test_the_tarball_works_without_intels_binaries(self):
+        run(os.environ["CPACK"], "--config", BUILD / "CPackConfig.cmake", "-B", self.folder)
+        (tarball,) = self.folder.glob("*.tar.gz")
+        with tarfile.open(tarball) as archive:
+            names = [Path(name).name for name in archive.getnames()]
+        intels = ("libumf", "libsycl.", "libur_loader", "libimf", "libsvml")
+        self.assertEqual([name for name in names if name.startswith(intels)], [])
+
+        run("tar", "-C", self.folder, "-xf", tarball)
+        (program,) = self.folder.glob("understudy-*/bin/understudy")
+        run(program, "check", "--suite", "ur")
+
+
+if __name__ == "__main__":
+    unittest.main()
