@@ -39,6 +39,8 @@ class Simulator {
 
   /// What is alive now is never reported as a leak.
   virtual void begin_leak_scope() = 0;
+  /// The same for the one object that has this handle or address, if any has.
+  virtual void forgive_leak(const void* object) = 0;
   /// Raises a finding for each other object that is still alive, once.
   virtual void report_leaks() = 0;
 };

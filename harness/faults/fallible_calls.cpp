@@ -13,7 +13,6 @@ struct Row {
   const char* calls;  // a glob
   std::array<std::string_view, 2> errors;
   Role role = Role::work;
-  std::string_view leak_rule = {};
 };
 
 constexpr std::string_view out_of_memory = "hipErrorOutOfMemory";
@@ -37,16 +36,16 @@ constexpr Row rows[] = {
     {"hipGetDeviceProperties*", {invalid_device}},
     {"hipDeviceEnablePeerAccess", {invalid_device}},
     {"hipDeviceDisablePeerAccess", {invalid_device}},
-    {"hipDeviceReset", {launch_failure}, Role::release, "leak-*"},
+    {"hipDeviceReset", {launch_failure}, Role::release},
 
-    {"hipFree*", {launch_failure}, Role::release, "leak-memory"},
-    {"hipHostFree", {launch_failure}, Role::release, "leak-memory"},
-    {"hipHostUnregister", {launch_failure}, Role::release, "leak-registration"},
-    {"hipIpcCloseMemHandle", {invalid_value}, Role::release, "leak-ipc"},
-    {"hipStreamDestroy", {launch_failure}, Role::release, "leak-stream"},
-    {"hipEventDestroy", {launch_failure}, Role::release, "leak-event"},
-    {"hipModuleUnload", {launch_failure}, Role::release, "leak-module"},
-    {"hip*Destroy*", {invalid_value}, Role::release, "leak-*"},
+    {"hipFree*", {launch_failure}, Role::release},
+    {"hipHostFree", {launch_failure}, Role::release},
+    {"hipHostUnregister", {launch_failure}, Role::release},
+    {"hipIpcCloseMemHandle", {invalid_value}, Role::release},
+    {"hipStreamDestroy", {launch_failure}, Role::release},
+    {"hipEventDestroy", {launch_failure}, Role::release},
+    {"hipModuleUnload", {launch_failure}, Role::release},
+    {"hip*Destroy*", {invalid_value}, Role::release},
 
     {"hip*PointerGetAttribute*", {invalid_value}, Role::probe},
     {"hipMemGetAddressRange", {"hipErrorNotFound"}, Role::probe},
@@ -100,11 +99,6 @@ std::vector<std::string_view> errors_of(std::string_view call) {
   const Row* row = row_of(call);
   if (row == nullptr) return {};
   return {row->errors.begin(), std::ranges::find(row->errors, std::string_view())};
-}
-
-std::string_view leak_rule_of(std::string_view call) {
-  const Row* row = row_of(call);
-  return row == nullptr ? "" : row->leak_rule;
 }
 
 }  // namespace understudy::faults

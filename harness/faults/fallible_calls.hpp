@@ -23,7 +23,4 @@ Role role_of(std::string_view call);
 /// The names of a HIP call's errors, the likeliest first. None for a call that cannot fail.
 std::vector<std::string_view> errors_of(std::string_view call);
 
-/// A glob for the leak that the failure of this HIP call causes, or "".
-std::string_view leak_rule_of(std::string_view call);
-
 }  // namespace understudy::faults

@@ -7,6 +7,7 @@
 #include <utility>
 #include <vector>
 
+#include "harness/controls/simulator.hpp"
 #include "harness/faults/fallible_calls.hpp"
 #include "harness/faults/fault.hpp"
 #include "harness/journal/journal.hpp"
@@ -44,6 +45,17 @@ void count_hit(const Fault& fault, const registry::Call& call) {
   }
 }
 
+// Its owner did all that it could to release the object.
+void forgive_leak(const registry::Call& call) {
+  const registry::Signature& signature = call.binding->signature;
+  controls::Simulator* simulator = controls::simulator();
+  if (simulator == nullptr || !is_hip_call(signature.name)) return;
+  if (role_of(signature.name) != Role::release) return;
+  if (signature.parameters.empty()) return simulator->begin_leak_scope();  // a reset
+  simulator->forgive_leak(
+      reinterpret_cast<const void*>(load_word(*signature.parameters[0].type, call.arguments[0])));
+}
+
 registry::Status status_of(const Fault& fault, const registry::Signature& signature) {
   const std::string_view error = fault.error.empty() ? likeliest_error(fault.call) : fault.error;
   const registry::Enumerator* named = registry::find_enumerator(*signature.result, error);
@@ -69,6 +81,13 @@ class Injector final : public detail::HookBody {
         is_spared(findings::capture_stack())) {
       return 0;
     }
+    const registry::Status status = strike(call);
+    if (status != 0) forgive_leak(call);
+    return status;
+  }
+
+ private:
+  registry::Status strike(const registry::Call& call) {
     const std::scoped_lock lock(mutex_);
     ++calls_;
     registry::Status status = 0;
@@ -81,7 +100,6 @@ class Injector final : public detail::HookBody {
     return status;
   }
 
- private:
   struct Planned {
     Fault fault;
     bool reached = false;

@@ -15,6 +15,10 @@
 namespace understudy::faults {
 namespace {
 
+// In a suite, a stack ends at the line that calls the subject, which the wrappers of UR make the
+// fifth frame. With the frames beyond, the set-up that all cases share would be swept for each.
+constexpr std::size_t suite_frames = 5;
+
 // The second frame tells apart the callers of one wrapper.
 std::string place_of(findings::StackId stack) {
   std::vector<Frame> frames = findings::symbolise(stack);
@@ -47,9 +51,11 @@ class SiteRecorder final : public registry::Observer {
     const std::uint64_t nth = ++calls_[signature.name];
     int& visits = visits_[{signature.name, stack}];
     if (visits == repeats_) return;
-    journal::note(site_note,
-                  fmt::format("{} {} {:x}.{} {}", signature.name, nth, findings::fingerprint(stack),
-                              ++visits, spares_the_main_program() ? "" : place_of(stack)));
+    ++visits;
+    const bool is_suite = spares_the_main_program();
+    const std::uint64_t identity = findings::fingerprint(stack, is_suite ? suite_frames : SIZE_MAX);
+    journal::note(site_note, fmt::format("{} {} {:x} {}", signature.name, nth, identity,
+                                         is_suite ? "" : place_of(stack)));
   }
 
  private:

@@ -11,7 +11,7 @@ namespace understudy::faults {
 struct Site {
   std::string call;
   std::uint64_t nth = 0;  // as --fail counts
-  std::string identity;   // equal for the same visit of the same stack, in any process
+  std::string identity;   // equal for the same stack, in any process
   std::string place;      // the caller, for a person to read; only in a program's sweep
 };
 

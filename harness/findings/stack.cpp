@@ -167,10 +167,11 @@ StackId capture_stack() {
   return add_stack({stack, depth}, bytes);
 }
 
-std::uint64_t fingerprint(StackId stack) {
+std::uint64_t fingerprint(StackId stack, std::size_t main_program_frames) {
   std::string places;
   for (const auto& [module, offset] : users_locations(stack)) {
     places += *module + std::to_string(offset);
+    if (module == &main_program() && --main_program_frames == 0) break;
   }
   return std::hash<std::string>()(places);
 }

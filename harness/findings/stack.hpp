@@ -12,7 +12,8 @@ enum class StackId : std::uint32_t { none = 0 };
 StackId capture_stack();
 
 /// Equal for the same stack in any process of one program, wherever its modules were loaded.
-std::uint64_t fingerprint(StackId stack);
+/// The stack ends after that many frames of the executable.
+std::uint64_t fingerprint(StackId stack, std::size_t main_program_frames);
 
 /// Whether the innermost of the user's frames is in the executable, and not in a library.
 bool starts_in_main_program(StackId stack);

@@ -59,6 +59,11 @@ class Objects {
   /// Kills the handle. The object lives on while anything else shares it.
   void destroy(const Object& object);
 
+  void forgive_leak(const void* handle) {
+    const auto found = alive_.find(reinterpret_cast<Handle>(handle));
+    if (found != alive_.end()) found->second->leak_rule.reset();
+  }
+
   /// Raises use-after-free, naming the call that destroyed it, if the handle was once alive.
   void report_if_dead(const void* handle) const;
 

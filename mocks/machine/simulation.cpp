@@ -175,6 +175,15 @@ void Simulation::begin_leak_scope() {
   if (machine_) machine_->begin_leak_scope();
 }
 
+void Simulation::forgive_leak(const void* object) {
+  const Lock lock;
+  if (!machine_) return;
+  machine_->objects().forgive_leak(object);
+  if (Allocation* allocation = machine_->memory().find(address_of(object))) {
+    allocation->leak_rule.reset();
+  }
+}
+
 void Simulation::report_leaks() {
   const Lock lock;
   if (machine_) machine_->report_leaks();

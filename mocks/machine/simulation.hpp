@@ -69,6 +69,7 @@ class Simulation final : public controls::Simulator {
   void release_stream(void* stream) override;
   void set_kernel_body(const std::string& name, KernelBody body) override;
   void begin_leak_scope() override;
+  void forgive_leak(const void* object) override;
   void report_leaks() override;
 
   /// Null and 1 are the current device's null stream, 2 the thread's own. Null for no live stream.

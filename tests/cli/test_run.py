@@ -141,6 +141,10 @@ class Traces(Run):
             ["hipSuccess", "hipErrorUnknown", "hipErrorLaunchFailure"],
         )
 
+    def test_only_the_object_whose_release_failed_is_no_leak(self):
+        case = self.program("leak", "careful", options=["--fail", "hipFree:1+"], status=3)
+        self.assertEqual([finding["count"] for finding in case["findings"]], [1])
+
     def test_a_fault_that_is_never_reached_is_not_green(self):
         self.refused(["run", "--fail", "hipMalloc:3", "--", PROGRAM, "careful"], "never reached")
 

@@ -134,11 +134,15 @@ class Session {
 
   void add_trials() {
     std::map<const Stage*, TrialPlanner> planners;
-    for (const auto& [place, clean] : clean_runs_) {
-      for (const std::string& fault : faults_) add_trial(clean, fault);
-      if (!faults_.empty()) continue;
-      for (const Trial& trial : planners[clean.stage].trials_for(clean.sites)) {
-        add_trial(clean, trial.fault);
+    // A site goes to a case that passes if there is one, since only that can show a swallowed
+    // error.
+    for (const bool passes : {true, false}) {
+      for (const auto& [place, clean] : clean_runs_) {
+        if (clean.account.failures.empty() != passes) continue;
+        for (const std::string& fault : faults_) add_trial(clean, fault);
+        if (!faults_.empty()) continue;
+        TrialPlanner& planner = planners.try_emplace(clean.stage, options_.repeats).first->second;
+        for (const Trial& trial : planner.trials_for(clean.sites)) add_trial(clean, trial.fault);
       }
     }
   }

@@ -197,9 +197,7 @@ void judge(const Account& account, results::CaseResult& result) {
 
 void judge_trial(const Account& account, const Account& clean, const Evidence& evidence,
                  results::CaseResult& result) {
-  result.findings = findings_due_to(result.fault, evidence, account.findings, clean.findings);
-  // The caller was told that the object is still there.
-  if (account.a_release_failed) std::erase_if(result.findings, is_leak);
+  result.findings = findings_beyond(account.findings, clean.findings);
 
   std::vector<std::string> failures;
   for (const std::string& release : account.refused_releases) {

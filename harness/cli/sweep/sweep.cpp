@@ -63,8 +63,7 @@ results::CaseResult judge_trial(const Program& program, const Trial& trial, cons
   results::CaseResult result = program.blank_result("sweep." + fault, outcome.evidence, {fault});
   result.fault = fault;
   result.seconds = ending.seconds;
-  result.findings =
-      findings_due_to(fault, outcome.evidence, outcome.evidence.findings(), clean_findings);
+  result.findings = findings_beyond(outcome.evidence.findings(), clean_findings);
   if (ending.kind != Ending::Kind::exited) {
     result.status = ending.kind == Ending::Kind::timed_out ? Status::timeout : Status::crash;
     result.reason = fmt::format("the program {} after {} failed\nat {}", to_text(ending),
@@ -104,7 +103,8 @@ int sweep(const SweepOptions& options) {
   require_a_good_start(program, clean);
 
   const std::vector<Finding> clean_findings = clean.evidence.findings();
-  const std::vector<Trial> trials = TrialPlanner().trials_for(sites_in(clean.evidence));
+  const std::vector<Trial> trials =
+      TrialPlanner(options.repeats).trials_for(sites_in(clean.evidence));
   if (trials.empty()) throw InputError("the program made no HIP call that can fail");
   const double limit_seconds = options.timeout_seconds != 0
                                    ? options.timeout_seconds

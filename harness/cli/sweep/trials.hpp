@@ -2,7 +2,7 @@
 
 // What sweeps of cases and of programs share: which faults to try, and what is held against them.
 
-#include <set>
+#include <map>
 #include <string>
 #include <vector>
 
@@ -19,24 +19,24 @@ struct Trial {
   std::string place;  // of the call that it strikes first, where that is known
 };
 
-/// Remembers the call sites that it has been given, so that each is tried once.
+/// Remembers the call sites that it has been given, so that each is tried `repeats` times at most.
 class TrialPlanner {
  public:
+  explicit TrialPlanner(int repeats) : repeats_(repeats) {}
+
   /// For each new site: each error of its call, once and from then on.
   std::vector<Trial> trials_for(const std::vector<std::string>& sites);
 
  private:
-  std::set<std::string> seen_sites_;
+  int repeats_;
+  std::map<std::string, int> tries_;
 };
 
 /// The time limit of a trial. An endless retry is the usual hang, and a sweep may meet hundreds.
 double trial_seconds(double clean_seconds);
 
-bool is_leak(const Finding& finding);
-
-/// Those that the clean run did not have, less the objects whose release was made to fail.
-std::vector<Finding> findings_due_to(const std::string& fault, const Evidence& evidence,
-                                     std::vector<Finding> findings,
+/// Those that the clean run did not have.
+std::vector<Finding> findings_beyond(std::vector<Finding> findings,
                                      const std::vector<Finding>& clean_findings);
 
 /// A trial whose fault never struck has shown nothing, so its pass becomes a skip.

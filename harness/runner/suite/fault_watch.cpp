@@ -8,6 +8,7 @@
 #include "harness/faults/fault.hpp"
 #include "harness/findings/findings.hpp"
 #include "harness/registry/observer.hpp"
+#include "harness/runner/case.hpp"
 #include "harness/runner/suite/logbook.hpp"
 
 namespace understudy::runner::fault_watch {
@@ -17,10 +18,17 @@ enum class Fate : std::uint8_t { open, reported, swallowed };
 
 // What happens first after the fault decides.
 std::atomic<Fate> fate = Fate::open;
+std::atomic<bool> a_release_failed = false;
 
 void decide(Fate outcome) {
   Fate expected = Fate::open;
   if (faults::hit_count() != 0) fate.compare_exchange_strong(expected, outcome);
+}
+
+// The caller was told that the object is still there, and we cannot know what that holds.
+void forgive_what_is_alive(std::string_view release) {
+  logbook::write({Record::Kind::failed_release, std::string(release)});
+  a_release_failed = true;
 }
 
 bool is_subject_call(const registry::Call& call) {
@@ -37,9 +45,8 @@ class SubjectWatch final : public registry::Observer {
     if (!is_subject_call(call) || logged.status == 0) return;
     decide(Fate::reported);
     if (faults::role_of(logged.name) != faults::Role::release) return;
-    const bool was_struck = faults::hit_count() != hits_before;
-    logbook::write({was_struck ? Record::Kind::failed_release : Record::Kind::refused_release,
-                    logged.name, logged.result});
+    if (faults::hit_count() != hits_before) return forgive_what_is_alive(logged.name);
+    logbook::write({Record::Kind::refused_release, logged.name, logged.result});
   }
 
  private:
@@ -61,13 +68,14 @@ void start() {
 void subject_returned_error(std::string_view call) {
   decide(Fate::reported);
   if (faults::hit_count() != 0 && faults::role_of(call) == faults::Role::release) {
-    logbook::write({Record::Kind::failed_release, std::string(call)});
+    forgive_what_is_alive(call);
   }
 }
 
 void check_failed() { decide(Fate::swallowed); }
 
 void conclude(bool blames_swallowing) {
+  if (a_release_failed) cases::begin_leak_scope();
   const std::optional<faults::Hit> hit = faults::first_hit();
   if (!hit || !blames_swallowing || fate != Fate::swallowed || may_be_ignored(*hit)) return;
   findings::raise(

@@ -12,8 +12,8 @@ void start();
 void subject_returned_error(std::string_view call = {});
 void check_failed();
 
-/// At the end of a case. With `blames_swallowing`, a check that failed after a fault of which the
-/// subject said nothing raises `swallowed-error`.
+/// At the end of a case, before its leaks are reported. With `blames_swallowing`, a check that
+/// failed after a fault of which the subject said nothing raises `swallowed-error`.
 void conclude(bool blames_swallowing);
 
 }  // namespace understudy::runner::fault_watch

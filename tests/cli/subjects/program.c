@@ -28,7 +28,7 @@ static void abort_on_error(void) { use(toy_make_or_abort); }
 static void hang_on_error(void) { use(toy_make_or_retry_for_ever); }
 
 static void loop(void) {
-  for (volatile int round = 0; round < 50; ++round) careful();
+  for (volatile int round = 0; round < 500; ++round) careful();
 }
 
 static void describe(void) {
