@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Runs clang-tidy once on each file, although the build compiles some for several HIP ABIs.
+"""Runs clang-tidy once on each file, joined with its folder where the build joins them.
 
 A file that has passed is not checked again until it, a header, its flags or the checks change.
 """
@@ -7,6 +7,7 @@ A file that has passed is not checked again until it, a header, its flags or the
 import hashlib
 import json
 import os
+import re
 import shlex
 import subprocess
 import sys
@@ -19,13 +20,21 @@ Command = dict[str, str]
 PASSED = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "understudy/tidy")
 
 
+def sources_of(command: Command) -> list[str]:
+    file = Path(command["file"])
+    if file.parent.name != "Unity":
+        return [str(file)]
+    return re.findall(r'^#include "(.*)"$', file.read_text(), re.MULTILINE)
+
+
 def first_commands() -> dict[str, Command]:
     """One compile command per file, from the main build or else from another configuration's."""
     commands: dict[str, Command] = {}
     others = sorted(Path().glob("build-*/compile_commands.json"))
     for database in [Path("build/compile_commands.json"), *others]:
         for entry in json.loads(database.read_text()):
-            commands.setdefault(entry["file"], entry)
+            for source in sources_of(entry):
+                commands.setdefault(source, entry)
     return commands
 
 
@@ -62,7 +71,9 @@ def main(clang_tidy: str, files: list[str]) -> int:
 
     PASSED.mkdir(parents=True, exist_ok=True)
     checks = subprocess.check_output([clang_tidy, "--version"]) + Path(".clang-tidy").read_bytes()
-    built = [commands[path] for path in paths if path in commands]
+    built = list(
+        {commands[path]["file"]: commands[path] for path in paths if path in commands}.values()
+    )
     with tempfile.TemporaryDirectory() as folder, ThreadPoolExecutor(os.cpu_count()) as pool:
         Path(folder, "compile_commands.json").write_text(json.dumps(built))
         results = list(pool.map(lambda each: passes(clang_tidy, folder, each, checks), built))

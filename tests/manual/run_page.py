@@ -98,7 +98,9 @@ def block_problems(block, folder):
 def unknown_flags(block, folder):
     """What cannot run here must still use the flags that its command has."""
     text = block.text.replace("\\\n", " ")
-    for command, arguments in re.findall(r"\bunderstudy (\w+) (--\w.*?)(?: -- |[|;&#]|$)", text, re.M):
+    for command, arguments in re.findall(
+        r"\bunderstudy (\w+) (--\w.*?)(?: -- |[|;&#]|$)", text, re.M
+    ):
         known = re.findall(r"--[\w-]+", run(f"understudy {command} --help", folder).stdout)
         for flag in re.findall(r"(?<!\S)--[\w-]+", arguments):
             if flag not in known:

@@ -76,7 +76,9 @@ class Install(unittest.TestCase):
     def test_cmake_finds_hip_in_the_rocm_folder(self):
         (self.folder / "CMakeLists.txt").write_text(ROCM_PROJECT)
         build = self.folder / "build"
-        run(CMAKE, "-G", "Ninja", "-S", self.folder, "-B", build, f"-DCMAKE_PREFIX_PATH={self.rocm}")
+        run(
+            CMAKE, "-G", "Ninja", "-S", self.folder, "-B", build, f"-DCMAKE_PREFIX_PATH={self.rocm}"
+        )
         run(CMAKE, "--build", build)
         self.assertEqual(run(self.program, "run", "--", build / "client", status=1).stdout, "2\n")
 
