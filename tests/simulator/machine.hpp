@@ -1,0 +1,69 @@
+#pragma once
+
+// What the simulator's tests share: a fresh machine, objects that release themselves, findings.
+
+#include <gtest/gtest.h>
+#include <hip/hip_runtime_api.h>
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
+#include <understudy/hip_machine.hpp>
+#include <vector>
+
+inline void PrintTo(hipError_t error, std::ostream* out) { *out << hipGetErrorName(error); }
+
+#define EXPECT_OK(call) EXPECT_EQ(call, hipSuccess)
+
+using Bytes = std::vector<std::uint8_t>;
+using Rules = std::vector<std::string>;
+
+/// The rule of each finding so far. One that no test takes fails the test.
+Rules take_rules();
+/// Fails unless there is exactly one.
+understudy::Finding take_finding();
+
+/// By a blocking copy.
+Bytes read(const void* pointer, std::size_t size_bytes);
+void write(void* pointer, const Bytes& bytes);
+
+/// Answers of hipErrorNotReady before the first hipSuccess.
+int count_not_ready(const std::function<hipError_t()>& query);
+
+/// `function` must outlive the work.
+void enqueue(hipStream_t stream, const std::function<void()>& function);
+void enqueue(hipStream_t stream, const std::function<void()>&& function) = delete;
+
+/// Starts on `pair` under ROCm 6.3. What its helpers make is released at the end; whatever else is
+/// alive then fails the test as a leak.
+class OnMachine : public testing::Test {
+ protected:
+  static constexpr std::size_t size = 256;
+
+  void SetUp() override { start("pair"); }
+  void TearDown() override { stop(); }
+
+  void start(const std::string& name, const std::string& rocm = "6.3", std::uint64_t seed = 0);
+  void stop();
+  understudy::HipMachine& machine() { return machine_.value(); }
+
+  std::uint8_t* buffer(std::size_t size_bytes = size, int device = 0);
+  /// Full of zeros.
+  std::uint8_t* pinned(std::size_t size_bytes = size);
+  std::uint8_t* managed(std::size_t size_bytes = size);
+  hipStream_t stream(unsigned flags = hipStreamNonBlocking, int device = 0);
+  hipEvent_t event(unsigned flags = hipEventDefault, int device = 0);
+  /// A new event, recorded on a stream of device 0.
+  hipEvent_t record(hipStream_t on);
+
+  /// Launches a kernel of the current device, with this body.
+  void launch(hipStream_t on, understudy::KernelBody body);
+
+ private:
+  std::optional<understudy::HipMachine> machine_;
+  std::vector<std::function<hipError_t()>> releases_;
+};
+
+/// A code object for `pair`, with one kernel, "body", that takes no arguments.
+const void* test_image();

@@ -1,0 +1,274 @@
+// When work runs: streams, events, callbacks, time, seeds and a test's own controls.
+
+#include <atomic>
+#include <set>
+#include <thread>
+
+#include "tests/simulator/machine.hpp"
+
+namespace {
+
+class Streams : public OnMachine {
+ protected:
+  /// A byte that becomes 1 when the stream gets this far.
+  const volatile std::uint8_t& flag_on(hipStream_t on) {
+    std::uint8_t* flag = pinned(1);
+    EXPECT_OK(hipMemsetAsync(flag, 1, 1, on));
+    return *flag;
+  }
+
+  /// Likewise, but in device memory, where the idle thread leaves it alone.
+  hipEvent_t work_on(hipStream_t on, std::size_t size_bytes = size) {
+    EXPECT_OK(hipMemsetAsync(buffer(size_bytes), 1, size_bytes, on));
+    return record(on);
+  }
+
+  /// The order in which the callbacks of four streams run.
+  std::string order_under(std::uint64_t seed) {
+    start("pair", "6.3", seed);
+    std::string order;
+    std::vector<std::function<void()>> notes;
+    for (const char name : {'a', 'b', 'c', 'd'}) notes.emplace_back([&, name] { order += name; });
+    for (const auto& note : notes) enqueue(stream(), note);
+    EXPECT_OK(hipDeviceSynchronize());
+    return order;
+  }
+};
+
+TEST_F(Streams, AWaitRunsOnlyWhatItNeeds) {
+  hipStream_t own = stream();
+  hipEvent_t other = work_on(stream());
+  hipEvent_t earlier = work_on(own);
+  hipEvent_t later = work_on(own);
+  EXPECT_OK(hipEventSynchronize(earlier));
+  EXPECT_OK(hipEventQuery(earlier));
+  EXPECT_EQ(hipEventQuery(later), hipErrorNotReady);
+  EXPECT_EQ(hipEventQuery(other), hipErrorNotReady);
+}
+
+TEST_F(Streams, WaitingForTheNullStreamCoversBlockingStreamsOnly) {
+  hipEvent_t blocking = work_on(stream(hipStreamDefault));
+  hipEvent_t per_thread = work_on(hipStreamPerThread);
+  hipEvent_t non_blocking = work_on(stream(hipStreamNonBlocking));
+  EXPECT_OK(hipStreamSynchronize(nullptr));
+  EXPECT_OK(hipEventQuery(blocking));
+  EXPECT_OK(hipEventQuery(per_thread));
+  EXPECT_EQ(hipEventQuery(non_blocking), hipErrorNotReady);
+}
+
+TEST_F(Streams, EachThreadHasItsOwnWhichIsDrainedWhenItEnds) {
+  hipEvent_t ours = work_on(hipStreamPerThread);
+  hipEvent_t theirs = nullptr;
+  std::jthread([&] {
+    EXPECT_OK(hipStreamQuery_spt(nullptr));
+    theirs = work_on(hipStreamPerThread);
+    EXPECT_EQ(hipStreamQuery_spt(nullptr), hipErrorNotReady);
+  }).join();
+  EXPECT_OK(hipEventQuery(theirs));
+  EXPECT_EQ(hipEventQuery(ours), hipErrorNotReady);
+  EXPECT_EQ(hipStreamDestroy(hipStreamPerThread), hipErrorInvalidHandle);
+}
+
+TEST_F(Streams, KeepTheirFlagsDeviceAndClampedPriority) {
+  hipStream_t urgent = nullptr;
+  unsigned flags = 0;
+  int priority = 0;
+  int least = 0;
+  int greatest = 0;
+  EXPECT_OK(hipSetDevice(1));
+  EXPECT_OK(hipStreamCreateWithPriority(&urgent, hipStreamNonBlocking, -100));
+  EXPECT_OK(hipSetDevice(0));
+  EXPECT_OK(hipDeviceGetStreamPriorityRange(&least, &greatest));
+  EXPECT_OK(hipStreamGetPriority(urgent, &priority));
+  EXPECT_OK(hipStreamGetFlags(urgent, &flags));
+  EXPECT_EQ((std::vector{least, greatest, priority}), (std::vector{1, -1, -1}));
+  EXPECT_EQ(flags, hipStreamNonBlocking);
+  EXPECT_EQ(hipGetStreamDeviceId(urgent), 1);
+  EXPECT_OK(hipStreamDestroy(urgent));
+  EXPECT_EQ(hipStreamCreateWithFlags(&urgent, 2), hipErrorInvalidValue);
+  EXPECT_EQ(hipStreamGetFlags(nullptr, &flags), hipErrorInvalidValue);
+}
+
+TEST_F(Streams, AMaskIsCutToTheDevicesComputeUnits) {
+  using Mask = std::vector<std::uint32_t>;
+  const Mask asked{0xf, 0, 0, UINT32_MAX, UINT32_MAX};
+  Mask given(4);
+  hipStream_t masked = nullptr;
+  EXPECT_OK(hipExtStreamCreateWithCUMask(&masked, asked.size(), asked.data()));
+  EXPECT_OK(hipExtStreamGetCUMask(masked, given.size(), given.data()));
+  EXPECT_EQ(given, (Mask{0xf, 0, 0, 0xff})) << "an MI210 has 104";
+  EXPECT_OK(hipStreamDestroy(masked));
+}
+
+TEST_F(Streams, APendingQuerySaysNotReadyOneToThreeTimes) {
+  std::set<int> counts;
+  for (std::uint64_t seed = 0; seed < 30; ++seed) {
+    start("pair", "6.3", seed);
+    hipStream_t busy = stream();
+    hipEvent_t pending = work_on(busy);
+    counts.insert(count_not_ready([&] { return hipEventQuery(pending); }));
+    work_on(busy);
+    counts.insert(count_not_ready([&] { return hipStreamQuery(busy); }));
+  }
+  EXPECT_EQ(counts, (std::set{1, 2, 3}));
+}
+
+TEST_F(Streams, TheSeedAloneDecidesTheOrderOfUnorderedWork) {
+  std::set<std::string> orders;
+  for (std::uint64_t seed = 0; seed < 10; ++seed) {
+    const std::string order = order_under(seed);
+    EXPECT_EQ(order.size(), 4);
+    EXPECT_EQ(order_under(seed), order);
+    orders.insert(order);
+  }
+  EXPECT_GT(orders.size(), 4);
+}
+
+TEST_F(Streams, ACallbackRunsBetweenItsNeighboursOnAnotherThread) {
+  hipStream_t own = stream();
+  const auto& before = flag_on(own);
+  const volatile std::uint8_t* after = pinned(1);
+  std::thread::id ran_on = std::this_thread::get_id();
+  const std::function<void()> look = [&] {
+    ran_on = std::this_thread::get_id();
+    EXPECT_EQ(before - *after, 1);
+  };
+  enqueue(own, look);
+  EXPECT_OK(hipMemsetAsync(const_cast<std::uint8_t*>(after), 1, 1, own));
+  EXPECT_OK(hipStreamSynchronize(own));
+  EXPECT_NE(ran_on, std::this_thread::get_id());
+  EXPECT_EQ(+*after, 1);
+}
+
+TEST_F(Streams, ACallbackMayBlockUntilAnotherStreamsCallbackRuns) {
+  std::atomic<int> arrived = 0;
+  const std::function<void()> meet = [&] {
+    for (++arrived; arrived < 2;) std::this_thread::yield();
+  };
+  enqueue(stream(), meet);
+  enqueue(stream(), meet);
+  EXPECT_OK(hipDeviceSynchronize());
+  EXPECT_EQ(arrived, 2);
+}
+
+TEST_F(Streams, AProgramThatSpinsOnPinnedMemoryIsNotStuck) {
+  hipEvent_t unnoticeable = work_on(stream());
+  const auto& flag = flag_on(stream());
+  while (flag == 0) std::this_thread::yield();
+  EXPECT_EQ(hipEventQuery(unnoticeable), hipErrorNotReady) << "its races must still be found";
+}
+
+TEST_F(Streams, AHeldStreamHoldsBackWhatWaitsForIt) {
+  hipStream_t held = stream();
+  hipStream_t follower = stream();
+  machine().hold(held);
+  EXPECT_OK(hipStreamWaitEvent(follower, work_on(held), 0));
+  const auto& flag = flag_on(follower);
+  for (int query = 0; query < 10; ++query) EXPECT_EQ(hipStreamQuery(follower), hipErrorNotReady);
+  EXPECT_EQ(+flag, 0);
+  machine().release(held);
+  EXPECT_OK(hipStreamSynchronize(follower));
+  EXPECT_EQ(+flag, 1);
+}
+
+TEST_F(Streams, ElapsedTimeGrowsWithTheWorkAndIsTheSameInEveryRun) {
+  const auto time_of_fill = [&](std::size_t size_bytes) {
+    start("pair");
+    hipEvent_t begin = record(nullptr);
+    hipEvent_t end = work_on(nullptr, size_bytes);
+    float ms = -1;
+    EXPECT_EQ(hipEventElapsedTime(&ms, begin, end), hipErrorNotReady);
+    EXPECT_OK(hipEventSynchronize(end));
+    EXPECT_OK(hipEventElapsedTime(&ms, begin, end));
+    return ms;
+  };
+  EXPECT_GT(time_of_fill(size), 0);
+  EXPECT_GT(time_of_fill(1 << 20), time_of_fill(size));
+  EXPECT_EQ(time_of_fill(size), time_of_fill(size));
+}
+
+TEST_F(Streams, AnOldEventThatNobodyWaitedForCanBeTimedFrom) {
+  hipEvent_t base = record(nullptr);
+  hipEvent_t end = work_on(stream());
+  float ms = -1;
+  EXPECT_OK(hipEventSynchronize(end));
+  EXPECT_OK(hipEventElapsedTime(&ms, base, end));
+  EXPECT_GT(ms, 0);
+}
+
+TEST_F(Streams, AnEventThatIsUnrecordedOrUntimedIsDoneButHasNoTime) {
+  hipEvent_t unrecorded = event();
+  hipEvent_t untimed = event(hipEventDisableTiming);
+  float ms = 0;
+  EXPECT_OK(hipEventQuery(unrecorded));
+  EXPECT_OK(hipEventSynchronize(unrecorded));
+  EXPECT_OK(hipEventRecord(untimed, nullptr));
+  EXPECT_EQ(hipEventElapsedTime(&ms, unrecorded, record(nullptr)), hipErrorInvalidHandle);
+  EXPECT_EQ(hipEventElapsedTime(&ms, untimed, record(nullptr)), hipErrorInvalidHandle);
+  EXPECT_EQ(hipEventCreateWithFlags(&untimed, hipEventInterprocess), hipErrorInvalidValue);
+}
+
+TEST_F(Streams, TheLastErrorSurvivesASuccessOnlyFromRocm7) {
+  for (const auto& [rocm, left] : {std::pair{"6.3", hipSuccess}, {"7", hipErrorInvalidValue}}) {
+    start("pair", rocm);
+    EXPECT_EQ(hipStreamCreate(nullptr), hipErrorInvalidValue);
+    EXPECT_EQ(hipPeekAtLastError(), hipErrorInvalidValue);
+    std::jthread([] { EXPECT_OK(hipGetLastError()); }).join();
+    EXPECT_OK(hipDeviceSynchronize());
+    EXPECT_EQ(hipGetLastError(), left) << rocm;
+    EXPECT_OK(hipGetLastError());
+  }
+}
+
+/// One call on the null stream, and whether the host waits for that stream under each release.
+struct Blocking {
+  const char* name;
+  hipError_t (*call)(struct Operands&);
+  bool under_5_2, under_6_3, under_7;
+};
+
+struct Operands {
+  std::uint8_t *device, *same_device, *other_device, *pinned, *other_pinned, *managed;
+  std::uint8_t pageable[8];
+};
+
+constexpr hipMemcpyKind any = hipMemcpyDefault;
+
+// clang-format off
+const Blocking blockings[] = {
+    {"CopyToDevice", [](Operands& o) { return hipMemcpy(o.device, o.pinned, 8, any); }, true, true, true},
+    {"CopyWithinADevice", [](Operands& o) { return hipMemcpyDtoD(o.device, o.same_device, 8); }, true, false, false},
+    {"CopyBetweenDevices", [](Operands& o) { return hipMemcpyDtoD(o.device, o.other_device, 8); }, true, true, true},
+    {"PeerCopy", [](Operands& o) { return hipMemcpyPeer(o.other_device, 1, o.device, 0, 8); }, false, false, false},
+    {"AsyncCopyFromPinned", [](Operands& o) { return hipMemcpyHtoDAsync(o.device, o.pinned, 8, nullptr); }, false, false, false},
+    {"AsyncCopyToPageable", [](Operands& o) { return hipMemcpyDtoHAsync(o.pageable, o.device, 8, nullptr); }, true, true, true},
+    {"AsyncCopyOnTheHost", [](Operands& o) { return hipMemcpyAsync(o.pinned, o.other_pinned, 8, any); }, false, false, true},
+    {"Async2dCopyFromPageable", [](Operands& o) { return hipMemcpy2DAsync(o.device, 4, o.pageable, 4, 2, 2, any); }, true, true, true},
+    {"FillFromTheBase", [](Operands& o) { return hipMemset(o.device, 0, 8); }, true, false, false},
+    {"FillFromFurtherOn", [](Operands& o) { return hipMemset(o.device + 1, 0, 8); }, true, true, true},
+    {"FillOfManagedMemory", [](Operands& o) { return hipMemset(o.managed, 0, 8); }, true, true, true},
+    {"AsyncFill", [](Operands& o) { return hipMemsetAsync(o.device + 1, 0, 8); }, false, false, false},
+    {"Prefetch", [](Operands& o) { return hipMemPrefetchAsync(o.managed, 8, 0); }, false, false, false},
+};
+// clang-format on
+
+class HostWaits : public Streams, public testing::WithParamInterface<Blocking> {
+ protected:
+  bool waits_under(const std::string& rocm) {
+    start("pair", rocm);
+    Operands operands{buffer(), buffer(), buffer(size, 1), pinned(), pinned(), managed(), {}};
+    hipEvent_t earlier = work_on(nullptr);
+    EXPECT_OK(GetParam().call(operands));
+    return hipEventQuery(earlier) == hipSuccess;
+  }
+};
+INSTANTIATE_TEST_SUITE_P(For, HostWaits, testing::ValuesIn(blockings),
+                         [](const auto& each) { return each.param.name; });
+
+TEST_P(HostWaits, AsThatReleaseDoes) {
+  EXPECT_EQ(waits_under("5.2"), GetParam().under_5_2);
+  EXPECT_EQ(waits_under("6.3"), GetParam().under_6_3);
+  EXPECT_EQ(waits_under("7"), GetParam().under_7);
+}
+
+}  // namespace
