@@ -39,13 +39,23 @@ TEST(context, OutlivesAnotherOnTheSameDevice) {
   expect_bytes(bench.content(memory), content);
 }
 
-void count_call(void* calls) { ++*static_cast<std::atomic<int>*>(calls); }
+// Each deleter is a function of its own, since an adapter may register one function only once.
+template <std::size_t>
+void count_call(void* calls) {
+  ++*static_cast<std::atomic<int>*>(calls);
+}
+
+constexpr auto deleters = []<std::size_t... index>(std::index_sequence<index...>) {
+  return std::array{count_call<index>...};
+}(std::make_index_sequence<32>());
 
 TEST(context, EachDeleterRunsOnceAtTheLastRelease) {
   checks("urContextSetExtendedDeleter: the callback runs, with its data, when the context ends");
   std::array<std::atomic<int>, 2> calls{};
   Context context = make_context(outer_devices());
-  for (auto& each : calls) MAY_DECLINE(urContextSetExtendedDeleter(context, count_call, &each));
+  for (std::size_t i = 0; i < calls.size(); ++i) {
+    MAY_DECLINE(urContextSetExtendedDeleter(context, deleters[i], &calls[i]));
+  }
   MUST(urContextRetain(context));
   MUST(urContextRelease(context));
   EXPECT_EQ(calls[0] + calls[1], 0) << "a deleter ran while the context was in use";
@@ -56,14 +66,16 @@ TEST(context, EachDeleterRunsOnceAtTheLastRelease) {
 
 TEST(context, DeletersFromManyThreadsAllRun) {
   checks("urContextSetExtendedDeleter: may be called from simultaneous threads");
-  std::array<std::array<std::atomic<int>, 25>, 4> calls{};
+  constexpr unsigned threads = 4;
+  std::array<std::atomic<int>, deleters.size()> calls{};
   Context context = make_context({last_device()});
-  on_threads(calls.size(), [&](unsigned index) {
-    for (auto& each : calls[index])
-      MAY_DECLINE(urContextSetExtendedDeleter(context, count_call, &each));
+  on_threads(threads, [&](unsigned index) {
+    for (std::size_t i = index; i < calls.size(); i += threads) {
+      MAY_DECLINE(urContextSetExtendedDeleter(context, deleters[i], &calls[i]));
+    }
   });
   context.reset();
-  for (const auto& row : calls) EXPECT_EQ(std::count(row.begin(), row.end(), 1), 25);
+  for (const auto& each : calls) EXPECT_EQ(each.load(), 1);
 }
 
 TEST(context, NativeHandleLeadsBackOrIsDeclined) {
