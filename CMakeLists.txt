@@ -46,6 +46,8 @@ endif()
 if(UNDERSTUDY_TESTS)
   add_subdirectory(tests)
   add_subdirectory(examples)
+endif()
+if(UNDERSTUDY_TESTS OR UNDERSTUDY_NVIDIA)
   add_subdirectory(benchmarks)
 endif()
 

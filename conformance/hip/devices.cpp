@@ -125,7 +125,13 @@ TEST_F(devices, LongNameIsCutToItsBuffer) {
   answer("status", hipDeviceGetName(name.data(), 4, 0),
          since({5, 3}, hipSuccess, hipErrorInvalidValue));
   EXPECT_EQ(std::string_view(name.data() + 4, 4), "####");
-  answer("no room", hipDeviceGetName(name.data(), 0, 0), hipErrorInvalidValue);
+}
+
+TEST_F(devices, NameNeedsRoom) {
+  checks("hipDeviceGetName: a `len` of 0 is hipErrorInvalidValue");
+  NEEDS(amd_runtime());  // NVIDIA's driver 580 crashes in it
+  char name = '#';
+  answer("status", hipDeviceGetName(&name, 0, 0), hipErrorInvalidValue);
 }
 
 TEST_F(devices, PciAddressLeadsBackToTheDevice) {

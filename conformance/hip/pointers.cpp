@@ -22,7 +22,7 @@ void expect_unknown(const std::string& key, const void* pointer) {
   const hipError_t status = hipPointerGetAttributes(&attributes, pointer);
   answer(key, status, since({6, 0}, hipSuccess, hipErrorInvalidValue));
   if (status == hipSuccess) {
-    EXPECT_EQ(memory_type_name(attributes), "unregistered") << key;
+    EXPECT_TRUE(!attributes.devicePointer && !attributes.hostPointer) << key;
     EXPECT_EQ(attributes.device, hipInvalidDeviceId) << key;
   }
 }

@@ -103,7 +103,9 @@ TEST_F(visibility, HipVariableSkipsRepeats) {
 
 TEST_F(visibility, CudaVariableRenumbers) {
   checks("CUDA_VISIBLE_DEVICES: stands in where HIP_VISIBLE_DEVICES is unset");
-  expect_true_ids(cuda, {last(), last() + ",0", last() + ",-1,0"});
+  expect_true_ids(cuda, {last(), last() + ",-1,0"});
+  // CUDA does not start with a list that names a device twice.
+  if (device_count() > 1) expect_true_ids(cuda, {last() + ",0"});
 }
 
 TEST_F(visibility, HipVariableWinsOverCudaVariable) {

@@ -50,7 +50,7 @@ std::string status_name(hipError_t status) {
 }
 
 std::string memory_type_name(const hipPointerAttribute_t& attributes) {
-  if (!attributes.devicePointer && !attributes.hostPointer) return "unregistered";
+  if (attributes.device < 0) return "unregistered";  // HIP 5 has no enumerator for it
   if (memory_type(attributes) == hipMemoryTypeDevice) return "device";
   if (memory_type(attributes) == hipMemoryTypeHost) return "host";
   return "managed";  // HIP 5.2 has no enumerator for it

@@ -33,7 +33,8 @@ MPL_pointer_attr_t describe(const void* pointer) {
   const hipError_t status = hipPointerGetAttributes(&found, pointer);
   if (status == hipErrorInvalidValue && runtime_refuses_host_memory()) return unregistered;
   check(status);
-  if (!found.devicePointer && !found.hostPointer) return unregistered;
+  // Not told by the addresses: NVIDIA leaves them null in a thread that has not chosen a device.
+  if (found.device < 0) return unregistered;
   return {type_of(found), found.device};
 }
 
