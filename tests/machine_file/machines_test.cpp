@@ -24,7 +24,7 @@ TEST(BuiltIn, EveryPublishedNameIsThere) {
   EXPECT_THAT(built_in_machine_names(),
               IsSupersetOf({"mi100", "mi210", "mi250x-node", "mi300x-node", "mi300x-cpx",
                             "mi300a-node", "mi355x-node", "rx7900xtx", "laptop", "none", "pair",
-                            "no-peer", "one-way-peer", "mixed", "tiny-memory"}));
+                            "no-peer", "one-way-peer", "mixed", "tiny-memory", "h100"}));
 }
 
 TEST(BuiltIn, NoTwoDevicesShareAnIdentity) {

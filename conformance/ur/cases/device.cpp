@@ -158,7 +158,8 @@ ur_device_binary_t binary_for(const char* target) {
 TEST(device, SelectsTheBinaryThatItCanRun) {
   checks("urDeviceSelectBinary: the selected binary can run on the device");
   NEEDS(hip_runtime());
-  const bool is_amd = hip().device_facts(ordinal_of(last_device())).architecture.starts_with("gfx");
+  // NVIDIA's platform names no architecture. The simulator is AMD's, whatever card it describes.
+  const bool is_amd = !hip().device_facts(ordinal_of(last_device())).architecture.empty();
   const std::array binaries{binary_for(UR_DEVICE_BINARY_TARGET_SPIRV64_FPGA),
                             binary_for(UR_DEVICE_BINARY_TARGET_NVPTX64),
                             binary_for(UR_DEVICE_BINARY_TARGET_AMDGCN),
