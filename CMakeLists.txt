@@ -49,6 +49,8 @@ if(UNDERSTUDY_TESTS)
 endif()
 if(UNDERSTUDY_TESTS OR UNDERSTUDY_NVIDIA)
   add_subdirectory(benchmarks)
+elseif(UNDERSTUDY_NVIDIA)
+  add_subdirectory(benchmarks EXCLUDE_FROM_ALL)  # the simulator's peer
 endif()
 
 if(UNDERSTUDY_UNITY)
