@@ -3,12 +3,14 @@
 No real ROCm 7 is used. The stand-in is ROCm 6's headers with the declarations that 7.0 is known to
 change, and an empty library with 7's soname, one new function and no hiprtc.
 
-With WHOLE_BUILD=1 the simulator is built and run, which takes minutes. Otherwise only the files
-that see a changed declaration are compiled.
+With WHOLE_BUILD=1 the simulator is built and run, which takes minutes. Otherwise its sources
+are only checked by the compiler.
 """
 
+import json
 import os
 import re
+import shlex
 import shutil
 import subprocess
 import sys
@@ -30,7 +32,6 @@ CHANGES = {
         r"hipError_t hipMemGetInfo\(": rf"hipError_t {NEW_FUNCTION}(void*);\n\g<0>",
     },
 }
-SEE_CHANGES = r"hip7_\w+\.dir/.*(contexts|attributes|/copies|entry)\.cpp\.o"
 
 # Prints the version, then the last error after a failure and a success, then two statuses.
 CLIENT = f"""
@@ -43,8 +44,8 @@ print(hip.hipGetLastError(), hip.hipCtxGetApiVersion(None, None), hip.{NEW_FUNCT
 """
 
 
-def run(*command, status=0):
-    done = subprocess.run(command, capture_output=True, text=True, check=False)
+def run(*command, status=0, cwd=None):
+    done = subprocess.run(command, capture_output=True, text=True, check=False, cwd=cwd)
     assert done.returncode == status, done.stdout + done.stderr
     return done.stdout + done.stderr
 
@@ -85,18 +86,19 @@ class StandIn(unittest.TestCase):
         write_headers(hip_root / "include/hip")
         write_library(cls.library)
         options = [f"-DHIP_ROOT={hip_root}", "-DUNDERSTUDY_TESTS=OFF", "-DUNDERSTUDY_WERROR=ON"]
+        options.append("-DCMAKE_EXPORT_COMPILE_COMMANDS=ON")
         cls.configured = run(os.environ["CMAKE"], "-GNinja", "-S", ROOT, "-B", cls.build, *options)
 
     def test_configuring_says_that_it_is_untried(self):
         self.assertIn("ABI 7 is untried", self.configured)
 
-    def test_the_files_that_see_a_change_compile(self):
-        targets = re.findall(
-            r"^(\S+\.o):", run("ninja", "-C", self.build, "-t", "targets", "all"), re.M
-        )
-        chosen = [target for target in targets if re.search(SEE_CHANGES, target)]
-        self.assertEqual(len(chosen), 4)
-        run("ninja", "-C", self.build, "-j1", *chosen)
+    def test_the_simulators_sources_compile(self):
+        run("ninja", "-C", self.build, "hip7_generated")
+        commands = json.loads((self.build / "compile_commands.json").read_text())
+        chosen = [each for each in commands if re.search(r"hip7_\w+\.dir/Unity/", each["file"])]
+        self.assertGreaterEqual(len(chosen), 5)
+        for each in chosen:
+            run(*shlex.split(each["command"]), "-fsyntax-only", cwd=each["directory"])
 
     @unittest.skipUnless(os.environ.get("WHOLE_BUILD"), "set WHOLE_BUILD=1")
     def test_a_program_runs_on_it(self):
