@@ -209,11 +209,11 @@ def run(options: argparse.Namespace, scratch: Path) -> int:
     # A wrong archive is refused before the build and the run, not after them.
     archives = measure_archives(options, scope_of(options), scratch)
     if options.builds:
-        options.build = project.build("coverage", "build-coverage", "understudy_check_parts")
+        options.build = project.build("understudy_check_parts")
     options.understudy = options.understudy or project.find_understudy(options.build)
     if options.understudy is None and options.mock:
         # It is what notices a missing shard.
-        options.understudy = project.build("default", "build", "understudy") / "bin/understudy"
+        options.understudy = project.build("understudy") / "bin/understudy"
 
     scope = scope_of(options)
     if options.build is None:

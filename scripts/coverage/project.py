@@ -11,6 +11,7 @@ from refusal import Refusal
 
 HERE = Path(__file__).resolve().parent
 CHECKOUT = HERE.parents[1] if (HERE.parents[1] / "CMakePresets.json").exists() else None
+OWN_BUILD = "build-coverage"
 
 
 def cache_entry(build: Path, name: str) -> str | None:
@@ -20,19 +21,19 @@ def cache_entry(build: Path, name: str) -> str | None:
     return found[1] if found else None
 
 
-def build(preset: str, folder: str, target: str) -> Path:
+def build(target: str) -> Path:
     """Progress goes to standard error, which keeps standard output for the verdict."""
     if CHECKOUT is None:
         raise Refusal("this is an installed Understudy; name your adapter's folder with --build")
     steps: list[list[str | Path]] = [
         [CHECKOUT / "scripts/setup", "coverage"],
-        ["cmake", "-S", CHECKOUT, "--preset", preset, "--log-level=NOTICE"],
-        ["cmake", "--build", CHECKOUT / folder, "--target", target],
+        ["cmake", "-S", CHECKOUT, "--preset", "coverage", "--log-level=NOTICE"],
+        ["cmake", "--build", CHECKOUT / OWN_BUILD, "--target", target],
     ]
     for step in steps:
         if subprocess.run(step, stdout=sys.stderr).returncode != 0:
-            raise Refusal(f"{folder} could not be built")
-    return CHECKOUT / folder
+            raise Refusal(f"{OWN_BUILD} could not be built")
+    return CHECKOUT / OWN_BUILD
 
 
 def find_understudy(build_folder: Path | None) -> Path | None:

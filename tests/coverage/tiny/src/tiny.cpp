@@ -1,5 +1,4 @@
 // A comment at the end of a line gives its class, when one run is told "mock" and one "device".
-
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -18,6 +17,7 @@ void in_a_child(int (*work)()) {
   wait(nullptr);
 }
 
+// As a crashed case, it writes no counters.
 int crash() { _exit(0); }
 
 int sibling() {
