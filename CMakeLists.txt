@@ -47,7 +47,7 @@ if(UNDERSTUDY_TESTS)
   add_subdirectory(tests)
   add_subdirectory(examples)
 endif()
-if(UNDERSTUDY_TESTS OR UNDERSTUDY_NVIDIA)
+if(UNDERSTUDY_TESTS AND NOT UNDERSTUDY_SANITIZE)
   add_subdirectory(benchmarks)
 elseif(UNDERSTUDY_NVIDIA)
   add_subdirectory(benchmarks EXCLUDE_FROM_ALL)  # the simulator's peer

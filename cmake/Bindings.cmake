@@ -47,7 +47,7 @@ function(understudy_add_generated_source target source)
   target_sources(${target} PRIVATE ${source})
   # The APIs' own deprecations are not ours to mend, and this code only forwards.
   set_source_files_properties(${source} TARGET_DIRECTORY ${target} PROPERTIES GENERATED ON
-                              COMPILE_OPTIONS "-O1;-Wno-deprecated-declarations")
+                              COMPILE_OPTIONS "${UNDERSTUDY_LIGHT_OPTIMISATION};-Wno-deprecated-declarations")
 endfunction()
 
 # The library exports what the script lists, and its own calls never go to another's symbols.

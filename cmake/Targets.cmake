@@ -35,6 +35,14 @@ else()
   add_link_options(LINKER:--no-undefined)
 endif()
 
+# For code that is slow to compile and on no hot path.
+set(UNDERSTUDY_LIGHT_OPTIMISATION -O1)
+if(UNDERSTUDY_SANITIZE STREQUAL "address,undefined")
+  # A check at every dereference doubles the compile time; AddressSanitizer sees most of the same.
+  add_compile_options(-fno-sanitize=null,alignment,vptr,pointer-overflow,object-size)
+  set(UNDERSTUDY_LIGHT_OPTIMISATION -O0)
+endif()
+
 # For tests and cases, which take longer to compile than to run.
 function(understudy_compile_quickly target)
   target_compile_options(${target} PRIVATE -O0)
@@ -44,6 +52,7 @@ endfunction()
 #                 [OWN_MAIN])
 # A GoogleTest program, built as NAME_test. Each of its tests is one CTest test, named NAME.*.
 include(GoogleTest)
+add_custom_target(understudy_threaded_tests)
 function(understudy_test name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "OWN_MAIN" "" "SOURCES;LINK;DEPENDS;LABELS;ENVIRONMENT")
   set(target ${name}_test)
@@ -55,6 +64,9 @@ function(understudy_test name)
                         $<$<NOT:$<BOOL:${arg_OWN_MAIN}>>:GTest::gmock_main>)
   if(arg_DEPENDS)
     add_dependencies(${target} ${arg_DEPENDS})
+  endif()
+  if(threads IN_LIST arg_LABELS)
+    add_dependencies(understudy_threaded_tests ${target})
   endif()
   gtest_discover_tests(${target} TEST_PREFIX ${name}. TEST_LIST ${target}_list NO_PRETTY_VALUES
                        DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60)

@@ -28,7 +28,7 @@ target_link_libraries(understudy PRIVATE understudy_comparison understudy_report
                       understudy_isolation CLI11::CLI11 fmt::fmt
                       PkgConfig::libelf hip_bindings $<TARGET_NAME_IF_EXISTS:ur_facts>)
 # It spends its life waiting for other processes.
-target_compile_options(understudy PRIVATE -O1)
+target_compile_options(understudy PRIVATE ${UNDERSTUDY_LIGHT_OPTIMISATION})
 set_source_files_properties(main.cpp PROPERTIES COMPILE_OPTIONS -O0)
 add_dependencies(understudy understudy_loader)
 add_dependencies(understudy_check_parts understudy)

@@ -13,4 +13,4 @@ add_library(understudy_report STATIC html.cpp markdown.cpp report.cpp survey.cpp
             ${CMAKE_CURRENT_BINARY_DIR}/page.cpp)
 target_link_libraries(understudy_report PUBLIC understudy_results
                       PRIVATE fmt::fmt nlohmann_json::nlohmann_json)
-set_source_files_properties(html.cpp PROPERTIES COMPILE_OPTIONS -O1)
+set_source_files_properties(html.cpp PROPERTIES COMPILE_OPTIONS ${UNDERSTUDY_LIGHT_OPTIMISATION})

@@ -2,4 +2,4 @@ add_library(understudy_results STATIC accept.cpp expectations.cpp json.cpp junit
 target_link_libraries(understudy_results PUBLIC understudy_core
                       PRIVATE fmt::fmt nlohmann_json::nlohmann_json pugixml::pugixml PkgConfig::tomlplusplus)
 # Optimising the JSON library would take longer than every run of it.
-set_source_files_properties(json.cpp PROPERTIES COMPILE_OPTIONS -O1)
+set_source_files_properties(json.cpp PROPERTIES COMPILE_OPTIONS ${UNDERSTUDY_LIGHT_OPTIMISATION})
