@@ -14,8 +14,8 @@ Command::Command(ur_queue_handle_t queue, ur_command_t type, const Events& event
 }
 
 Command& Command::uses(Storage& storage, Access access) {
-  require(&storage.context() == &context(), UR_RESULT_ERROR_INVALID_CONTEXT,
-          "the buffer belongs to another context than the queue");
+  // Upstream's conformance tests copy between the buffers of two contexts on one device.
+  if (&storage.context() != &context()) queue_.work_for(storage.context());
   const auto use = std::ranges::find(uses_, &storage, &Use::storage);
   if (use == uses_.end()) {
     uses_.push_back({&storage, access});

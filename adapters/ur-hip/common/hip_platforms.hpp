@@ -46,8 +46,10 @@ inline constexpr std::uint64_t max_work_items_per_dimension = UINT32_MAX;
 inline constexpr std::optional<hipMemoryAdvise> set_coarse_grain = hipMemAdviseSetCoarseGrain;
 inline constexpr std::optional<hipMemoryAdvise> unset_coarse_grain = hipMemAdviseUnsetCoarseGrain;
 
+/// Without the features that follow a colon: SYCL 2025.3 takes "gfx90a:xnack-" for an unknown one.
 inline std::string architecture(const hipDeviceProp_t& properties) {
-  return properties.gcnArchName;
+  const std::string name = properties.gcnArchName;
+  return name.substr(0, name.find(':'));
 }
 
 inline std::string version_text(int version) {

@@ -62,7 +62,8 @@ Pool* Context::owning_pool(const void* pointer) {
 
 void Context::add_queue(const std::shared_ptr<Scheduler>& scheduler) {
   const std::scoped_lock lock(mutex_);
-  std::erase_if(queues_, [](const auto& queue) { return queue.expired(); });
+  std::erase_if(queues_,
+                [&](const auto& queue) { return queue.expired() || queue.lock() == scheduler; });
   queues_.push_back(scheduler);
 }
 

@@ -1,5 +1,7 @@
 #include "adapters/ur-hip/queue/queue.hpp"
 
+#include <algorithm>
+
 #include "adapters/ur-hip/common/hip_platforms.hpp"
 #include "adapters/ur-hip/common/reply.hpp"
 #include "adapters/ur-hip/platform/platform.hpp"
@@ -60,6 +62,12 @@ Queue::Queue(Context& context, Device& device, ur_queue_flags_t flags,
     const DeviceScope scope(device);
     epoch_ = device.clock().epoch();
   }
+  context.add_queue(scheduler_);
+}
+
+void Queue::work_for(Context& context) const {
+  require(std::ranges::count(context.devices(), device_.handle()) != 0,
+          UR_RESULT_ERROR_INVALID_CONTEXT, "the buffer's context lacks the queue's device");
   context.add_queue(scheduler_);
 }
 

@@ -21,6 +21,9 @@ class Queue : public Counted<Queue, ur_queue_handle_t_> {
   /// Null unless the queue profiles.
   [[nodiscard]] const std::shared_ptr<const Clock::Epoch>& epoch() const { return epoch_; }
 
+  /// Makes a context wait for this queue before it frees memory. Throws unless it has the device.
+  void work_for(Context& context) const;
+
  private:
   Ref<Context> context_;
   Device& device_;
