@@ -80,8 +80,8 @@ void allocate_everything() {
     std::size_t total = 0;
     check(hipSetDevice(device));
     check(hipMemGetInfo(&free, &total));
-    // Half in one piece, of which a gibibyte is written; the rest in many.
-    check(hipMemset(allocate(total / 2), 1, std::size_t{1} << 30));
+    // Half in one piece, the rest in many.
+    allocate(total / 2);
     for (check(hipMemGetInfo(&free, &total)); free > 0; check(hipMemGetInfo(&free, &total))) {
       allocate(free < piece_bytes ? free : piece_bytes);
     }
