@@ -100,9 +100,11 @@ std::string read_text(const std::filesystem::path& file) {
 void write_atomically(const std::filesystem::path& file, std::string_view content) {
   struct stat old{};
   const bool exists = stat(file.c_str(), &old) == 0;
-  if (exists && !S_ISREG(old.st_mode)) {
-    // A device or a pipe, such as /dev/stdout, must not be replaced.
-    if (!Descriptor(file, O_WRONLY).write_all(content)) refuse("write", file, errno);
+  const bool is_a_stream =
+      file == "/dev/stdout" || file == "/dev/stderr" || file.parent_path() == "/dev/fd";
+  if (exists && (is_a_stream || !S_ISREG(old.st_mode))) {
+    // A device, a pipe, or the log that a stream leads to must not be replaced.
+    if (!Descriptor(file, O_WRONLY | O_APPEND).write_all(content)) refuse("write", file, errno);
     return;
   }
   const std::filesystem::path target = exists ? std::filesystem::canonical(file) : file;

@@ -133,6 +133,12 @@ class Traces(Run):
         self.assertEqual(tracks, {"thread 1", "stream#1"})
         self.assertIn("hipFree", [event["name"] for event in events if event["ph"] == "X"])
 
+    def test_a_log_that_takes_the_trace_keeps_what_it_holds(self):
+        log = self.folder / self.write("log", "earlier\n")
+        with log.open("a") as stream:
+            self.understudy("run", "--trace", "/dev/stdout", PROGRAM, "careful", stdout=stream)
+        self.assertRegex(log.read_text(), r"^earlier\n.*hipMalloc")
+
     def test_faults_strike_the_calls_that_they_name(self):
         options = ["--fail", "hipMalloc:2=hipErrorUnknown", "--fail", "hipFree:1+"]
         lines = self.trace("calls.txt", "careful", options=options, status=3).splitlines()
