@@ -1,2 +1,3 @@
 add_subdirectory(hardware)
 add_subdirectory(mpl)
+add_subdirectory(ur-hip)
