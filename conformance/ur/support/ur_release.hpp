@@ -125,8 +125,8 @@ inline ur_exp_kernel_arg_properties_t described(std::uint32_t index,
       break;
     case KernelArgument::Kind::buffer:
       result.type = UR_EXP_KERNEL_ARG_TYPE_MEM_OBJ;
-      result.value.memObjTuple = {argument.buffer,
-                                  argument.access == 0 ? UR_MEM_FLAG_READ_WRITE : argument.access};
+      result.value.memObjTuple = {argument.buffer, argument.access};
+      if (argument.access == 0) result.value.memObjTuple.flags = UR_MEM_FLAG_READ_WRITE;
       break;
     default:
       result.type = UR_EXP_KERNEL_ARG_TYPE_LOCAL;
