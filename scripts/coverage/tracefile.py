@@ -46,6 +46,16 @@ def read_into(trace: Trace, tracefile: Path, names: dict[str, str]) -> None:
             read_record(record, trace.setdefault(name, Counts()))
 
 
+def without_contradictions(file: Counts) -> Counts:
+    """A line that ran can hold a lambda or a clean-up that did not, which lcov 2 refuses to read."""
+    ran = {line for line, count in file.lines.items() if count}
+    return Counts(
+        file.lines,
+        {line: each for line, each in file.functions.items() if each.calls or line not in ran},
+        {line: each for line, each in file.branches.items() if any(each) or line not in ran},
+    )
+
+
 def record_of(path: Path, file: Counts) -> list[str]:
     lines = ["TN:", f"SF:{path}"]
     seen: Counter[str] = Counter()
@@ -66,5 +76,5 @@ def record_of(path: Path, file: Counts) -> list[str]:
 
 
 def to_bytes(trace: Trace, root: Path) -> bytes:
-    records = (record_of(root / name, file) for name, file in trace.items())
+    records = (record_of(root / name, without_contradictions(file)) for name, file in trace.items())
     return os.fsencode("".join(f"{line}\n" for record in records for line in record))

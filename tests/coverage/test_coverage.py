@@ -117,7 +117,7 @@ class BothTiers(Scratch):
         self.assertLessEqual({*labels, "LCOV_EXCL_LINE"}, seen)
 
     def test_totals_are_right(self):
-        row = "| `src` | 80.9% (17/21) | 66.6% (4/6) | 83.3% (5/6) | 6 | 9 | 2 | 4 |"
+        row = "| `src` | 85.0% (17/20) | 66.6% (4/6) | 83.3% (5/6) | 6 | 9 | 2 | 3 |"
         self.assertIn(row, self.here.output("summary.md"))
 
     def test_test_and_system_code_is_left_out(self):
@@ -128,7 +128,7 @@ class BothTiers(Scratch):
         command = ["lcov", "--summary", self.here.build / "coverage/merged.info"]
         run = subprocess.run(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
         self.assertEqual(run.returncode, 0, run.stdout)
-        self.assertIn("(17 of 21 lines)", run.stdout)
+        self.assertIn("(17 of 20 lines)", run.stdout)
 
     def test_source_text_stays_text(self):
         self.assertNotIn("<script>", self.page_of("src/unused.cpp"))
@@ -148,7 +148,7 @@ class BothTiers(Scratch):
 
 class OneTier(Scratch):
     def test_a_missing_tier_is_shown_as_missing(self):
-        self.assert_status(self.here.report("--fail-under=71.4"), 0)
+        self.assert_status(self.here.report("--fail-under=75"), 0)
         for name in ("summary.md", "index.html"):
             self.assertIn("Device tier: missing", self.here.output(name))
             self.assertNotIn("Mock only", self.here.output(name))
@@ -159,8 +159,8 @@ class OneTier(Scratch):
         self.assertIn("Mock tier: missing", idle.output("summary.md"))
 
     def test_a_threshold_holds_for_its_own_folder(self):
-        run = self.here.report("--fail-under=src/tiny.cpp=75", "--fail-under=src/=75")
-        self.assert_status(run, 1, "src has 71.4% (15/21)")
+        run = self.here.report("--fail-under=src/tiny.cpp=80", "--fail-under=src/=80")
+        self.assert_status(run, 1, "src has 75.0% (15/20)")
         self.assertNotIn("tiny.cpp has", run.stderr)
         self.assertIn("**Failed:** `src`", self.here.output("summary.md"))
         self.assert_status(self.here.report("--fail-under=scr=10"), 2, "scr")
@@ -202,8 +202,8 @@ class OneTier(Scratch):
         )
         counts = dict(re.findall(r"^DA:(\d+),(\d+)", self.here.output("merged.info"), re.MULTILINE))
         cases = json.loads(self.here.output("results/mock-1/results.json"))["cases"]
-        self.assertGreaterEqual(int(counts["35"]), len(cases), "each case's counters are kept")
-        self.assertEqual(counts["40"], "0", "earlier counters do not count")
+        self.assertGreaterEqual(int(counts["33"]), len(cases), "each case's counters are kept")
+        self.assertEqual(counts["38"], "0", "earlier counters do not count")
         self.assertEqual((self.here.build / "tiny.gcda").read_bytes(), earlier)
 
     def test_counters_of_other_sources_are_refused_by_name(self):

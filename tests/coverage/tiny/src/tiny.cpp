@@ -17,9 +17,6 @@ void in_a_child(int (*work)()) {
   wait(nullptr);
 }
 
-// As a crashed case, it writes no counters.
-int crash() { _exit(0); }
-
 int sibling() {
   return twice(0);  // mock
 }
@@ -29,10 +26,11 @@ int sibling() {
 int tiny(const char* argument) {
   const std::string tier = argument;  // both
   if (tier == "mock") {               // both
-    in_a_child(crash);                // mock
-    in_a_child(sibling);              // mock
-  } else if (tier == "device") {      // device
-    return twice(1);                  // device
+    // As a crashed case, it writes no counters.
+    in_a_child([]() -> int { _exit(0); });  // mock
+    in_a_child(sibling);                    // mock
+  } else if (tier == "device") {            // device
+    return twice(1);                        // device
   } else {
     return static_cast<int>(twice(2.0));  // neither
   }
