@@ -47,7 +47,7 @@ def read_into(trace: Trace, tracefile: Path, names: dict[str, str]) -> None:
 
 
 def without_contradictions(file: Counts) -> Counts:
-    """A line that ran can hold a lambda or a clean-up that did not, which lcov 2 refuses to read."""
+    """A line that ran can hold a lambda or a clean-up that did not, which lcov 2 refuses."""
     ran = {line for line, count in file.lines.items() if count}
     return Counts(
         file.lines,
