@@ -30,7 +30,9 @@ using Unwinder = int (*)(void**, int);
 const Unwinder quick_unwinder = [] {
   void* first = nullptr;
   backtrace(&first, 1);  // its first use opens a library too
-  void* library = dlopen("libunwind.so.8", RTLD_NOW | RTLD_LOCAL);
+  // It takes a lock at the very end of each thread, where ThreadSanitizer crashes on one.
+  const bool is_safe = dlsym(RTLD_DEFAULT, "__tsan_acquire") == nullptr;
+  void* library = is_safe ? dlopen("libunwind.so.8", RTLD_NOW | RTLD_LOCAL) : nullptr;
   void* function = library != nullptr ? dlsym(library, "unw_backtrace") : nullptr;
   return function != nullptr ? reinterpret_cast<Unwinder>(function) : backtrace;
 }();
