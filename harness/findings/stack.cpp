@@ -147,6 +147,8 @@ bool is_plumbing(const Frame& frame) {
   return frame.function.find("understudy::detail::") != std::string::npos ||
          frame.file.find("/understudy/detail/") != std::string::npos ||
          frame.file.ends_with("/ur_subject.cpp") ||
+         frame.file.ends_with("/conformance/ur/subject/calls.cpp") ||
+         frame.file.ends_with("/conformance/ur/support/families.cpp") ||
          frame.function == "understudy::conformance::ur::enter";
 }
 
