@@ -60,8 +60,15 @@ TEST(lifetime, ImageOfEachPrimaryFormatIsCounted) {
   const bool promised = info<ur_bool_t>(device, query) != 0;
   NEEDS((Need{!promised || !has_hip() || !simulator().met, "HIP arrays, which are not simulated"}));
   const auto references = info<std::uint32_t>(bench.context, UR_CONTEXT_INFO_REFERENCE_COUNT);
-  const ur_image_desc_t shape{
-      UR_STRUCTURE_TYPE_IMAGE_DESC, nullptr, UR_MEM_TYPE_IMAGE2D, 4, 4, 1, 1, 0, 0, 0, 0};
+  const auto make_image = [&](ur_mem_type_t shape, ur_image_channel_type_t type, Buffer& image) {
+    const std::size_t height = shape == UR_MEM_TYPE_IMAGE1D ? 1 : 4;
+    const std::size_t depth = shape == UR_MEM_TYPE_IMAGE3D ? 4 : 1;
+    const ur_image_desc_t size{
+        UR_STRUCTURE_TYPE_IMAGE_DESC, nullptr, shape, 4, height, depth, 1, 0, 0, 0, 0};
+    const ur_image_format_t format{UR_IMAGE_CHANNEL_ORDER_RGBA, type};
+    return urMemImageCreate(bench.context, UR_MEM_FLAG_READ_WRITE, &format, &size, nullptr,
+                            image.out());
+  };
   for (const auto type :
        {UR_IMAGE_CHANNEL_TYPE_UNORM_INT8, UR_IMAGE_CHANNEL_TYPE_UNORM_INT16,
         UR_IMAGE_CHANNEL_TYPE_SNORM_INT8, UR_IMAGE_CHANNEL_TYPE_SNORM_INT16,
@@ -69,17 +76,21 @@ TEST(lifetime, ImageOfEachPrimaryFormatIsCounted) {
         UR_IMAGE_CHANNEL_TYPE_SIGNED_INT32, UR_IMAGE_CHANNEL_TYPE_UNSIGNED_INT8,
         UR_IMAGE_CHANNEL_TYPE_UNSIGNED_INT16, UR_IMAGE_CHANNEL_TYPE_UNSIGNED_INT32,
         UR_IMAGE_CHANNEL_TYPE_HALF_FLOAT, UR_IMAGE_CHANNEL_TYPE_FLOAT}) {
-    const ur_image_format_t format{UR_IMAGE_CHANNEL_ORDER_RGBA, type};
     Buffer image;
-    const ur_result_t result = urMemImageCreate(bench.context, UR_MEM_FLAG_READ_WRITE, &format,
-                                                &shape, nullptr, image.out());
+    const ur_result_t result = make_image(UR_MEM_TYPE_IMAGE2D, type, image);
     if (!promised && result != UR_RESULT_SUCCESS) skip_case("the adapter declines images");
     must_succeed(result, "urMemImageCreate");
     EXPECT_EQ(info<ur_context_handle_t>(image, UR_MEM_INFO_CONTEXT), bench.context.get());
-    if (type == UR_IMAGE_CHANNEL_TYPE_FLOAT) {
-      expect_counted(image.get(), urMemRetain, UR_MEM_INFO_REFERENCE_COUNT);
-    }
   }
+  for (const auto shape : {UR_MEM_TYPE_IMAGE1D, UR_MEM_TYPE_IMAGE2D, UR_MEM_TYPE_IMAGE3D}) {
+    Buffer image;
+    must_succeed(make_image(shape, UR_IMAGE_CHANNEL_TYPE_FLOAT, image), "urMemImageCreate");
+    expect_counted(image.get(), urMemRetain, UR_MEM_INFO_REFERENCE_COUNT);
+  }
+  // A refusal must keep no reference either. This type has no room for a fourth channel.
+  Buffer refused;
+  expect_refused(make_image(UR_MEM_TYPE_IMAGE2D, UR_IMAGE_CHANNEL_TYPE_UNORM_SHORT_565, refused),
+                 "urMemImageCreate for RGBA in 5, 6 and 5 bits");
   EXPECT_EQ(info<std::uint32_t>(bench.context, UR_CONTEXT_INFO_REFERENCE_COUNT), references);
 }
 

@@ -117,6 +117,18 @@ TEST_EACH_USM_KIND(pool, NeighboursKeepTheirBytesAndAlignment) {
   }
 }
 
+TEST(pool, AForeignDescriptorIsIgnoredOrRefused) {
+  checks("urUSMPoolCreate: pNext is a chain of extensions, and an error leaves no pool behind");
+  const Bench bench;
+  const Pool earlier = make_pool(bench.context);
+  const ur_usm_host_desc_t foreign{UR_STRUCTURE_TYPE_USM_HOST_DESC, nullptr, 0};
+  ur_usm_pool_desc_t descriptor{UR_STRUCTURE_TYPE_USM_POOL_DESC, &foreign, 0};
+  Pool later;
+  const bool made = urUSMPoolCreate(bench.context, &descriptor, later.out()) == UR_RESULT_SUCCESS;
+  ur_usm_pool_handle_t pool = made ? later.get() : earlier.get();
+  EXPECT_EQ(pool_of(bench, pooled(bench, pool, MemoryKind::device, 64).at()), pool);
+}
+
 TEST(pool, InfoGivesTheBlocksOwnBase) {
   checks("UR_USM_ALLOC_INFO_BASE_PTR: the base pointer of the allocation");
   const Bench bench;
