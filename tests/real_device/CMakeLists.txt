@@ -12,7 +12,12 @@ set(amd_rocm "")
 if(EXISTS ${UNDERSTUDY_DEPS}/hip-runtime/lib/libamdhip64.so.${UNDERSTUDY_HIP_ABI})
   set(amd_rocm ${UNDERSTUDY_DEPS}/hip-runtime)
 endif()
-foreach(name capture preflight shared_gpu)
-  understudy_python_test(real_device.${name} test_${name}.py
-                         ENVIRONMENT PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/cli AMD_ROCM=${amd_rocm})
+set(environment PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/cli AMD_ROCM=${amd_rocm})
+foreach(name capture record shared_gpu)
+  understudy_python_test(real_device.${name} test_${name}.py ENVIRONMENT ${environment})
 endforeach()
+understudy_python_test(real_device.bundle test_bundle.py LABELS uninstrumented ENVIRONMENT ${environment})
+understudy_python_test(real_device.preflight test_preflight.py
+                       ARGUMENTS WithNoRuntime WithABrokenRuntime ENVIRONMENT ${environment})
+understudy_python_test(real_device.amd_library test_preflight.py ARGUMENTS WithAmdsLibrary
+                       LABELS uninstrumented ENVIRONMENT ${environment})
