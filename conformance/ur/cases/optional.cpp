@@ -8,8 +8,8 @@ namespace {
 constexpr std::size_t sample_bytes = 256;
 
 /// Ends the case unless the call agrees with the query. True if the feature is there to be tried.
-bool as_the_device_says(ur_result_t result, std::string_view call, const Need& feature,
-                        Where where = Where::current()) {
+[[maybe_unused]] bool as_the_device_says(ur_result_t result, std::string_view call,
+                                         const Need& feature, Where where = Where::current()) {
   if (feature.met) {
     must_succeed(result, call, where);
   } else if (result == UR_RESULT_SUCCESS) {
