@@ -146,7 +146,8 @@ TEST_F(attributes, AreThoseOfTheMachineFile) {
     EXPECT_EQ(properties.multiProcessorCount, spec.multiprocessors);
     EXPECT_EQ(properties.warpSize, spec.warp_size);
     EXPECT_EQ(properties.totalGlobalMem, spec.memory_bytes);
-    EXPECT_EQ(properties.integrated != 0, spec.integrated);
+    // ROCm 5 never fills it in.
+    EXPECT_EQ(properties.integrated != 0, since({6, 0}, spec.integrated, false));
     EXPECT_EQ(properties.isLargeBar != 0, spec.large_bar);
     EXPECT_EQ(properties.pciBusID, spec.pci.bus);
   }

@@ -1,4 +1,4 @@
-"""How the device tier runs its cases: in batches, with a fresh process and a rerun after trouble."""
+"""The device tier runs cases in batches, with a fresh process and a rerun after trouble."""
 
 import unittest
 from collections import defaultdict
