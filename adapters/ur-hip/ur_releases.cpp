@@ -1,6 +1,8 @@
 #include "adapters/ur-hip/ur_releases.hpp"
 
 #include <algorithm>
+#include <string_view>
+#include <vector>
 
 #include "adapters/ur-hip/commands/launch.hpp"
 #include "adapters/ur-hip/platform/device_info.hpp"
@@ -41,7 +43,9 @@ void deny(const ur_facts::Query& query, const Reply& reply) {
   if (query.optional) unsupported_query();
   if (query.kind == ur_facts::Kind::boolean) return reply.boolean(false);
   if (query.kind == ur_facts::Kind::flags) return reply.value<uint32_t>(0);
-  unsupported_query();
+  if (std::string_view(query.name).ends_with("_EXP")) unsupported_query();
+  // UR 0.11 requires answers that only Intel's devices have: none, or zero.
+  reply.array(std::vector<std::byte>(query.is_array ? 0 : query.element_size));
 }
 
 void answer_bandwidth(const Device& device, const Reply& reply) {
