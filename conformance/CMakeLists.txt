@@ -5,3 +5,10 @@ if(UNDERSTUDY_HAS_UR)
 endif()
 add_subdirectory(mpl)
 add_subdirectory(hardware)
+
+if(UNDERSTUDY_TESTS)
+  add_test(NAME conformance.other_releases COMMAND understudy check --rocm 5 --rocm 7 --seed 1)
+  add_test(NAME conformance.sweep COMMAND understudy check --sweep)
+  set_tests_properties(conformance.other_releases conformance.sweep PROPERTIES
+                       LABELS "mock;uninstrumented" PROCESSORS 2)
+endif()
