@@ -13,7 +13,7 @@ Hook drop(std::string_view ur_call = "ur") {
   });
 }
 
-constexpr Sabotage sabotages[] = {
+constexpr Sabotage of_hip_calls[] = {
     // Dropped waits
     {"StreamWaitsForNoEvent", "command.WaitsForItsList/UsmCopy",
      [] { return drop<"hipStreamWaitEvent">(); }},
@@ -106,6 +106,6 @@ constexpr Sabotage sabotages[] = {
 
 }  // namespace
 
-std::span<const Sabotage> in_hip_calls() { return sabotages; }
+std::span<const Sabotage> in_hip_calls() { return of_hip_calls; }
 
 }  // namespace understudy::sabotage

@@ -12,7 +12,7 @@ Hook drop() {
   return replace<call>([] { return UR_RESULT_SUCCESS; });
 }
 
-constexpr Sabotage sabotages[] = {
+constexpr Sabotage of_ur_calls[] = {
     {"SwapsThePeers", "p2p.EnablesFromTheCommandDevice",
      [] {
        return before<"urUsmP2PEnablePeerAccessExp">(
@@ -77,6 +77,6 @@ constexpr Sabotage sabotages[] = {
 
 }  // namespace
 
-std::span<const Sabotage> in_ur_calls() { return sabotages; }
+std::span<const Sabotage> in_ur_calls() { return of_ur_calls; }
 
 }  // namespace understudy::sabotage
