@@ -119,7 +119,7 @@ void answer(const Device& device, ur_device_info_t query, const Reply& reply) {
       return reply.value<uint32_t>(hip.multiProcessorCount);
 #endif
 #ifdef UNDERSTUDY_UR_HAS_UR_DEVICE_INFO_USM_P2P_SUPPORT_EXP
-    case UR_DEVICE_INFO_USM_P2P_SUPPORT_EXP:
+    case UR_DEVICE_INFO_USM_P2P_SUPPORT_EXP:  // NOLINT(bugprone-branch-clone): each is optional
       return reply.boolean(true);
 #endif
 #ifdef UNDERSTUDY_UR_HAS_UR_DEVICE_INFO_USE_NATIVE_ASSERT

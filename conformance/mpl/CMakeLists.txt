@@ -5,6 +5,7 @@ if(mpich_root)
   set(subject LINK mpich_mpl SUBJECT mpich_mpl)
 else()
   add_executable(mpl_fallback_client fallback_client.c)
+  target_compile_definitions(mpl_fallback_client PRIVATE _GNU_SOURCE)
   target_link_libraries(mpl_fallback_client PRIVATE mpl_gpu_fallback ${CMAKE_DL_LIBS})
   set_target_properties(mpl_fallback_client PROPERTIES OUTPUT_NAME mpl-fallback-client
                         RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/libexec/understudy)

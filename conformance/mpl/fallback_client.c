@@ -1,6 +1,5 @@
 /* A C program on the fallback back end. It runs the named scenario and prints each broken claim. */
 
-#define _GNU_SOURCE
 #include <dlfcn.h>
 #include <mpl_gpu.h>
 #include <stdio.h>

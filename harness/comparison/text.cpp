@@ -1,7 +1,8 @@
+#include "harness/support/text.hpp"
+
 #include <fmt/core.h>
 
 #include "harness/comparison/comparison.hpp"
-#include "harness/support/text.hpp"
 
 namespace understudy::comparison {
 namespace {
@@ -9,8 +10,8 @@ namespace {
 std::string lines(const std::vector<Mismatch>& mismatches, std::string_view indent) {
   std::string listing;
   for (const Mismatch& mismatch : mismatches) {
-    listing += fmt::format("{}{}: A {}, B {}\n", indent, mismatch.what, mismatch.first,
-                           mismatch.second);
+    listing +=
+        fmt::format("{}{}: A {}, B {}\n", indent, mismatch.what, mismatch.first, mismatch.second);
   }
   return listing;
 }

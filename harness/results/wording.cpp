@@ -84,7 +84,7 @@ std::string headline(const CaseResult& result) {
 }
 
 std::string summarise(std::span<const Finding> findings) {
-  const std::string first = fmt::format("{}: {}", findings.front().rule, findings.front().message);
+  std::string first = fmt::format("{}: {}", findings.front().rule, findings.front().message);
   if (findings.size() == 1) return first;
   return fmt::format("{} (and {})", first, counted(findings.size() - 1, "other finding"));
 }

@@ -82,8 +82,7 @@ std::optional<Signatures> from_bundle(std::string_view bundle, std::string_view 
     const auto entry = read<Entry>(bundle, next);
     const std::string_view id = slice(bundle, next + sizeof entry, entry.id_bytes);
     const std::string_view contents = slice(bundle, entry.offset, entry.size_bytes);
-    if (!found && without_features(id).ends_with(architecture) &&
-        contents.starts_with(ELFMAG)) {
+    if (!found && without_features(id).ends_with(architecture) && contents.starts_with(ELFMAG)) {
       found = from_elf(contents);
     }
     next += sizeof entry + id.size();

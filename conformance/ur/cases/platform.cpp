@@ -89,7 +89,7 @@ TEST(platform, OffersEveryHipDeviceOnce) {
 
 TEST(platform, ReportsAKnownApiVersion) {
   checks("urPlatformGetApiVersion: the API version that the platform supports");
-  ur_api_version_t version{};
+  ur_api_version_t version = UR_API_VERSION_FORCE_UINT32;
   MUST(urPlatformGetApiVersion(platform(), &version));
   EXPECT_GE(version, UR_API_VERSION_0_6);
   EXPECT_LE(version, UR_API_VERSION_CURRENT);

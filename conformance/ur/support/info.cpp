@@ -7,6 +7,7 @@ namespace {
 
 template <class Enumeration, class Function, class... Objects>
 InfoSource bound(const char* name, Function function, Objects... objects) {
+  // NOLINTNEXTLINE(bugprone-invalid-enum-default-initialization): only its type counts.
   return {name, ur_facts::queries(Enumeration{}),
           [=](int query, std::size_t size, void* value, std::size_t* size_out) {
             return function(objects..., static_cast<Enumeration>(query), size, value, size_out);
@@ -130,7 +131,8 @@ std::string info_text(const InfoSource& source, int query, Where where) {
 std::vector<ur_device_handle_t> info_devices(const InfoSource& source, int query, Where where) {
   const Bytes bytes = info_bytes(source, query, where);
   const auto* first = reinterpret_cast<const ur_device_handle_t*>(bytes.data());
-  return {first, first + bytes.size() / sizeof(void*)};
+  const std::size_t count = bytes.size() / sizeof(void*);
+  return {first, first + count};
 }
 
 bool supports(ur_device_handle_t device, MemoryKind kind) {

@@ -59,7 +59,7 @@ Bytes info_bytes(const InfoSource& source, int query, Where where = Where::curre
 
 template <class T, class Object>
 T info(const Object& object, int query, Where where = Where::current()) {
-  T value{};
+  T value{};  // NOLINT(bugprone-invalid-enum-default-initialization): the answer replaces it.
   // NOLINTNEXTLINE(bugprone-sizeof-expression): handles are pointers.
   read_info(info_source(object), query, sizeof(T), &value, where);
   return value;

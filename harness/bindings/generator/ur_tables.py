@@ -78,7 +78,7 @@ def with_gaps(functions: list[str], filled: list[bool]) -> list[str | None]:
 
 
 def read_layouts(tables: Tables, include: Path, loader: Path | None) -> Layouts:
-    """Intel's package of 0.12 has a slot that none of its headers mention; only its loader tells."""
+    """Intel's package of 0.12 has a slot that no header mentions; only its loader tells."""
     if loader is None or (include / "ur_ddi.h").exists():
         return tables
     pattern = r"UR_API_VERSION_CURRENT\s*=\s*UR_MAKE_VERSION\(\s*(\d+),\s*(\d+)"

@@ -82,6 +82,7 @@ hipError_t Runtime::hipDeviceGetByPCIBusId(int* ordinal, const char* text) {
   unsigned slot = 0;
   unsigned function = 0;
   // ROCm reads it with sscanf, so whatever follows the address is ignored.
+  // NOLINTNEXTLINE(bugprone-unchecked-string-to-number-conversion): no field can overflow.
   require(std::sscanf(text, "%4x:%2x:%2x.%1x", &domain, &bus, &slot, &function) >=
           (has_function ? 4 : 3));
   machine_file::PciAddress wanted{static_cast<int>(domain), static_cast<int>(bus),
