@@ -10,7 +10,7 @@
 /// Reads cut and corrupted copies of the image. Any outcome will do but a crash or another
 /// exception.
 inline void expect_damage_is_survived(const std::vector<std::byte>& image) {
-  std::mt19937 random(1);
+  std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed): a failure must repeat.
   int refused = 0;
   for (int round = 0; round < 1500; ++round) {
     const std::size_t size = round % 5 == 0 ? 1 + random() % image.size() : image.size();

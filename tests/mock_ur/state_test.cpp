@@ -12,6 +12,7 @@ using understudy::UrMachine;
 
 template <class Enumeration, class Function, class... Arguments>
 void expect_every_answer(Function function, Arguments... arguments) {
+  // NOLINTNEXTLINE(bugprone-invalid-enum-default-initialization): only its type counts.
   for (const auto& query : understudy::ur_facts::queries(Enumeration{})) {
     SCOPED_TRACE(query.name);
     const auto name = static_cast<Enumeration>(query.value);

@@ -14,7 +14,8 @@ int toy_make_with_care(void** first, void** second) {
 }
 
 int toy_make_after_a_retry(void** first, void** second) {
-  return toy_make_with_care(first, second) != 0 && toy_make_with_care(first, second) != 0;
+  if (toy_make_with_care(first, second) == 0) return 0;
+  return toy_make_with_care(first, second) != 0;
 }
 
 int toy_make_and_leak_on_error(void** first, void** second) {
