@@ -34,6 +34,9 @@ void offer_simulator(Settings settings, const std::filesystem::path& scratch) {
   prepend_to_variable("LD_AUDIT", installation::loader_module());
   // For the programs that cannot be audited.
   prepend_to_variable("LD_LIBRARY_PATH", installation::simulators_folder());
+  // GCC 12's AddressSanitizer now and then misjudges the thread-local storage of a library
+  // that was loaded late, as an audited one is, and its leak check then crashes.
+  prepend_to_variable("ASAN_OPTIONS", "intercept_tls_get_addr=0");
 }
 
 void export_settings(const Settings& settings) {
