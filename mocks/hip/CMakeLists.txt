@@ -14,6 +14,11 @@ set(sources
   streams/streams.cpp
 )
 
+if(UNDERSTUDY_SANITIZE MATCHES undefined)
+  # Callers pass any number for an enumeration, and must get ROCm's answer.
+  add_compile_options(-fno-sanitize=enum)
+endif()
+
 foreach(abi ${UNDERSTUDY_HIP_ABIS})
   set(target hip${abi}_mock)
   add_library(${target} SHARED ${sources})

@@ -65,11 +65,11 @@ void on_fatal_signal(int signal) {
 }  // namespace
 
 void arrange_last_words() {
-  // The crash may be a stack overflow.
+  // The crash may be a stack overflow. A sanitizer's own stack is too small for symbolising.
   static std::array<char, std::size_t{1} << 20> handler_stack;
   stack_t stack{};
   sigaltstack(nullptr, &stack);
-  if ((stack.ss_flags & SS_DISABLE) != 0) {
+  if ((stack.ss_flags & SS_DISABLE) != 0 || stack.ss_size < handler_stack.size()) {
     stack = {.ss_sp = handler_stack.data(), .ss_flags = 0, .ss_size = handler_stack.size()};
     sigaltstack(&stack, nullptr);
   }
