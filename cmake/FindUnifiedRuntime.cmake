@@ -1,10 +1,10 @@
-# Finds Unified Runtime, as an install or as a checkout with its build folder, and UMF.
+# Finds Unified Runtime, as an install or as a checkout with its build folder, its SYCL runtime and UMF.
 #
 #   UNDERSTUDY_HAS_UR, UNDERSTUDY_HAS_UMF
 #   UNDERSTUDY_UR_ROOT
 #   UNDERSTUDY_UR_INCLUDE   the folder that holds ur_api.h
 #   UNDERSTUDY_UR_LOADER    libur_loader; a checkout that has not built it has none
-#   ur_headers, ur_loader, umf   targets
+#   ur_headers, ur_loader, sycl_runtime, umf   a target for each that was found
 
 set(UNDERSTUDY_HAS_UR OFF)
 set(UNDERSTUDY_HAS_UMF OFF)
@@ -43,6 +43,14 @@ if(UNDERSTUDY_UR_LOADER)
   add_library(ur_loader SHARED IMPORTED GLOBAL)
   set_target_properties(ur_loader PROPERTIES IMPORTED_LOCATION ${UNDERSTUDY_UR_LOADER}
                         IMPORTED_SONAME libur_loader.so.0 INTERFACE_LINK_LIBRARIES ur_headers)
+endif()
+
+find_library(sycl_library sycl PATHS ${ur_library_folders} NO_DEFAULT_PATH NO_CACHE)
+if(sycl_library AND EXISTS ${UNDERSTUDY_UR_ROOT}/include/sycl/sycl.hpp)
+  add_library(sycl_runtime INTERFACE)
+  target_link_libraries(sycl_runtime INTERFACE ur_headers ${sycl_library})
+  # Tests of the runtime need no kernel, so an ordinary compiler will do.
+  target_compile_definitions(sycl_runtime INTERFACE SYCL_DISABLE_FSYCL_SYCLHPP_WARNING)
 endif()
 
 # Our adapter needs UMF 1.x. The one that UR_ROOT brings may be older, so it comes last.

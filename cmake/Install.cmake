@@ -64,7 +64,7 @@ install(DIRECTORY ${PROJECT_BINARY_DIR}/libexec/understudy DESTINATION libexec
 install(DIRECTORY harness/include/ adapters/mpl/include/ adapters/hardware/include/ DESTINATION include)
 install(DIRECTORY scripts/coverage fixtures/expectations fixtures/machines DESTINATION share/understudy
         USE_SOURCE_PERMISSIONS PATTERN __pycache__ EXCLUDE)
-install(DIRECTORY docs DESTINATION share/doc/understudy)
+install(DIRECTORY docs examples DESTINATION share/doc/understudy)
 install(FILES README.md LICENSE DESTINATION share/doc/understudy)
 
 # CMake compiles this file with a program's own GoogleTest. pkg-config can only name an object.

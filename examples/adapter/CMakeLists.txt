@@ -3,7 +3,7 @@ project(Young LANGUAGES CXX)
 enable_testing()
 
 if(NOT TARGET Understudy::understudy)
-  find_package(Understudy REQUIRED)
+  find_package(Understudy REQUIRED COMPONENTS ur_adapter)
 endif()
 
 add_library(young SHARED young.cpp)

@@ -21,9 +21,9 @@ def run(*command, status=0, cwd=None, **variables):
     return result
 
 
-def configure_consumer(build, *options):
+def configure_consumer(build, *options, **variables):
     examples = f"-DEXAMPLES={ROOT}/examples"
-    run(CMAKE, "-G", "Ninja", "-S", HERE / "consumer", "-B", build, examples, *options)
+    run(CMAKE, "-G", "Ninja", "-S", HERE / "consumer", "-B", build, examples, *options, **variables)
 
 
 def registered_tests(build):

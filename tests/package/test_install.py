@@ -82,13 +82,28 @@ class Install(unittest.TestCase):
         run(CMAKE, "--build", build)
         self.assertEqual(run(self.program, "run", "--", build / "client", status=1).stdout, "2\n")
 
-    def test_find_package(self):
+    def test_find_package_gives_a_mock_for_each_seam(self):
         configure_consumer(self.folder, f"-DCMAKE_PREFIX_PATH={self.prefix}")
         run(CMAKE, "--build", self.folder, "--parallel", "2")
         self.assertEqual(registered_tests(self.folder), CONSUMER_TESTS)
-        run(CTEST, "--test-dir", self.folder, "--output-on-failure")
+        run(CTEST, "--test-dir", self.folder, "--output-on-failure", "-E", "^young")
 
-    def test_pkg_config(self):
+    def test_the_installed_example_is_a_whole_project(self):
+        example = self.prefix / "share/doc/understudy/examples/adapter"
+        prefix = f"-DCMAKE_PREFIX_PATH={self.prefix}"
+        run(CMAKE, "-G", "Ninja", "-S", example, "-B", self.folder, prefix)
+        run(CMAKE, "--build", self.folder)
+        run(CTEST, "--test-dir", self.folder, "--no-tests=error", "--output-on-failure")
+
+    def test_a_sycl_runtime_from_the_environment_is_remembered(self):
+        runtime = self.folder / "runtime"
+        runtime.symlink_to(self.prefix / "lib/understudy/sycl")
+        build = self.folder / "build"
+        configure_consumer(build, f"-DCMAKE_PREFIX_PATH={self.prefix}", UR_ROOT=str(runtime))
+        run(CMAKE, build)
+        self.assertIn(f"{runtime}/lib/libsycl.so", (build / "build.ninja").read_text())
+
+    def test_pkg_config_builds_a_test_at_each_seam(self):
         for seam in ("hip", "ur"):
             query = ["pkg-config", "--cflags", "--libs", f"understudy-{seam}-mock", "gmock_main"]
             flags = shlex.split(run(*query, PKG_CONFIG_PATH=f"{self.prefix}/lib/pkgconfig").stdout)

@@ -1,3 +1,4 @@
 foreach(name generator layers setup)
   understudy_python_test(project.${name} test_${name}.py)
 endforeach()
+understudy_python_test(project.roots test_roots.py ENVIRONMENT CMAKE=${CMAKE_COMMAND})

@@ -19,16 +19,14 @@ add_test(NAME ur_hip.BesideAnotherAdapter COMMAND ur_hip_test)
 set_tests_properties(ur_hip.BesideAnotherAdapter PROPERTIES LABELS unit TIMEOUT 300
   ENVIRONMENT ${load_ours},${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/libur_adapter_mock.so.0)
 
-find_library(sycl_library sycl PATHS ${ur_library_folders} NO_DEFAULT_PATH NO_CACHE)
-if(NOT sycl_library)
+if(NOT TARGET sycl_runtime)
   return()
 endif()
 add_executable(ur_hip_sycl_program sycl_program.cpp)
 understudy_compile_quickly(ur_hip_sycl_program)
 set_target_properties(ur_hip_sycl_program PROPERTIES
                       RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
-target_compile_definitions(ur_hip_sycl_program PRIVATE SYCL_DISABLE_FSYCL_SYCLHPP_WARNING)
-target_link_libraries(ur_hip_sycl_program PRIVATE ur_headers ${sycl_library} GTest::gmock_main)
+target_link_libraries(ur_hip_sycl_program PRIVATE sycl_runtime GTest::gmock_main)
 add_dependencies(ur_hip_sycl_program ur_adapter_hip understudy)
 
 foreach(rocm 5 6 7)
