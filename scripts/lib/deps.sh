@@ -8,16 +8,22 @@ say() {
 # provide NAME COMMAND...: runs COMMAND with .deps/NAME as its last argument, unless that is done.
 # The stamp is written last, so an interrupted download starts afresh.
 provide() {
-  local folder=${deps:?}/$1
+  local folder=${deps:?}/$1 begun=$deps/.fetching-$1
   shift
   [ "$(cat "$folder/.complete" 2>/dev/null)" != "$*" ] || return 0
+  if [ -e "$folder" ] && [ ! -e "$folder/.complete" ] && [ ! -e "$begun" ]; then
+    say "$folder is in the way, and was not downloaded by this script. Move it, or name another folder."
+    exit 2
+  fi
   say "fetching ${folder#"$deps"/}"
+  touch "$begun"
   rm -rf "$folder"
   mkdir -p "$folder"
   if "$@" "$folder"; then
     echo "$*" >"$folder/.complete"
+    rm "$begun"
   else
-    rm -rf "$folder"
+    rm -rf "$folder" "$begun"
     return 1
   fi
 }

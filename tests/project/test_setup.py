@@ -55,7 +55,9 @@ class Setup(unittest.TestCase):
     def run_setup(self, *arguments, **variables):
         environment = {"PATH": os.fspath(self.tools), "DOWNLOADS": os.fspath(self.downloads)}
         command = [self.folder / "scripts/setup", *arguments]
-        return subprocess.run(command, env=environment | variables, capture_output=True, text=True)
+        return subprocess.run(
+            command, cwd=self.folder, env=environment | variables, capture_output=True, text=True
+        )
 
     def test_a_second_run_downloads_nothing(self):
         self.add_tool("mamba", CONDA)
@@ -88,6 +90,28 @@ class Setup(unittest.TestCase):
         self.add_tool("micromamba", CONDA)
         result = self.run_setup(HIP_ROOT="/hip", UR_ROOT="/ur", UMF_ROOT="/umf")
         self.assertEqual((result.returncode, self.downloads.read_text()), (0, ""))
+
+    def test_the_folder_may_be_relative(self):
+        self.add_tool("mamba", CONDA)
+        self.assertEqual(self.run_setup("downloads", "kept/here").returncode, 0)
+        self.assertTrue((self.folder / "kept/here/ur/include/ur_api.h").exists())
+
+    def test_a_users_folder_of_the_same_name_is_not_replaced(self):
+        work = self.deps / "ur/work.cpp"
+        work.parent.mkdir(parents=True)
+        work.touch()
+        result = self.run_setup()
+        self.assertEqual(result.returncode, 2)
+        self.assertIn(f"{work.parent} is in the way", result.stderr)
+        self.assertTrue(work.exists())
+
+    def test_an_interrupted_download_starts_afresh(self):
+        self.add_tool("mamba", 'mkdir -p "$5/half"; kill -KILL $PPID')
+        self.assertNotEqual(self.run_setup().returncode, 0)
+        self.assertTrue((self.deps / "ur/env/half").exists())
+        self.add_tool("mamba", CONDA)
+        self.assertEqual(self.run_setup().returncode, 0)
+        self.assertTrue((self.deps / "ur/include/ur_api.h").exists())
 
 
 if __name__ == "__main__":
