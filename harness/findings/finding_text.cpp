@@ -12,7 +12,7 @@ constexpr std::size_t most_frames = 10;
 
 // The standard library's own layers say nothing of the cause.
 bool is_standard_library(const Frame& frame) {
-  return frame.file.find("/c++/") != std::string::npos;
+  return frame.file.find("/include/c++/") != std::string::npos;
 }
 
 std::string frame_text(const Frame& frame) {

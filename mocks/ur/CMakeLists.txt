@@ -2,9 +2,9 @@ add_library(ur_adapter_mock SHARED
   calls/call.cpp calls/entry.cpp calls/general.cpp calls/info.cpp calls/ownership.cpp calls/plan.cpp
   compatibility/callbacks.cpp compatibility/dummy_handles.cpp
   defaults/buffers.cpp defaults/command_buffers.cpp defaults/context.cpp defaults/device_info.cpp
-  defaults/events.cpp defaults/images.cpp defaults/peer_access.cpp defaults/platform.cpp
-  defaults/pools.cpp defaults/programs.cpp defaults/transfers.cpp defaults/usm.cpp
-  defaults/ur_releases.cpp defaults/virtual_memory.cpp
+  defaults/events.cpp defaults/images.cpp defaults/kernels.cpp defaults/peer_access.cpp
+  defaults/platform.cpp defaults/pools.cpp defaults/programs.cpp defaults/samplers.cpp
+  defaults/transfers.cpp defaults/ur_releases.cpp defaults/usm.cpp defaults/virtual_memory.cpp
   state/adapter.cpp state/handles.cpp state/pages.cpp state/usm.cpp
   ur_machine.cpp)
 understudy_add_ur_mock_exports(ur_adapter_mock)

@@ -157,4 +157,11 @@ TEST_F(LogMatchers, AFailureShowsTheLogAndWhatIsMissing) {
                           "it has: hQueue");
 }
 
+TEST(FindingText, LeavesOutTheStandardLibraryAndNoFolderOfTheUsers) {
+  const Finding finding{
+      .call = {.stack = {{.function = "theirs", .file = "/usr/include/c++/12/any"},
+                         {.function = "mine", .file = "/home/me/c++/a.cpp"}}}};
+  EXPECT_THAT(to_text(finding), AllOf(HasSubstr("mine"), Not(HasSubstr("theirs"))));
+}
+
 }  // namespace

@@ -1,5 +1,7 @@
 // Each misuse beside the closest legal program. A finding that a test does not take fails it.
 
+#include <algorithm>
+#include <filesystem>
 #include <thread>
 #include <ur_mock_helpers.hpp>
 
@@ -71,6 +73,35 @@ TEST_F(Lifetime, AContextsDeleterRunsAtItsLastRelease) {
   EXPECT_EQ(runs, 0);
   EXPECT_OK(urContextRelease(other));
   EXPECT_EQ(runs, 1);
+}
+
+#ifdef UNDERSTUDY_UR_HAS_urUSMPoolCreateExp
+TEST_F(Lifetime, ADefaultPoolOutlivesTheScopeThatFirstAskedForIt) {
+  ur_usm_pool_handle_t pool = nullptr;
+  {
+    const understudy::UrMachine inner(2);
+    ASSERT_OK(urUSMPoolGetDefaultDevicePoolExp(context, devices[1], &pool));
+  }
+  ASSERT_OK(urUSMPoolGetDefaultDevicePoolExp(context, devices[1], &pool));
+  EXPECT_OK(urUSMFree(context, device_memory(8, pool)));
+}
+#endif
+
+TEST_F(Lifetime, LeakedPhysicalMemoryGivesItsFileBack) {
+  const auto open_files = [] {
+    return std::ranges::count_if(
+        std::filesystem::directory_iterator("/proc/self/fd"), [](const auto& file) {
+          return read_symlink(file).string().starts_with("/memfd:physical");
+        });
+  };
+  {
+    const understudy::UrMachine inner(2);
+    ur_physical_mem_handle_t physical = nullptr;
+    ASSERT_OK(urPhysicalMemCreate(context, devices[0], 4096, nullptr, &physical));
+    EXPECT_EQ(open_files(), 1);
+  }
+  EXPECT_EQ(open_files(), 0);
+  EXPECT_THAT(taken_rules(), ElementsAre("leak-handle"));
 }
 
 TEST_F(Lifetime, MisusedMemoryIsReportedAndNotTouched) {

@@ -246,6 +246,22 @@ TEST_F(Buffers, AnImageIsAddressedInPixels) {
   EXPECT_OK(urMemRelease(image));
 }
 
+using Samplers = WithQueue;
+
+TEST_F(Samplers, OneKeepsItsDescription) {
+  const ur_sampler_desc_t description{.normalizedCoords = true,
+                                      .addressingMode = UR_SAMPLER_ADDRESSING_MODE_REPEAT,
+                                      .filterMode = UR_SAMPLER_FILTER_MODE_LINEAR};
+  ur_sampler_handle_t sampler = nullptr;
+  ASSERT_OK(urSamplerCreate(context, &description, &sampler));
+  EXPECT_TRUE(ask<ur_bool_t>(urSamplerGetInfo, sampler, UR_SAMPLER_INFO_NORMALIZED_COORDS));
+  EXPECT_EQ(ask<uint32_t>(urSamplerGetInfo, sampler, UR_SAMPLER_INFO_ADDRESSING_MODE),
+            description.addressingMode);
+  EXPECT_EQ(ask<uint32_t>(urSamplerGetInfo, sampler, UR_SAMPLER_INFO_FILTER_MODE),
+            description.filterMode);
+  EXPECT_OK(urSamplerRelease(sampler));
+}
+
 using Commands = WithQueue;
 
 TEST_F(Commands, ACommandBufferRunsOnlyWhenItIsEnqueued) {

@@ -1,4 +1,4 @@
-// mock::getCallbacks(), over the registry's hooks.
+// mock::getCallbacks(), over the registry's hooks, and the defaults that a callback forwards to.
 
 #include <map>
 #include <mutex>
@@ -7,7 +7,7 @@
 #include <utility>
 
 #include "harness/support/text.hpp"
-#include "mocks/ur/calls/plan.hpp"
+#include "mocks/ur/calls/call.hpp"
 
 namespace mock {
 namespace {
@@ -109,3 +109,10 @@ callbacks_t& getCallbacks() {
 }
 
 }  // namespace mock
+
+ur_result_t understudy::detail::ur_mock::run_default(const char* function, void* params) {
+  const mocks::ur::Plan* plan = mocks::ur::find_plan(function);
+  if (plan != nullptr) return mocks::ur::run_default({*plan, static_cast<void**>(params)});
+  fail_test(std::string("this release of UR has no ") + function);
+  return UR_RESULT_ERROR_UNSUPPORTED_FEATURE;
+}

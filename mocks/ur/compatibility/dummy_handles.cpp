@@ -1,7 +1,6 @@
-#include <understudy/detail/hook_core.hpp>
 #include <ur_mock_helpers.hpp>
 
-#include "mocks/ur/calls/call.hpp"
+#include "mocks/ur/state/adapter.hpp"
 
 namespace understudy::detail::ur_mock {
 namespace {
@@ -25,12 +24,5 @@ mock::dummy_handle_t create_dummy_handle(unsigned char* data, std::size_t size_b
 void retain_dummy_handle(const void* handle) { change_count(handle, &ur::Handles::retain); }
 
 void release_dummy_handle(const void* handle) { change_count(handle, &ur::Handles::release); }
-
-ur_result_t run_default(const char* function, void* params) {
-  const ur::Plan* plan = ur::find_plan(function);
-  if (plan != nullptr) return ur::run_default({*plan, static_cast<void**>(params)});
-  fail_test(std::string("this release of UR has no ") + function);
-  return UR_RESULT_ERROR_UNSUPPORTED_FEATURE;
-}
 
 }  // namespace understudy::detail::ur_mock

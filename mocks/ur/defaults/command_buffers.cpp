@@ -4,7 +4,7 @@
 #include "mocks/ur/calls/call.hpp"
 #include "mocks/ur/defaults/transfers.hpp"
 
-// The general default fills the outputs among these.
+// fill_command_outputs() fills the outputs among these.
 #define WAIT_PARAMETERS                                                                    \
   uint32_t, const ur_exp_command_buffer_sync_point_t*, uint32_t, const ur_event_handle_t*, \
       ur_exp_command_buffer_sync_point_t*, ur_event_handle_t*

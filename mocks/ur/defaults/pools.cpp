@@ -28,7 +28,9 @@ DevicePools& pools_of(const void* context, const void* device) {
   DevicePools& pools = object_of(context).as<std::map<const void*, DevicePools>>()[device];
   if (!pools.default_pool) {
     Object& pool = adapter().handles.create("usm_pool");
-    pool.count_is_known = false;  // it is the context's, and no client releases it
+    // It is the context's: no client releases it, and it ends with the context's UrMachine.
+    pool.count_is_known = false;
+    pool.serial = object_of(context).serial;
     pool.sources = {{"context", object_of(context).shared_from_this()}};
     pools.default_pool = pool.shared_from_this();
   }

@@ -62,9 +62,9 @@ ur_result_t Defaults::urVirtualMemMap(ur_context_handle_t context, const void* s
                                       ur_physical_mem_handle_t physical, size_t offset,
                                       ur_virtual_mem_access_flags_t flags) {
   const auto& memory = object_of(physical).as<PhysicalMemory>();
-  if (memory.file >= 0 && is_reserved(context, start, size)) {
+  if (memory.file && is_reserved(context, start, size)) {
     require(checked_size(1, offset, size) <= memory.size_bytes, UR_RESULT_ERROR_INVALID_SIZE);
-    remap(start, size, MAP_SHARED, memory.file, offset);
+    remap(start, size, MAP_SHARED, fileno(memory.file.get()), offset);
   }
   return urVirtualMemSetAccess(context, start, size, flags);
 }
@@ -95,16 +95,15 @@ ur_result_t Defaults::urPhysicalMemCreate(ur_context_handle_t, ur_device_handle_
                                           ur_physical_mem_handle_t* physical) {
   require(physical != nullptr, UR_RESULT_ERROR_INVALID_NULL_POINTER);
   require(size > 0, UR_RESULT_ERROR_INVALID_SIZE);
-  const int file = memfd_create("physical memory", MFD_CLOEXEC);
-  require(file >= 0, UR_RESULT_ERROR_OUT_OF_RESOURCES);
-  if (ftruncate(file, static_cast<off_t>(size)) != 0) {
-    close(file);
-    return UR_RESULT_ERROR_OUT_OF_DEVICE_MEMORY;
-  }
+  std::FILE* opened = fdopen(memfd_create("physical memory", MFD_CLOEXEC), "r+");
+  require(opened != nullptr, UR_RESULT_ERROR_OUT_OF_RESOURCES);
+  const std::shared_ptr<std::FILE> file(opened, [](std::FILE* each) { std::fclose(each); });
+  require(ftruncate(fileno(opened), static_cast<off_t>(size)) == 0,
+          UR_RESULT_ERROR_OUT_OF_DEVICE_MEMORY);
   Object& object = create(physical);
   object.as<PhysicalMemory>() = {file, size,
                                  properties ? *properties : ur_physical_mem_properties_t{}};
-  object.on_release.emplace_back([file] { close(file); });
+  object.on_release.emplace_back([&object] { object.drop_state(); });
   return UR_RESULT_SUCCESS;
 }
 
