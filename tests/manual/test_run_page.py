@@ -39,11 +39,11 @@ class Pages(unittest.TestCase):
         page.write_text(text)
         return "\n".join(page_problems(page, Path(os.environ["BUILD"])))
 
-    def test_wrong_pages(self):
+    def test_each_fault_of_a_page_is_named(self):
         for problem, text in WRONG.items():
             self.assertIn(problem, self.problems(text))
 
-    def test_a_right_page(self):
+    def test_a_right_page_has_no_problem(self):
         self.assertEqual(self.problems(RIGHT), "")
 
 

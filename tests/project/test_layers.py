@@ -25,14 +25,16 @@ MAY_USE = {
     "conformance": ("harness/", "understudy/", "conformance/"),
     "real-device": ("harness/", "understudy/", "real-device/"),
 }
+SOURCE_SUFFIXES = (".c", ".cpp", ".h", ".hpp", ".hip")
 FREE_OF_GPU_APIS = ("harness", "mocks/machine")
 # Read by the generator only; it is never compiled.
 EXEMPT = {ROOT / "harness/bindings/compiler_abi.h"}
 
 
 def includes(folder):
-    files = [path for path in (ROOT / folder).rglob("*.[ch]*") if path not in EXEMPT]
-    for path in files:
+    for path in (ROOT / folder).rglob("*"):
+        if path.suffix not in SOURCE_SUFFIXES or path in EXEMPT:
+            continue
         for name in re.findall(r'^\s*#\s*include [<"](.+?)[>"]', path.read_text(), re.MULTILINE):
             yield str(path.relative_to(ROOT)), name
 

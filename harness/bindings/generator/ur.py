@@ -19,8 +19,8 @@ MOCK_CONTROLS = [
     "_ZN4mock12getCallbacks*",
     "_ZN*4mock11callbacks_t*",
     "_ZN*10understudy9UrMachine*",
+    "_ZN10understudy6detail7ur_mock*",
 ]
-MOCK_CONTROLS += ["_ZN10understudy6detail7ur_mock*"]
 
 
 def with_annotations(function: Function) -> Function:
