@@ -13,8 +13,9 @@ class visibility : public WithDevice {
 
 const Role lists_devices("lists-devices", [](const Channel& to_case) {
   to_case.send(device_count());
-  for (int device = 0; device < device_count(); ++device)
+  for (int device = 0; device < device_count(); ++device) {
     to_case.send_text(device_identity(device));
+  }
 });
 
 /// What a process with these variables sees, by our own ordinals: "1,0", or "none".

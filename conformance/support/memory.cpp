@@ -37,8 +37,9 @@ void* allocate(Memory kind, std::size_t size_bytes) {
 
 Bytes pattern(std::size_t size_bytes, unsigned salt) {
   Bytes bytes(size_bytes);
-  for (std::size_t i = 0; i < size_bytes; ++i)
+  for (std::size_t i = 0; i < size_bytes; ++i) {
     bytes[i] = 1 + (i * 7 + std::size_t{salt} * 31) % 251;
+  }
   return bytes;
 }
 

@@ -17,8 +17,7 @@ Stream::Stream(unsigned flags) { HIP_OK(hipStreamCreateWithFlags(out(), flags));
 
 Event::Event(unsigned flags) { HIP_OK(hipEventCreateWithFlags(out(), flags)); }
 
-/// A callback that blocks holds a real stream. It gives up in the end, so a GPU is never left
-/// stuck.
+/// A callback that blocks holds a real stream. It gives up in the end, so no GPU is left stuck.
 struct Gate::Latch {
   static constexpr std::chrono::seconds patience{10};
 
