@@ -12,11 +12,15 @@ add_library(ur_adapter_hip SHARED
   commands/usm_commands.cpp
   commands/waits.cpp
   common/errors.cpp
+  common/logger.cpp
+  common/object.cpp
+  common/query_facts.cpp
   common/reply.cpp
   memory/allocations.cpp
   memory/block.cpp
   memory/buffer.cpp
   memory/mappings.cpp
+  memory/pointers.cpp
   memory/pool.cpp
   memory/provider.cpp
   memory/storage.cpp

@@ -1,21 +1,18 @@
 #include "adapters/ur-hip/ur_releases.hpp"
 
-#include <algorithm>
-#include <string_view>
-#include <vector>
+#include <optional>
+#include <span>
 
 #include "adapters/ur-hip/commands/launch.hpp"
+#include "adapters/ur-hip/common/logger.hpp"
+#include "adapters/ur-hip/common/query_facts.hpp"
 #include "adapters/ur-hip/platform/device_info.hpp"
 #include "adapters/ur-hip/platform/platform.hpp"
-#include "generated/ur_dispatch_block.hpp"
 #include "generated/ur_features.h"
-#include "generated/ur_queries.hpp"
 
 // The version number does not tell releases apart, so this goes by what the header declares.
 
 namespace understudy::adapters::ur_hip {
-
-const void* dispatch_tables() { return ur_dispatch_block; }
 
 // Names and queries
 
@@ -29,24 +26,6 @@ constexpr auto platform_backend = UR_BACKEND_HIP;
 constexpr auto adapter_backend = UR_ADAPTER_BACKEND_HIP;
 constexpr auto platform_backend = UR_PLATFORM_BACKEND_HIP;
 #endif
-
-template <class Name>
-const ur_facts::Query& facts_of(Name query) {
-  const auto all = ur_facts::queries(query);
-  const auto found = std::ranges::find(all, static_cast<uint32_t>(query), &ur_facts::Query::value);
-  if (found == all.end()) unknown_query();
-  return *found;
-}
-
-/// A capability that the adapter does not claim is one that it lacks, whatever a release calls it.
-void deny(const ur_facts::Query& query, const Reply& reply) {
-  if (query.optional) unsupported_query();
-  if (query.kind == ur_facts::Kind::boolean) return reply.boolean(false);
-  if (query.kind == ur_facts::Kind::flags) return reply.value<uint32_t>(0);
-  if (std::string_view(query.name).ends_with("_EXP")) unsupported_query();
-  // UR 0.11 requires answers that only Intel's devices have: none, or zero.
-  reply.array(std::vector<std::byte>(query.is_array ? 0 : query.element_size));
-}
 
 void answer_bandwidth(const Device& device, const Reply& reply) {
   const std::uint64_t bytes_per_second = memory_bytes_per_second(device);
@@ -144,16 +123,6 @@ void answer(const Device& device, ur_device_info_t query, const Reply& reply) {
   }
 }
 
-void decline(ur_usm_pool_info_t query) {
-  facts_of(query);
-  unsupported_query();
-}
-
-void decline(ur_kernel_info_t query) {
-  facts_of(query);
-  unsupported_query();
-}
-
 }  // namespace release
 
 // Platforms
@@ -168,25 +137,15 @@ extern "C" ur_result_t urPlatformGet(ur_adapter_handle_t*, uint32_t, uint32_t ca
   return guarded([&] { list_platforms(capacity, platforms, count); });
 }
 
-// The logger, from 0.12 on. All that this adapter logs is why a call failed.
+// The logger, from 0.12 on.
 
 #ifdef UNDERSTUDY_UR_HAS_urAdapterSetLoggerCallback
 namespace {
 
-struct Logger {
-  ur_logger_callback_t callback;
-  void* user_data;
-  ur_logger_level_t level;
-};
-Logger logger;
-std::mutex logger_mutex;
-
-void log_error(const char* message) {
-  std::unique_lock lock(logger_mutex);
-  const Logger current = logger;
-  lock.unlock();
-  if (current.level > UR_LOGGER_LEVEL_ERROR) return;
-  current.callback(UR_LOGGER_LEVEL_ERROR, message, current.user_data);
+bool includes_errors(ur_logger_level_t level) {
+  require(level <= UR_LOGGER_LEVEL_QUIET, UR_RESULT_ERROR_INVALID_ENUMERATION,
+          "there is no such logger level");
+  return level <= UR_LOGGER_LEVEL_ERROR;
 }
 
 }  // namespace
@@ -194,19 +153,16 @@ void log_error(const char* message) {
 extern "C" ur_result_t urAdapterSetLoggerCallback(ur_adapter_handle_t,
                                                   ur_logger_callback_t callback, void* user_data,
                                                   ur_logger_level_t level) {
-  if (level > UR_LOGGER_LEVEL_QUIET) return UR_RESULT_ERROR_INVALID_ENUMERATION;
-  const std::scoped_lock lock(logger_mutex);
-  logger = {callback, user_data, level};
-  set_error_listener(log_error);
-  return UR_RESULT_SUCCESS;
+  return guarded([&] {
+    logger::set_enabled(includes_errors(level));
+    logger::set_sink(
+        [=](const char* message) { callback(UR_LOGGER_LEVEL_ERROR, message, user_data); });
+  });
 }
 
 extern "C" ur_result_t urAdapterSetLoggerCallbackLevel(ur_adapter_handle_t,
                                                        ur_logger_level_t level) {
-  if (level > UR_LOGGER_LEVEL_QUIET) return UR_RESULT_ERROR_INVALID_ENUMERATION;
-  const std::scoped_lock lock(logger_mutex);
-  logger.level = level;
-  return UR_RESULT_SUCCESS;
+  return guarded([&] { logger::set_enabled(includes_errors(level)); });
 }
 #endif
 

@@ -15,15 +15,11 @@ extern const ur_exp_peer_info_t peer_atomics_query;
 
 bool prefetches_to_host(ur_usm_migration_flags_t flags);
 
-// For the queries that not every release has in the same form, and for those that none has.
+// For the queries that not every release has in the same form. Any other is denied.
 void answer(ur_adapter_info_t query, const Reply& reply);
 void answer(ur_platform_info_t query, const Reply& reply);
 void answer(ur_context_info_t query, const Reply& reply);
 void answer(const Device& device, ur_device_info_t query, const Reply& reply);
-
-// Throws "unsupported" for a query that this release has, and "invalid" for any other.
-[[noreturn]] void decline(ur_usm_pool_info_t query);
-[[noreturn]] void decline(ur_kernel_info_t query);
 
 }  // namespace release
 }  // namespace understudy::adapters::ur_hip

@@ -5,6 +5,7 @@
 #include <cstring>
 
 #include "adapters/ur-hip/common/hip_platforms.hpp"
+#include "adapters/ur-hip/memory/pointers.hpp"
 
 namespace understudy::adapters::ur_hip {
 namespace {
@@ -18,20 +19,11 @@ constexpr std::size_t max_pitch = INT_MAX;
 std::byte* bytes(void* pointer) { return static_cast<std::byte*>(pointer); }
 const std::byte* bytes(const void* pointer) { return static_cast<const std::byte*>(pointer); }
 
-bool is_on_device(const void* pointer) {
-  hipPointerAttribute_t attributes{};
-  const hipError_t result = hipPointerGetAttributes(&attributes, pointer);
-  // How ROCm 5 and NVIDIA's platform answer for pageable memory. ROCm 6 leaves the pointers null.
-  if (result == hipErrorInvalidValue) return false;
-  check(result, "hipPointerGetAttributes");
-  return attributes.devicePointer != nullptr && attributes.hostPointer == nullptr;
-}
-
 // Given hipMemcpyDefault, the 2D copy of ROCm 5.7 adds an offset into pinned or managed memory
 // twice (ihipMemcpyParam3D in hip_memory.cpp).
 hipMemcpyKind direction(const void* destination, const void* source) {
-  const bool to_device = is_on_device(destination);
-  if (is_on_device(source)) return to_device ? hipMemcpyDeviceToDevice : hipMemcpyDeviceToHost;
+  const bool to_device = device_holding(destination).has_value();
+  if (device_holding(source)) return to_device ? hipMemcpyDeviceToDevice : hipMemcpyDeviceToHost;
   return to_device ? hipMemcpyHostToDevice : hipMemcpyHostToHost;
 }
 

@@ -1,9 +1,10 @@
 #include "adapters/ur-hip/common/errors.hpp"
 
-#include <atomic>
 #include <cstdio>
 #include <new>
 #include <utility>
+
+#include "adapters/ur-hip/common/logger.hpp"
 
 namespace understudy::adapters::ur_hip {
 namespace {
@@ -11,8 +12,6 @@ namespace {
 // Neither has a destructor: SYCL releases its objects after thread-local ones have run.
 thread_local LastError this_threads_error;
 thread_local LateErrors* innermost_late_errors;
-
-std::atomic<void (*)(const char*)> error_listener;
 
 ur_result_t to_result(hipError_t error) {
   switch (error) {
@@ -43,7 +42,7 @@ ur_result_t report(ur_result_t result, hipError_t hip_error, const char* what) n
     std::snprintf(last.message, sizeof last.message, "%s from %s", hipGetErrorName(hip_error),
                   what);
   }
-  if (const auto listener = error_listener.load()) listener(last.message);
+  logger::log_error(last.message);
   return result;
 }
 
@@ -58,8 +57,6 @@ void check_later(hipError_t result, const char* call) noexcept {
 }
 
 const LastError& last_error() { return this_threads_error; }
-
-void set_error_listener(void (*listener)(const char*)) { error_listener = listener; }
 
 ur_result_t report_current_exception() noexcept {
   try {

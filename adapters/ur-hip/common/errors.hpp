@@ -46,10 +46,8 @@ struct LastError {
 };
 const LastError& last_error();
 
-/// Gives every later failure's message to `listener`, on the thread that failed.
-void set_error_listener(void (*listener)(const char* message));
-
-/// Turns the exception being handled into a result, and records it as the thread's last error.
+/// Turns the exception being handled into a result, logs it and keeps it as the thread's last
+/// error.
 ur_result_t report_current_exception() noexcept;
 
 /// Collects what could not be thrown while it is the innermost one on its thread.
@@ -81,7 +79,7 @@ void carry_on_after(Step&& step) noexcept {
   }
 }
 
-/// Runs the body of an entry point. No exception leaves it, and no error is lost.
+/// Runs the body of an entry point. No exception leaves it, and a late error fails it too.
 template <class Body>
 ur_result_t guarded(Body&& body) noexcept {
   const LateErrors late_errors;

@@ -90,17 +90,6 @@ Ref<T> make(Arguments&&... arguments) {
   return Ref<T>(*new T(std::forward<Arguments>(arguments)...));
 }
 
-/// The structure of the given type in a pNext chain, or null.
-template <class T>
-const T* find_in_chain(const void* chain, ur_structure_type_t type) {
-  while (chain != nullptr) {
-    const auto* link = static_cast<const ur_base_desc_t*>(chain);
-    if (link->stype == type) return static_cast<const T*>(chain);
-    chain = link->pNext;
-  }
-  return nullptr;
-}
-
 }  // namespace understudy::adapters::ur_hip
 
 struct ur_adapter_handle_t_ : understudy::adapters::ur_hip::Dispatchable {};

@@ -1,8 +1,10 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <string>
 #include <type_traits>
+#include <vector>
 
 #include "adapters/ur-hip/common/errors.hpp"
 
@@ -37,6 +39,18 @@ class Reply {
   void* value_;
   std::size_t* size_bytes_;
 };
+
+/// Answers one of the calls that take a capacity, an optional array and an optional count.
+template <class Handle>
+void list_handles(const std::vector<Handle>& found, uint32_t capacity, Handle* handles,
+                  uint32_t* count) {
+  require(capacity != 0 || handles == nullptr, UR_RESULT_ERROR_INVALID_SIZE,
+          "the array has no entries");
+  if (handles != nullptr) {
+    std::copy_n(found.begin(), std::min<std::size_t>(capacity, found.size()), handles);
+  }
+  if (count != nullptr) *count = found.size();
+}
 
 [[noreturn]] void unknown_query();
 [[noreturn]] void unsupported_query();

@@ -6,6 +6,7 @@
 #include "adapters/ur-hip/common/hip_platforms.hpp"
 #include "adapters/ur-hip/common/ranges.hpp"
 #include "adapters/ur-hip/common/reply.hpp"
+#include "adapters/ur-hip/memory/pointers.hpp"
 #include "adapters/ur-hip/platform/platform.hpp"
 
 namespace understudy::adapters::ur_hip {
@@ -53,13 +54,16 @@ Ref<Buffer> make_sub_buffer(const Buffer& parent, ur_mem_flags_t flags,
   return make<Buffer>(parent.storage(), parent.origin() + region.origin, region.size, access);
 }
 
-Ref<Buffer> import_buffer(Context& context, void* memory, bool owned) {
-  hipPointerAttribute_t attributes{};
-  CHECK_HIP(hipPointerGetAttributes(&attributes, memory));
-  require(attributes.devicePointer != nullptr && attributes.hostPointer == nullptr,
-          UR_RESULT_ERROR_INVALID_MEM_OBJECT, "the native handle is not device memory");
-  const Device& owner = context.member(Platform::instance().device(attributes.device).handle());
+const Device& owner_of(const Context& context, const void* memory) {
+  const DeviceScope scope(context.first_device());
+  const std::optional<int> ordinal = device_holding(memory);
+  require(ordinal.has_value(), UR_RESULT_ERROR_INVALID_MEM_OBJECT,
+          "the native handle is not device memory");
+  return context.member(Platform::instance().device(*ordinal).handle());
+}
 
+Ref<Buffer> import_buffer(Context& context, void* memory, bool owned) {
+  const Device& owner = owner_of(context, memory);
   hipDeviceptr_t base{};
   std::size_t size_bytes = 0;
   {

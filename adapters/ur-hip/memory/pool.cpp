@@ -2,10 +2,11 @@
 
 #include <algorithm>
 
+#include "adapters/ur-hip/common/chains.hpp"
+#include "adapters/ur-hip/common/query_facts.hpp"
 #include "adapters/ur-hip/common/reply.hpp"
 #include "adapters/ur-hip/memory/block.hpp"
 #include "adapters/ur-hip/memory/provider.hpp"
-#include "adapters/ur-hip/ur_releases.hpp"
 
 namespace understudy::adapters::ur_hip {
 namespace {
@@ -33,7 +34,7 @@ void answer(const Pool& pool, ur_usm_pool_info_t query, const Reply& reply) {
     case UR_USM_POOL_INFO_CONTEXT:
       return reply.value<ur_context_handle_t>(pool.context().handle());
     default:
-      return release::decline(query);
+      decline(query);
   }
 }
 

@@ -9,7 +9,7 @@ Storage::Storage(Context& context, std::size_t size_bytes, ur_mem_flags_t flags,
     : context_(context), size_bytes_(size_bytes) {
   if ((flags & UR_MEM_FLAG_USE_HOST_POINTER) != 0) {
     // Replicas cache it. Registering it instead would clash with the application's registrations.
-    first_contents_ = host_address_ = static_cast<std::byte*>(host);
+    host_address_ = static_cast<std::byte*>(host);
     return;
   }
   lives_on_host_ = (flags & UR_MEM_FLAG_ALLOC_HOST_POINTER) != 0;
@@ -18,7 +18,7 @@ Storage::Storage(Context& context, std::size_t size_bytes, ur_mem_flags_t flags,
   // Which device will want the contents first is not known yet, so they wait in pinned memory.
   pinned_ = Block(UR_USM_TYPE_HOST, context.first_device(), size_bytes);
   if (host != nullptr) std::memcpy(pinned_.data(), host, size_bytes);
-  first_contents_ = host_address_ = pinned_.data();
+  host_address_ = pinned_.data();
 }
 
 Storage::Storage(Context& context, std::size_t size_bytes, const Device& owner, void* memory,
@@ -87,8 +87,8 @@ void Storage::migrate(int ordinal, Replica& replica, const Stream& stream) {
     CHECK_HIP(hipMemcpyPeerAsync(replica.address, ordinal, source->second.address, source->first,
                                  size_bytes_, stream.native()));
     last_migration_ = stream.mark();
-  } else if (first_contents_ != nullptr) {
-    CHECK_HIP(hipMemcpyAsync(replica.address, first_contents_, size_bytes_, hipMemcpyDefault,
+  } else if (host_address_ != nullptr) {
+    CHECK_HIP(hipMemcpyAsync(replica.address, host_address_, size_bytes_, hipMemcpyDefault,
                              stream.native()));
     last_migration_ = stream.mark();
   }

@@ -68,8 +68,7 @@ class Storage {
   std::size_t size_bytes_;
   bool lives_on_host_ = false;
   Block pinned_;
-  std::byte* host_address_ = nullptr;
-  const std::byte* first_contents_ = nullptr;  ///< What the first replica starts with.
+  std::byte* host_address_ = nullptr;  ///< Also holds what the first replica starts with.
 
   std::mutex mutex_;
   std::map<int, Replica> replicas_;

@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "adapters/ur-hip/common/hip_platforms.hpp"
+#include "adapters/ur-hip/common/reply.hpp"
 #include "adapters/ur-hip/platform/platform.hpp"
 
 namespace understudy::adapters::ur_hip {

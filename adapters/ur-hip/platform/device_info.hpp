@@ -15,6 +15,7 @@ inline constexpr ur_memory_scope_capability_flags_t memory_scopes =
     UR_MEMORY_SCOPE_CAPABILITY_FLAG_WORK_ITEM | UR_MEMORY_SCOPE_CAPABILITY_FLAG_SUB_GROUP |
     UR_MEMORY_SCOPE_CAPABILITY_FLAG_WORK_GROUP | UR_MEMORY_SCOPE_CAPABILITY_FLAG_DEVICE;
 
+/// HIP has no query for it. This is the figure of upstream's adapter.
 inline constexpr std::size_t max_parameter_bytes = 4000;
 
 /// Throws unsupported_query() where HIP does not know the memory's clock or bus width.

@@ -1,5 +1,6 @@
 #include "adapters/ur-hip/platform/platform.hpp"
 
+#include <algorithm>
 #include <array>
 #include <string_view>
 

@@ -1,9 +1,7 @@
 #pragma once
 
-#include <algorithm>
 #include <deque>
 #include <string>
-#include <vector>
 
 #include "adapters/ur-hip/platform/device.hpp"
 
@@ -30,17 +28,5 @@ ur_adapter_handle_t adapter_handle();
 void list_platforms(uint32_t capacity, ur_platform_handle_t* platforms, uint32_t* count);
 
 std::string runtime_version();
-
-/// Answers one of the calls that take a capacity, an optional array and an optional count.
-template <class Handle>
-void list_handles(const std::vector<Handle>& found, uint32_t capacity, Handle* handles,
-                  uint32_t* count) {
-  require(capacity != 0 || handles == nullptr, UR_RESULT_ERROR_INVALID_SIZE,
-          "the array has no entries");
-  if (handles != nullptr) {
-    std::copy_n(found.begin(), std::min<std::size_t>(capacity, found.size()), handles);
-  }
-  if (count != nullptr) *count = found.size();
-}
 
 }  // namespace understudy::adapters::ur_hip

@@ -16,9 +16,10 @@ constexpr std::size_t max_local_alignment = 128;
 }  // namespace
 
 void Arguments::set_value(std::size_t index, const void* value, std::size_t size_bytes) {
-  const std::size_t declared = signature_ && index < signature_->size() ? (*signature_)[index] : 0;
-  require(declared != 0 ? size_bytes == declared : size_bytes - 1 < max_parameter_bytes,
-          UR_RESULT_ERROR_INVALID_KERNEL_ARGUMENT_SIZE, "the argument has another size");
+  check_declared_size(index, {size_bytes});
+  require(declared_bytes(index) != 0 || (size_bytes != 0 && size_bytes <= max_parameter_bytes),
+          UR_RESULT_ERROR_INVALID_KERNEL_ARGUMENT_SIZE,
+          "the size is zero, or more than a kernel takes");
   const auto* bytes = static_cast<const std::byte*>(value);
   set(index, Value(bytes, bytes + size_bytes));
 }
@@ -30,6 +31,8 @@ void Arguments::set_pointer(std::size_t index, const void* pointer) {
 void Arguments::set_local(std::size_t index, std::size_t size_bytes) {
   require(size_bytes <= UINT32_MAX, UR_RESULT_ERROR_INVALID_KERNEL_ARGUMENT_SIZE,
           "no device has that much local memory");
+  // A pointer to local memory has 32 bits on AMD devices, and 64 on NVIDIA's.
+  check_declared_size(index, {sizeof(std::uint32_t), sizeof(std::uint64_t)});
   set(index, Local{size_bytes});
 }
 
@@ -37,6 +40,7 @@ void Arguments::set_buffer(std::size_t index, ur_mem_handle_t handle, ur_mem_fla
   require((access & UR_MEM_FLAGS_MASK) == 0, UR_RESULT_ERROR_INVALID_ENUMERATION,
           "there is no such memory flag");
   if (handle == nullptr) return set_pointer(index, nullptr);
+  check_declared_size(index, {sizeof(void*)});
   const Buffer& buffer = Buffer::of(handle);
   const bool only_reads =
       access == UR_MEM_FLAG_READ_ONLY || buffer.kernel_access() == UR_MEM_FLAG_READ_ONLY;
@@ -61,6 +65,18 @@ Arguments::LocalLayout Arguments::local_layout() const {
     layout.size_bytes = offset + local->size_bytes;
   }
   return layout;
+}
+
+std::size_t Arguments::declared_bytes(std::size_t index) const {
+  return signature_ && index < signature_->size() ? (*signature_)[index] : 0;
+}
+
+// HIP reads as many bytes as the kernel declares, whatever it is given.
+void Arguments::check_declared_size(std::size_t index,
+                                    std::initializer_list<std::size_t> accepted_bytes) const {
+  const std::size_t declared = declared_bytes(index);
+  require(declared == 0 || std::ranges::count(accepted_bytes, declared) != 0,
+          UR_RESULT_ERROR_INVALID_KERNEL_ARGUMENT_SIZE, "the kernel's argument has another size");
 }
 
 void Arguments::set(std::size_t index, Argument argument) {

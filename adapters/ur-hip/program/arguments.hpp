@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <initializer_list>
 #include <map>
 #include <memory>
 #include <optional>
@@ -48,6 +49,10 @@ class Arguments {
   [[nodiscard]] LocalLayout local_layout() const;
 
  private:
+  /// Zero where the binary does not say.
+  [[nodiscard]] std::size_t declared_bytes(std::size_t index) const;
+  void check_declared_size(std::size_t index,
+                           std::initializer_list<std::size_t> accepted_bytes) const;
   void set(std::size_t index, Argument argument);
 
   std::optional<Signature> signature_;

@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "adapters/ur-hip/common/hip_platforms.hpp"
+#include "adapters/ur-hip/common/query_facts.hpp"
 #include "adapters/ur-hip/common/reply.hpp"
-#include "adapters/ur-hip/ur_releases.hpp"
 
 namespace understudy::adapters::ur_hip {
 namespace {
@@ -49,7 +49,7 @@ void answer(const Kernel& kernel, ur_kernel_info_t query, const Reply& reply) {
       return reply.value<uint32_t>(
           kernel.functions().front().attribute(HIP_FUNC_ATTRIBUTE_NUM_REGS));
     default:
-      return release::decline(query);
+      decline(query);
   }
 }
 

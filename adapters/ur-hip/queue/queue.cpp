@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "adapters/ur-hip/common/chains.hpp"
 #include "adapters/ur-hip/common/hip_platforms.hpp"
 #include "adapters/ur-hip/common/reply.hpp"
 #include "adapters/ur-hip/platform/platform.hpp"

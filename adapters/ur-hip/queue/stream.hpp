@@ -35,7 +35,7 @@ using MarkerPtr = std::shared_ptr<Marker>;
 
 enum class Timed : bool { no, yes };
 
-/// A HIP stream. Its device must be current for all but destroying it.
+/// A HIP stream. Its device must be current, except to finish or destroy one that is not null.
 class Stream {
  public:
   Stream(unsigned flags, int priority);

@@ -34,10 +34,10 @@ class Binaries : public InLoader {
     return result;
   }
 
-  void create_scale_kernel() {
+  void create_kernel(const char* name) {
     ASSERT_OK(create_program(bundle()));
     ASSERT_OK(urProgramBuild(context, program, nullptr));
-    ASSERT_OK(urKernelCreate(program, "scale", &kernel));
+    ASSERT_OK(urKernelCreate(program, name, &kernel));
     release_later(urKernelRelease, kernel);
   }
 
@@ -82,7 +82,7 @@ TEST_F(Binaries, OneThatIsCutShortNeverReachesHip) {
 }
 
 TEST_F(Binaries, ArgumentsAreHeldToTheKernelsSignature) {
-  ASSERT_NO_FATAL_FAILURE(create_scale_kernel());
+  ASSERT_NO_FATAL_FAILURE(create_kernel("scale"));
   const double value = 0;
   EXPECT_EQ(urKernelSetArgValue(kernel, 2, 4, nullptr, &value),
             UR_RESULT_ERROR_INVALID_KERNEL_ARGUMENT_INDEX);
@@ -94,8 +94,22 @@ TEST_F(Binaries, ArgumentsAreHeldToTheKernelsSignature) {
   EXPECT_OK(launch_at(0));
 }
 
+TEST_F(Binaries, BuffersAndLocalMemoryAreHeldToTheSignatureToo) {
+  ASSERT_NO_FATAL_FAILURE(create_kernel("scale_with_offset"));
+  ur_mem_handle_t buffer = make_buffer(64);
+  EXPECT_OK(urKernelSetArgMemObj(kernel, 0, nullptr, buffer));
+  for (const uint32_t no_pointer : {1, 2}) {
+    EXPECT_EQ(urKernelSetArgMemObj(kernel, no_pointer, nullptr, buffer),
+              UR_RESULT_ERROR_INVALID_KERNEL_ARGUMENT_SIZE);
+  }
+  EXPECT_OK(urKernelSetArgLocal(kernel, 0, 16, nullptr));
+  EXPECT_OK(urKernelSetArgLocal(kernel, 1, 16, nullptr));
+  EXPECT_EQ(urKernelSetArgLocal(kernel, 2, 16, nullptr),
+            UR_RESULT_ERROR_INVALID_KERNEL_ARGUMENT_SIZE);
+}
+
 TEST_F(Binaries, AGlobalOffsetGoesToTheKernelsTwin) {
-  ASSERT_NO_FATAL_FAILURE(create_scale_kernel());
+  ASSERT_NO_FATAL_FAILURE(create_kernel("scale"));
   std::array<std::uint32_t, 3> seen{};
   controls::simulator()->set_kernel_body("scale_with_offset", [&](KernelLaunch& launch) {
     seen = launch.argument<std::array<std::uint32_t, 3>>(2);

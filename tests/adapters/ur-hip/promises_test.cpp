@@ -43,6 +43,8 @@ TEST_F(Promises, TheLoggerIsToldWhyACallFailed) {
   ASSERT_OK(urAdapterSetLoggerCallbackLevel(adapter, UR_LOGGER_LEVEL_QUIET));
   EXPECT_EQ(urUSMFree(context, &log), UR_RESULT_ERROR_INVALID_MEM_OBJECT);
   EXPECT_EQ(log, "");
+  EXPECT_EQ(urAdapterSetLoggerCallbackLevel(adapter, UR_LOGGER_LEVEL_FORCE_UINT32),
+            UR_RESULT_ERROR_INVALID_ENUMERATION);
 }
 
 TEST_F(Promises, ACallThatFailsAtItsVeryEndHandsNothingOver) {
@@ -88,6 +90,18 @@ TEST_F(Promises, AQueueTakesABufferOfAnotherContextOnItsDevice) {
   EXPECT_EQ(found, 'x');
   EXPECT_EQ(urEnqueueMemBufferRead(queues[1], buffer, true, 0, 1, &found, 0, nullptr, nullptr),
             UR_RESULT_ERROR_INVALID_CONTEXT);
+}
+
+TEST_F(Promises, PageableMemoryIsNoNativeBufferOnAnyRelease) {
+  char pageable = 0;
+  const auto import = [&] {
+    ur_mem_handle_t buffer = nullptr;
+    return urMemBufferCreateWithNativeHandle(reinterpret_cast<ur_native_handle_t>(&pageable),
+                                             context, nullptr, &buffer);
+  };
+  EXPECT_EQ(import(), UR_RESULT_ERROR_INVALID_MEM_OBJECT);
+  const auto as_in_rocm_5 = fail<"hipPointerGetAttributes">(hipErrorInvalidValue);
+  EXPECT_EQ(import(), UR_RESULT_ERROR_INVALID_MEM_OBJECT);
 }
 
 TEST_F(Promises, ACallbackComesUnaskedAndMayReleaseItsEvent) {
