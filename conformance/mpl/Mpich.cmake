@@ -12,6 +12,12 @@ file(STRINGS ${mpl_build}/include/mplconfig.h has_hip REGEX "^#define MPL_HAVE_H
 if(NOT has_hip)
   message(FATAL_ERROR "The MPICH in ${mpich_root} was configured without HIP; use --with-hip.")
 endif()
+# ROCm 6 renumbered the memory types, so under the other ABI every pointer query would be wrong.
+file(STRINGS ${mpl_build}/include/mplconfig.h built_on_5 REGEX "^#define MPL_HIP_USE_MEMORYTYPE")
+if((built_on_5 AND NOT UNDERSTUDY_HIP_ABI EQUAL 5) OR (NOT built_on_5 AND UNDERSTUDY_HIP_ABI EQUAL 5))
+  message(FATAL_ERROR "The MPICH in ${mpich_root} was not built with the headers of HIP "
+                      "${UNDERSTUDY_HIP_ABI}. Set HIP_ROOT to the ROCm that it was built with.")
+endif()
 message(STATUS "The mpl suite tests ${mpl_build}")
 
 # A library of its own, because a sweep tells the subject's HIP calls from a case's by their module.
