@@ -1,4 +1,5 @@
-set(hip_api_sources devices_test.cpp modules_test.cpp)
+set(hip_api_sources contexts_test.cpp devices_test.cpp launches_test.cpp modules_test.cpp
+    peers_test.cpp settings_test.cpp)
 set(code_object_sources code_object_test.cpp)
 
 # Real compiler output, for the reader and as a whole program.
@@ -39,7 +40,7 @@ foreach(abi IN LISTS UNDERSTUDY_HIP_ABIS)
     set(program_sources program_test.cpp ${images}/program${abi}.o)
   endif()
   understudy_test(hip${abi}_api SOURCES ${hip_api_sources} ${program_sources}
-                  LINK hip${abi}_mock hip${abi}_bindings code_object)
+                  LINK hip${abi}_mock simulator${abi}_fixture)
   target_compile_options(hip${abi}_api_test PRIVATE -Wno-deprecated-declarations)
 
   understudy_python_test(hip${abi}_api.exports test_exports.py LABELS uninstrumented
@@ -82,6 +83,8 @@ endif()
 
 if(UNDERSTUDY_HIP_ABI EQUAL 6)
   understudy_python_test(hip_api.rocm7 test_rocm7.py LABELS uninstrumented
-                         ENVIRONMENT CMAKE=${CMAKE_COMMAND} HIP6_INCLUDE=${UNDERSTUDY_HIP6_INCLUDE}
+                         ENVIRONMENT PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/package
+                                     CMAKE=${CMAKE_COMMAND} CTEST=${CMAKE_CTEST_COMMAND}
+                                     HIP6_INCLUDE=${UNDERSTUDY_HIP6_INCLUDE}
                                      AMD_LIBRARY=${UNDERSTUDY_HIP6_LIBRARY})
 endif()

@@ -13,21 +13,12 @@ namespace {
 
 using ::testing::ElementsAre;
 using Devices = Simulated;
-using Peers = Simulated;
-using Settings = Simulated;
-using Contexts = Simulated;
 
 /// The error, negated, where the query fails.
 int attribute(hipDeviceAttribute_t which, int device = 0) {
   int value = 0;
   const hipError_t error = hipDeviceGetAttribute(&value, which, device);
   return error == hipSuccess ? value : -error;
-}
-
-int current_device() {
-  int device = -1;
-  EXPECT_EQ(hipGetDevice(&device), hipSuccess);
-  return device;
 }
 
 TEST_F(Devices, EveryBuiltInMachineReportsWhatItsFileSays) {
@@ -197,134 +188,5 @@ TEST_F(Devices, AnEntryPointIsFoundForTheCallersVersion) {
   EXPECT_EQ(status, HIP_GET_PROC_ADDRESS_SYMBOL_NOT_FOUND);
 }
 #endif
-
-TEST_F(Peers, AccessIsEnabledInOneDirectionForAllThreads) {
-  EXPECT_EQ(hipDeviceEnablePeerAccess(1, 1), hipErrorInvalidValue);
-  EXPECT_EQ(hipDeviceEnablePeerAccess(0, 0), hipErrorInvalidDevice);
-  EXPECT_EQ(hipDeviceEnablePeerAccess(2, 0), hipErrorInvalidDevice);
-  std::thread([] { EXPECT_EQ(hipDeviceEnablePeerAccess(1, 0), hipSuccess); }).join();
-  EXPECT_EQ(hipDeviceEnablePeerAccess(1, 0), hipErrorPeerAccessAlreadyEnabled);
-  ASSERT_OK(hipSetDevice(1));
-  EXPECT_EQ(hipDeviceDisablePeerAccess(0), hipErrorPeerAccessNotEnabled);
-  ASSERT_OK(hipSetDevice(0));
-  EXPECT_EQ(hipDeviceDisablePeerAccess(1), hipSuccess);
-  EXPECT_EQ(hipDeviceDisablePeerAccess(1), hipErrorPeerAccessNotEnabled);
-}
-
-TEST_F(Peers, QueriesFollowTheLinksDirection) {
-  start("one-way-peer");
-  const auto answers = [](int from, int to) {
-    std::vector<int> values(4, -9);
-    EXPECT_EQ(hipDeviceCanAccessPeer(values.data(), from, to), hipSuccess);
-    EXPECT_EQ(hipDeviceGetP2PAttribute(&values[1], hipDevP2PAttrAccessSupported, from, to),
-              hipSuccess);
-    EXPECT_EQ(hipDeviceGetP2PAttribute(&values[2], hipDevP2PAttrPerformanceRank, from, to),
-              hipSuccess);
-    EXPECT_EQ(hipDeviceGetP2PAttribute(&values[3], hipDevP2PAttrNativeAtomicSupported, from, to),
-              hipSuccess);
-    return values;
-  };
-  EXPECT_THAT(answers(0, 1), ElementsAre(1, 1, 2, 0));
-  EXPECT_THAT(answers(1, 0), ElementsAre(0, 0, -1, 1));
-  ASSERT_OK(hipSetDevice(1));
-  EXPECT_EQ(hipDeviceEnablePeerAccess(0, 0), hipErrorInvalidDevice);
-}
-
-TEST_F(Peers, EqualOrdinalsAreAnsweredEvenOutOfRange) {
-  int answer = 1;
-  ASSERT_OK(hipDeviceCanAccessPeer(&answer, 9, 9));
-  EXPECT_EQ(answer, 0);
-  EXPECT_EQ(hipDeviceCanAccessPeer(&answer, 0, 9), hipErrorInvalidDevice);
-  EXPECT_EQ(hipDeviceGetP2PAttribute(&answer, hipDevP2PAttrAccessSupported, 0, 0),
-            hipErrorInvalidDevice);
-}
-
-TEST_F(Peers, HopsComeFromTheTopology) {
-  start("mi250x-node");
-  uint32_t type = 0;
-  uint32_t hops = 0;
-  ASSERT_OK(hipExtGetLinkTypeAndHopCount(0, 7, &type, &hops));
-  EXPECT_EQ(type, 4U);
-  EXPECT_EQ(hops, 2U);
-  EXPECT_EQ(hipExtGetLinkTypeAndHopCount(-1, 0, &type, &hops), hipErrorInvalidValue);
-  EXPECT_EQ(hipExtGetLinkTypeAndHopCount(8, 0, &type, &hops), hipErrorInvalidDevice);
-}
-
-TEST_F(Settings, FlagsAreKeptForEachDeviceUntilItIsReset) {
-  const auto flags = [] {
-    unsigned value = 99;
-    EXPECT_EQ(hipGetDeviceFlags(&value), hipSuccess);
-    return static_cast<int>(value);
-  };
-  EXPECT_EQ(hipSetDeviceFlags(hipDeviceScheduleSpin | hipDeviceScheduleYield),
-            hipErrorInvalidValue);
-  EXPECT_EQ(hipSetDeviceFlags(0x100), hipErrorInvalidValue);
-  ASSERT_OK(hipSetDeviceFlags(hipDeviceScheduleYield | hipDeviceMapHost));
-  ASSERT_OK(hipSetDevice(1));
-  EXPECT_EQ(flags(), hipDeviceScheduleSpin);
-  ASSERT_OK(hipSetDevice(0));
-  EXPECT_EQ(flags(), hipDeviceScheduleYield);
-  ASSERT_OK(hipDeviceReset());
-  EXPECT_EQ(flags(), hipDeviceScheduleSpin);
-}
-
-TEST_F(Settings, AResetFreesTheDevicesMemory) {
-  start("tiny-memory");
-  void* memory = nullptr;
-  ASSERT_OK(hipMalloc(&memory, 48 << 20));
-  ASSERT_OK(hipDeviceReset());
-  EXPECT_EQ(hipMalloc(&memory, 48 << 20), hipSuccess);
-}
-
-TEST_F(Settings, OnlyALimitAboveTheKnownOnesIsAnInvalidValue) {
-  size_t value = 0;
-  EXPECT_EQ(hipDeviceGetLimit(&value, hipLimitPrintfFifoSize), hipErrorUnsupportedLimit);
-  EXPECT_EQ(hipDeviceGetLimit(&value, static_cast<hipLimit_t>(-1)), hipErrorUnsupportedLimit);
-  EXPECT_EQ(hipDeviceGetLimit(&value, static_cast<hipLimit_t>(3)), hipErrorInvalidValue);
-}
-
-TEST_F(Settings, TheHeapLimitReadsBackOnlyInLaterReleases) {
-  size_t value = 0;
-#ifdef UNDERSTUDY_HIP_HAS_hipDeviceSetLimit
-  EXPECT_EQ(hipDeviceSetLimit(hipLimitStackSize, 128 << 10), hipErrorInvalidValue);
-  ASSERT_OK(hipDeviceSetLimit(hipLimitMallocHeapSize, 8 << 21));
-  ASSERT_OK(hipDeviceGetLimit(&value, hipLimitMallocHeapSize));
-  EXPECT_EQ(value, 8U << 21);
-#endif
-  start("tiny-memory", {6, 2});
-  ASSERT_OK(hipDeviceGetLimit(&value, hipLimitMallocHeapSize));
-  EXPECT_EQ(value, 64U << 20);
-}
-
-TEST_F(Contexts, OnlyPushingOrSettingOneChangesTheDevice) {
-  hipCtx_t created = nullptr;
-  hipCtx_t other = nullptr;
-  ASSERT_OK(hipCtxCreate(&created, 0, 1));
-  EXPECT_EQ(current_device(), 0);
-  ASSERT_OK(hipCtxPushCurrent(created));
-  EXPECT_EQ(current_device(), 1);
-  ASSERT_OK(hipDevicePrimaryCtxRetain(&other, 1));
-  EXPECT_EQ(other, created);
-  std::thread([] { EXPECT_EQ(hipCtxPopCurrent(nullptr), hipErrorInvalidContext); }).join();
-  ASSERT_OK(hipCtxPopCurrent(&other));
-  EXPECT_EQ(current_device(), 1);
-  ASSERT_OK(hipCtxDestroy(created));
-  EXPECT_EQ(hipCtxPopCurrent(&other), hipErrorInvalidContext);
-}
-
-TEST_F(Contexts, APrimaryOneIsActiveOnceItsDeviceHasAStream) {
-  hipStream_t stream = nullptr;
-  int active = -1;
-  ASSERT_OK(hipStreamCreate(&stream));
-  ASSERT_OK(hipDevicePrimaryCtxGetState(0, nullptr, &active));
-  EXPECT_EQ(active, 1);
-  ASSERT_OK(hipDevicePrimaryCtxGetState(1, nullptr, &active));
-  EXPECT_EQ(active, 0);
-  EXPECT_EQ(hipDevicePrimaryCtxSetFlags(0, 0), hipErrorContextAlreadyInUse);
-}
-
-TEST_F(Contexts, WhatRocmItselfLacksIsNoFinding) {
-  EXPECT_EQ(hipCtxSynchronize(), hipErrorNotSupported);
-}
 
 }  // namespace

@@ -1,71 +1,16 @@
 #include <sys/mman.h>
 
 #include <cstring>
-#include <understudy/detail/hook_core.hpp>
 
-#include "harness/code_object/writer.hpp"
 #include "tests/harness/scratch_folder.hpp"
-#include "tests/hip_api/simulated.hpp"
-
-// Its header also brings in device code.
-hipError_t hipExtModuleLaunchKernel(hipFunction_t, uint32_t, uint32_t, uint32_t, uint32_t, uint32_t,
-                                    uint32_t, size_t, hipStream_t, void**, void**, hipEvent_t,
-                                    hipEvent_t, uint32_t);
+#include "tests/hip_api/loaded_module.hpp"
 
 namespace {
 
 namespace code_object = understudy::code_object;
 using ::testing::ElementsAre;
-using ::testing::HasSubstr;
 using ::testing::IsEmpty;
-using understudy::KernelLaunch;
-
-std::vector<std::byte> image_for(const std::string& target) {
-  return code_object::write_elf({.target = target,
-                                 .kernels = {{.name = "store",
-                                              .arguments = code_object::packed_arguments({8, 4}),
-                                              .max_block_threads = 512,
-                                              .shared_bytes = 1024,
-                                              .vector_registers = 128,
-                                              .needs_whole_blocks = true}},
-                                 .globals = {{"seed", 4, {std::byte{42}}}}});
-}
-
-/// `store(int* target, int value)` is loaded on device 0, with a body that does what it says.
-class Modules : public Simulated {
- protected:
-  void SetUp() override { load_under({6, 3}); }
-
-  void load_under(understudy::RocmVersion rocm) {
-    start("pair", rocm);
-    ASSERT_OK(hipModuleLoadData(&module_, image_for("gfx90a").data()));
-    ASSERT_OK(hipModuleGetFunction(&store_, module_, "store"));
-    ASSERT_OK(hipMalloc(&target_, sizeof(int)));
-    simulator().set_kernel_body("store", [](KernelLaunch& launch) {
-      for (int& each : launch.write(launch.argument<int*>(0), 1)) each = launch.argument<int>(1);
-    });
-  }
-
-  hipError_t launch(dim3 grid = 1, dim3 block = 1, unsigned shared_bytes = 0,
-                    hipStream_t stream = nullptr) {
-    return hipModuleLaunchKernel(store_, grid.x, grid.y, grid.z, block.x, block.y, block.z,
-                                 shared_bytes, stream, parameters_, nullptr);
-  }
-
-  static int read(const void* device_pointer) {
-    int value = -1;
-    EXPECT_EQ(hipMemcpy(&value, device_pointer, sizeof value, hipMemcpyDeviceToHost), hipSuccess);
-    return value;
-  }
-
-  hipModule_t module_ = nullptr;
-  hipFunction_t store_ = nullptr;
-  int* target_ = nullptr;
-  int value_ = 7;
-  void* parameters_[2] = {&target_, &value_};
-};
-
-using Launches = Modules;
+using Modules = LoadedModule;
 
 TEST_F(Modules, CodeForAnotherGpuIsRefused) {
   hipModule_t other = nullptr;
@@ -187,106 +132,6 @@ TEST_F(Modules, OccupancyIsLimitedByRegistersAndSharedMemory) {
   ASSERT_OK(hipModuleOccupancyMaxPotentialBlockSize(&grid, &block, store_, 0, 256));
   EXPECT_EQ(block, 256);
   EXPECT_EQ(grid, 104 * 4);
-}
-
-TEST_F(Launches, ABodySeesTheLaunchAsItWasMade) {
-  std::vector<unsigned> seen;
-  simulator().set_kernel_body("store", [&](KernelLaunch& launch) {
-    seen = {launch.grid_blocks()[1], launch.block_threads()[2],
-            static_cast<unsigned>(launch.shared_bytes()), launch.argument<unsigned>(1)};
-  });
-  simulator().hold_stream(nullptr);
-  ASSERT_OK(launch({1, 2, 3}, {4, 5, 6}, 96));
-  value_ = 8;
-  EXPECT_THAT(seen, IsEmpty());
-  simulator().release_stream(nullptr);
-  ASSERT_OK(hipDeviceSynchronize());
-  EXPECT_THAT(seen, ElementsAre(2, 6, 96, 7));
-}
-
-TEST_F(Launches, ArgumentsMayComeInOneBuffer) {
-  struct {
-    int* target;
-    int value;
-  } buffer{target_, 9};
-  size_t size_bytes = sizeof buffer;
-  void* extra[] = {HIP_LAUNCH_PARAM_BUFFER_POINTER, &buffer, HIP_LAUNCH_PARAM_BUFFER_SIZE,
-                   &size_bytes, HIP_LAUNCH_PARAM_END};
-  const auto launch_with = [&](void** parameters, void** packed) {
-    return hipModuleLaunchKernel(store_, 1, 1, 1, 1, 1, 1, 0, nullptr, parameters, packed);
-  };
-  ASSERT_OK(launch_with(nullptr, extra));
-  EXPECT_EQ(read(target_), 9);
-  EXPECT_EQ(launch_with(parameters_, extra), hipErrorInvalidValue);
-  EXPECT_EQ(launch_with(nullptr, nullptr), hipErrorInvalidValue);
-  EXPECT_EQ(launch_with(nullptr, extra + 2), hipErrorInvalidValue);
-}
-
-TEST_F(Launches, EachReleaseRefusesInItsOwnWords) {
-  const auto answers = [&](understudy::RocmVersion rocm) {
-    load_under(rocm);
-    return std::vector{launch(0),      launch(1, 1025),     launch({1, 1U << 22}),
-                       launch(1, 513), launch(1U << 30, 4), launch(1, 1, 65 << 10)};
-  };
-  const auto value = hipErrorInvalidValue;
-  const auto shape = hipErrorInvalidConfiguration;
-  const auto bound = hipErrorLaunchFailure;
-  EXPECT_THAT(answers({5, 7}), ElementsAre(value, value, hipSuccess, bound, shape, value));
-  EXPECT_THAT(answers({6, 2}), ElementsAre(shape, value, value, bound, shape, value));
-  EXPECT_THAT(answers({7, 0}), ElementsAre(value, shape, value, bound, shape, value));
-}
-
-TEST_F(Launches, TheStreamDecidesTheDevice) {
-  hipStream_t stream = nullptr;
-  ASSERT_OK(hipStreamCreate(&stream));
-  ASSERT_OK(hipSetDevice(1));
-  ASSERT_OK(launch(1, 1, 0, stream));
-  ASSERT_OK(hipStreamSynchronize(stream));
-  EXPECT_EQ(read(target_), 7);
-  ASSERT_OK(hipStreamDestroy(stream));
-  EXPECT_EQ(launch(1, 1, 0, stream), hipErrorInvalidValue);
-  EXPECT_THAT(take_rules(), ElementsAre("use-after-free"));
-}
-
-TEST_F(Launches, APeersMemoryNeedsAccessEnabled) {
-  ASSERT_OK(hipSetDevice(1));
-  ASSERT_OK(hipMalloc(&target_, sizeof(int)));
-  ASSERT_OK(hipSetDevice(0));
-  ASSERT_OK(launch());
-  ASSERT_OK(hipDeviceSynchronize());
-  EXPECT_THAT(take_rules(), ElementsAre("no-peer-access"));
-  ASSERT_OK(hipDeviceEnablePeerAccess(1, 0));
-  ASSERT_OK(launch());
-  ASSERT_OK(hipDeviceSynchronize());
-  EXPECT_EQ(read(target_), 7);
-}
-
-TEST_F(Launches, TheExtendedCallCountsThreadsAndTimesTheKernel) {
-  hipEvent_t begin = nullptr;
-  hipEvent_t end = nullptr;
-  ASSERT_OK(hipEventCreate(&begin));
-  ASSERT_OK(hipEventCreate(&end));
-  const auto launch_threads = [&](unsigned threads) {
-    return hipExtModuleLaunchKernel(store_, threads, 1, 1, 64, 1, 1, 0, nullptr, parameters_,
-                                    nullptr, begin, end, 0);
-  };
-  EXPECT_EQ(launch_threads(100), hipErrorInvalidValue);
-  ASSERT_OK(launch_threads(128));
-  float elapsed_ms = 0;
-  ASSERT_OK(hipEventSynchronize(end));
-  ASSERT_OK(hipEventElapsedTime(&elapsed_ms, begin, end));
-  EXPECT_GT(elapsed_ms, 0);
-}
-
-TEST_F(Launches, ABodyThatThrowsFailsTheTest) {
-  static std::string failure;
-  const auto earlier =
-      understudy::set_failure_reporter([](std::string_view why) { failure = why; });
-  simulator().set_kernel_body("store", [](KernelLaunch& launch) { (void)launch.argument<int>(2); });
-  EXPECT_EQ(launch(), hipSuccess);
-  EXPECT_EQ(hipDeviceSynchronize(), hipSuccess);
-  understudy::set_failure_reporter(earlier);
-  EXPECT_THAT(failure, HasSubstr("kernel store threw: there is no argument 2"));
 }
 
 }  // namespace

@@ -33,8 +33,8 @@ def use_rocrand(destroy):
 
 
 class Rocrand(unittest.TestCase):
-    def run_client(self, mode, machine="pair"):
-        return understudy("run", "--machine", machine, "--", sys.executable, "-B", __file__, mode)
+    def run_client(self, mode):
+        return understudy("run", "--", sys.executable, "-B", __file__, mode)
 
     def test_a_generator_is_created_used_and_destroyed(self):
         done = self.run_client("--tidy")

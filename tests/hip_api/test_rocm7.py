@@ -12,14 +12,13 @@ import os
 import re
 import shlex
 import shutil
-import subprocess
 import sys
 import unittest
 from pathlib import Path
 
+from stranger import CMAKE, ROOT, run
 from test_exports import exports_of, soname_of
 
-ROOT = Path(__file__).resolve().parents[2]
 NEW_FUNCTION = "hipMemGetHandleForAddressRange"
 CHANGES = {
     "hip_version.h": {r"(HIP_VERSION_MAJOR) 6": r"\1 7", r"(HIP_VERSION_MINOR) \d+": r"\1 0"},
@@ -42,12 +41,6 @@ print(value.value // 10**5)
 hip.hipSetDevice(99), hip.hipSetDevice(0)
 print(hip.hipGetLastError(), hip.hipCtxGetApiVersion(None, None), hip.{NEW_FUNCTION}(None))
 """
-
-
-def run(*command, status=0, cwd=None):
-    done = subprocess.run(command, capture_output=True, text=True, check=False, cwd=cwd)
-    assert done.returncode == status, done.stdout + done.stderr
-    return done.stdout + done.stderr
 
 
 def write_headers(folder):
@@ -87,10 +80,10 @@ class StandIn(unittest.TestCase):
         write_library(cls.library)
         options = [f"-DHIP_ROOT={hip_root}", "-DUNDERSTUDY_TESTS=OFF", "-DUNDERSTUDY_WERROR=ON"]
         options.append("-DCMAKE_EXPORT_COMPILE_COMMANDS=ON")
-        cls.configured = run(os.environ["CMAKE"], "-GNinja", "-S", ROOT, "-B", cls.build, *options)
+        cls.configured = run(CMAKE, "-GNinja", "-S", ROOT, "-B", cls.build, *options)
 
     def test_configuring_says_that_it_is_untried(self):
-        self.assertIn("ABI 7 is untried", self.configured)
+        self.assertIn("ABI 7 is untried", self.configured.stderr)
 
     def test_the_simulators_sources_compile(self):
         run("ninja", "-C", self.build, "hip7_generated")
@@ -108,11 +101,11 @@ class StandIn(unittest.TestCase):
         self.assertEqual(exports_of(simulator), exports_of(self.library))
 
         understudy = self.build / "bin/understudy"
-        self.assertIn("(ABI 7, untried)", run(understudy, "--version"))
-        output = run(understudy, "run", "--", sys.executable, "-c", CLIENT, status=1)
-        self.assertTrue(output.startswith("700\n101 801 801\n"), output)
-        self.assertIn(f"does not model {NEW_FUNCTION}", output)
-        self.assertIn("ABI 7 is untried", output)
+        self.assertIn("(ABI 7, untried)", run(understudy, "--version").stdout)
+        done = run(understudy, "run", "--", sys.executable, "-c", CLIENT, status=1)
+        self.assertEqual(done.stdout, "700\n101 801 801\n")
+        self.assertIn(f"does not model {NEW_FUNCTION}", done.stderr)
+        self.assertIn("ABI 7 is untried", done.stderr)
 
 
 if __name__ == "__main__":

@@ -24,7 +24,29 @@ if(UNDERSTUDY_HIP_ABI LESS 6)
   return()
 endif()
 
-set(sources ipc_test.cpp memory_test.cpp race_test.cpp rules_test.cpp streams_test.cpp)
+set(sources
+  last_error_test.cpp
+  memory/advice_test.cpp
+  memory/allocation_test.cpp
+  memory/copies_test.cpp
+  memory/fills_test.cpp
+  memory/ipc_test.cpp
+  memory/pointers_test.cpp
+  memory/pools_test.cpp
+  rules/bad_free_test.cpp
+  rules/deadlock_test.cpp
+  rules/host_access_test.cpp
+  rules/leak_test.cpp
+  rules/no_peer_access_test.cpp
+  rules/out_of_bounds_test.cpp
+  rules/race_test.cpp
+  rules/unmodelled_test.cpp
+  rules/use_after_free_test.cpp
+  rules/wrong_device_test.cpp
+  streams/events_test.cpp
+  streams/host_waits_test.cpp
+  streams/streams_test.cpp
+)
 set(libraries simulator${UNDERSTUDY_HIP_ABI}_fixture Understudy::hip_mock)
 if(rapidcheck_FOUND)
   understudy_test(simulator_property SOURCES property_test.cpp LINK ${libraries} rapidcheck)

@@ -45,6 +45,12 @@ void write(void* pointer, const Bytes& bytes) {
   EXPECT_OK(hipMemcpy(pointer, bytes.data(), bytes.size(), hipMemcpyDefault));
 }
 
+hipPointerAttribute_t attributes_of(const void* pointer) {
+  hipPointerAttribute_t attributes{};
+  EXPECT_OK(hipPointerGetAttributes(&attributes, pointer));
+  return attributes;
+}
+
 int count_not_ready(const std::function<hipError_t()>& query) {
   int count = 0;
   hipError_t answer = query();
@@ -119,6 +125,11 @@ hipEvent_t OnMachine::record(hipStream_t on) {
   hipEvent_t handle = event();
   EXPECT_OK(hipEventRecord(handle, on));
   return handle;
+}
+
+hipEvent_t OnMachine::work_on(hipStream_t on, std::size_t size_bytes) {
+  EXPECT_OK(hipMemsetAsync(buffer(size_bytes), 1, size_bytes, on));
+  return record(on);
 }
 
 void OnMachine::launch(hipStream_t on, understudy::KernelBody body) {

@@ -16,6 +16,8 @@ inline void PrintTo(hipError_t error, std::ostream* out) { *out << hipGetErrorNa
 
 #define EXPECT_OK(call) EXPECT_EQ(call, hipSuccess)
 
+inline constexpr std::size_t mebibyte = 1 << 20;
+
 using Bytes = std::vector<std::uint8_t>;
 using Rules = std::vector<std::string>;
 
@@ -27,6 +29,8 @@ understudy::Finding take_finding();
 /// By a blocking copy.
 Bytes read(const void* pointer, std::size_t size_bytes);
 void write(void* pointer, const Bytes& bytes);
+
+hipPointerAttribute_t attributes_of(const void* pointer);
 
 /// Answers of hipErrorNotReady before the first hipSuccess.
 int count_not_ready(const std::function<hipError_t()>& query);
@@ -56,6 +60,8 @@ class OnMachine : public testing::Test {
   hipEvent_t event(unsigned flags = hipEventDefault, int device = 0);
   /// A new event, recorded on a stream of device 0.
   hipEvent_t record(hipStream_t on);
+  /// The same, behind a fill of device memory, which the idle thread leaves pending.
+  hipEvent_t work_on(hipStream_t on, std::size_t size_bytes = size);
 
   /// Launches a kernel of the current device, with this body.
   void launch(hipStream_t on, understudy::KernelBody body);

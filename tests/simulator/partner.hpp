@@ -13,10 +13,10 @@ inline constexpr std::size_t buffer_bytes = 256;
 
 enum class Request : std::uint8_t {
   export_buffer,    // a new one, full of ones, by a pointer into it
-  free_buffer,      //
-  export_event,     //
+  free_buffer,      // the latest
+  export_event,     // a new one
   fill_and_record,  // twos, and it does not wait
-  hold_stream,      //
+  hold_stream,      // its null stream
   wait_and_read,    // for the event, then the first byte
 };
 

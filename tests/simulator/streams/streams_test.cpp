@@ -1,4 +1,4 @@
-// When work runs: streams, events, callbacks, time, seeds and a test's own controls.
+// When work runs: streams, callbacks, seeds and a test's own controls.
 
 #include <atomic>
 #include <set>
@@ -15,12 +15,6 @@ class Streams : public OnMachine {
     std::uint8_t* flag = pinned(1);
     EXPECT_OK(hipMemsetAsync(flag, 1, 1, on));
     return *flag;
-  }
-
-  /// Likewise, but in device memory, where the idle thread leaves it alone.
-  hipEvent_t work_on(hipStream_t on, std::size_t size_bytes = size) {
-    EXPECT_OK(hipMemsetAsync(buffer(size_bytes), 1, size_bytes, on));
-    return record(on);
   }
 
   /// The order in which the callbacks of four streams run.
@@ -169,106 +163,6 @@ TEST_F(Streams, AHeldStreamHoldsBackWhatWaitsForIt) {
   machine().release(held);
   EXPECT_OK(hipStreamSynchronize(follower));
   EXPECT_EQ(+flag, 1);
-}
-
-TEST_F(Streams, ElapsedTimeGrowsWithTheWorkAndIsTheSameInEveryRun) {
-  const auto time_of_fill = [&](std::size_t size_bytes) {
-    start("pair");
-    hipEvent_t begin = record(nullptr);
-    hipEvent_t end = work_on(nullptr, size_bytes);
-    float ms = -1;
-    EXPECT_EQ(hipEventElapsedTime(&ms, begin, end), hipErrorNotReady);
-    EXPECT_OK(hipEventSynchronize(end));
-    EXPECT_OK(hipEventElapsedTime(&ms, begin, end));
-    return ms;
-  };
-  EXPECT_GT(time_of_fill(size), 0);
-  EXPECT_GT(time_of_fill(1 << 20), time_of_fill(size));
-  EXPECT_EQ(time_of_fill(size), time_of_fill(size));
-}
-
-TEST_F(Streams, AnOldEventThatNobodyWaitedForCanBeTimedFrom) {
-  hipEvent_t base = record(nullptr);
-  hipEvent_t end = work_on(stream());
-  float ms = -1;
-  EXPECT_OK(hipEventSynchronize(end));
-  EXPECT_OK(hipEventElapsedTime(&ms, base, end));
-  EXPECT_GT(ms, 0);
-}
-
-TEST_F(Streams, AnEventThatIsUnrecordedOrUntimedIsDoneButHasNoTime) {
-  hipEvent_t unrecorded = event();
-  hipEvent_t untimed = event(hipEventDisableTiming);
-  float ms = 0;
-  EXPECT_OK(hipEventQuery(unrecorded));
-  EXPECT_OK(hipEventSynchronize(unrecorded));
-  EXPECT_OK(hipEventRecord(untimed, nullptr));
-  EXPECT_EQ(hipEventElapsedTime(&ms, unrecorded, record(nullptr)), hipErrorInvalidHandle);
-  EXPECT_EQ(hipEventElapsedTime(&ms, untimed, record(nullptr)), hipErrorInvalidHandle);
-  EXPECT_EQ(hipEventCreateWithFlags(&untimed, hipEventInterprocess), hipErrorInvalidValue);
-}
-
-TEST_F(Streams, TheLastErrorSurvivesASuccessOnlyFromRocm7) {
-  for (const auto& [rocm, left] : {std::pair{"6.3", hipSuccess}, {"7", hipErrorInvalidValue}}) {
-    start("pair", rocm);
-    EXPECT_EQ(hipStreamCreate(nullptr), hipErrorInvalidValue);
-    EXPECT_EQ(hipPeekAtLastError(), hipErrorInvalidValue);
-    std::jthread([] { EXPECT_OK(hipGetLastError()); }).join();
-    EXPECT_OK(hipDeviceSynchronize());
-    EXPECT_EQ(hipGetLastError(), left) << rocm;
-    EXPECT_OK(hipGetLastError());
-  }
-}
-
-/// One call on the null stream, and whether the host waits for that stream under each release.
-struct Blocking {
-  const char* name;
-  hipError_t (*call)(struct Operands&);
-  bool under_5_2, under_6_3, under_7;
-};
-
-struct Operands {
-  std::uint8_t *device, *same_device, *other_device, *pinned, *other_pinned, *managed;
-  std::uint8_t pageable[8];
-};
-
-constexpr hipMemcpyKind any = hipMemcpyDefault;
-
-// clang-format off
-const Blocking blockings[] = {
-    {"CopyToDevice", [](Operands& o) { return hipMemcpy(o.device, o.pinned, 8, any); }, true, true, true},
-    {"CopyWithinADevice", [](Operands& o) { return hipMemcpyDtoD(o.device, o.same_device, 8); }, true, false, false},
-    {"CopyBetweenDevices", [](Operands& o) { return hipMemcpyDtoD(o.device, o.other_device, 8); }, true, true, true},
-    {"PeerCopy", [](Operands& o) { return hipMemcpyPeer(o.other_device, 1, o.device, 0, 8); }, false, false, false},
-    {"AsyncCopyFromPinned", [](Operands& o) { return hipMemcpyHtoDAsync(o.device, o.pinned, 8, nullptr); }, false, false, false},
-    {"AsyncCopyToPageable", [](Operands& o) { return hipMemcpyDtoHAsync(o.pageable, o.device, 8, nullptr); }, true, true, true},
-    {"AsyncCopyOnTheHost", [](Operands& o) { return hipMemcpyAsync(o.pinned, o.other_pinned, 8, any); }, false, false, true},
-    {"Async2dCopyFromPageable", [](Operands& o) { return hipMemcpy2DAsync(o.device, 4, o.pageable, 4, 2, 2, any); }, true, true, true},
-    {"FillFromTheBase", [](Operands& o) { return hipMemset(o.device, 0, 8); }, true, false, false},
-    {"FillFromFurtherOn", [](Operands& o) { return hipMemset(o.device + 1, 0, 8); }, true, true, true},
-    {"FillOfManagedMemory", [](Operands& o) { return hipMemset(o.managed, 0, 8); }, true, true, true},
-    {"AsyncFill", [](Operands& o) { return hipMemsetAsync(o.device + 1, 0, 8); }, false, false, false},
-    {"Prefetch", [](Operands& o) { return hipMemPrefetchAsync(o.managed, 8, 0); }, false, false, false},
-};
-// clang-format on
-
-class HostWaits : public Streams, public testing::WithParamInterface<Blocking> {
- protected:
-  bool waits_under(const std::string& rocm) {
-    start("pair", rocm);
-    Operands operands{buffer(), buffer(), buffer(size, 1), pinned(), pinned(), managed(), {}};
-    hipEvent_t earlier = work_on(nullptr);
-    EXPECT_OK(GetParam().call(operands));
-    return hipEventQuery(earlier) == hipSuccess;
-  }
-};
-INSTANTIATE_TEST_SUITE_P(For, HostWaits, testing::ValuesIn(blockings),
-                         [](const auto& each) { return each.param.name; });
-
-TEST_P(HostWaits, AsThatReleaseDoes) {
-  EXPECT_EQ(waits_under("5.2"), GetParam().under_5_2);
-  EXPECT_EQ(waits_under("6.3"), GetParam().under_6_3);
-  EXPECT_EQ(waits_under("7"), GetParam().under_7);
 }
 
 }  // namespace
