@@ -26,7 +26,7 @@ FAMILIES = {
 }
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, order=True)
 class Model:
     source: str
     evidence: str
@@ -69,6 +69,10 @@ def table(header: tuple[str, ...], rows: Iterable[tuple[str, ...]]) -> str:
     return "".join(f"| {' | '.join(line)} |\n" for line in lines)
 
 
+def listed(names: Iterable[str]) -> str:
+    return ", ".join(f"`{name}`" for name in names)
+
+
 def release_rows() -> Iterable[tuple[str, ...]]:
     row = r'constexpr auto (\w+) =\s*(since|before|Behaviour)[({](.*?),\s*"(.*?)"[)}];'
     for name, form, bounds, evidence in re.findall(row, (SOURCES / "releases.hpp").read_text()):
@@ -83,22 +87,24 @@ def family_rows(names: Iterable[str]) -> Iterable[tuple[str, ...]]:
         members = [name for name in left if re.search(pattern, name)]
         left = [name for name in left if name not in members]
         if members:
-            yield family, str(len(members)), ", ".join(f"`{name}`" for name in members)
+            yield family, str(len(members)), listed(members)
+
+
+def source_rows(modelled: dict[str, Model]) -> Iterable[tuple[str, ...]]:
+    for model in sorted(set(modelled.values())):
+        names = sorted(name for name in modelled if modelled[name] == model)
+        yield f"`{model.source}`", model.evidence, listed(names)
 
 
 def rewritten(page: str, exported: set[str]) -> str:
     modelled = modelled_functions()
     unmodelled = exported - modelled.keys()
-    function_rows = (
-        (f"`{name}`", f"`{model.source}`", model.evidence)
-        for name, model in sorted(modelled.items())
-    )
     sections = [
         page.partition(MARKER)[0] + MARKER,
         "## What differs between releases\n",
         table(("Behaviour", "ROCm", "Evidence"), release_rows()),
         f"## Functions that are modelled ({len(modelled)})\n",
-        table(("Function", "Source, under `mocks/hip/`", "Evidence"), function_rows),
+        table(("Source, under `mocks/hip/`", "Evidence", "Functions"), source_rows(modelled)),
         f"{UNMODELLED_HEADING} ({len(unmodelled)})\n",
         table(("Family", "Count", "Functions"), family_rows(unmodelled)),
     ]

@@ -14,6 +14,9 @@ namespace understudy::code_object {
 
 using Bytes = std::span<const std::byte>;
 
+/// For an argument's size and its offset. It is far above what any GPU takes.
+inline constexpr std::uint32_t max_argument_bytes = 1 << 20;
+
 struct Argument {
   std::uint32_t offset_bytes = 0;
   std::uint32_t size_bytes = 0;

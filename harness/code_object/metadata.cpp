@@ -10,8 +10,6 @@ namespace {
 
 using Json = nlohmann::json;
 
-constexpr std::uint32_t max_argument_bytes = 1 << 20;
-
 constexpr std::array<std::pair<const char*, std::uint32_t Kernel::*>, 6> numbers{{
     {".max_flat_workgroup_size", &Kernel::max_block_threads},
     {".group_segment_fixed_size", &Kernel::shared_bytes},

@@ -43,8 +43,7 @@ const LinkSpec* find_link(const MachineSpec& machine, int from, int to) {
 }
 
 std::string default_uuid(int index) {
-  // An odd multiplier keeps them distinct, and this one spreads their first digits as real ones
-  // are.
+  // An odd multiplier keeps them distinct, and this one makes their first digits differ.
   return fmt::format("{:016x}", static_cast<std::uint64_t>(index + 1) * 0x9e3779b97f4a7c15U);
 }
 

@@ -60,9 +60,7 @@ T& object_of(const void* handle, hipError_t otherwise) {
 machine::Stream& stream_of(hipStream_t handle, hipError_t otherwise = hipErrorContextIsDestroyed);
 
 /// What a `_spt` entry point means by a handle.
-inline hipStream_t per_thread_by_default(hipStream_t handle) {
-  return handle != nullptr ? handle : hipStreamPerThread;
-}
+hipStream_t per_thread_by_default(hipStream_t handle);
 
 /// As in `*stream = handle_of<hipStream_t>(object)`.
 template <class HipHandle>

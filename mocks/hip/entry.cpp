@@ -50,9 +50,9 @@ Needs classify(const registry::Signature& signature) {
   return is_in(work_without_device) ? Needs::runtime : Needs::device;
 }
 
-machine::Hardware visible_hardware(const machine_file::MachineSpec& whole, RocmVersion release) {
-  VisibleMachine visible = visible_machine(whole, DeviceEnvironment::of_this_process(), release);
-  return {std::move(visible.spec), std::move(visible.physical_index)};
+machine_file::MachineSpec visible_part(const machine_file::MachineSpec& whole,
+                                       RocmVersion release) {
+  return visible_machine(whole, DeviceEnvironment::of_this_process(), release).spec;
 }
 
 struct Library {
@@ -63,7 +63,7 @@ struct Library {
 
   [[nodiscard]] Needs needs_of(const Binding& binding) const { return needs[&binding - first]; }
 
-  machine::Simulation simulation{HIP_VERSION_MAJOR, visible_hardware};
+  machine::Simulation simulation{HIP_VERSION_MAJOR, visible_part};
   const Binding* first = bindings().data();
   std::vector<Needs> needs;
 };
@@ -118,6 +118,10 @@ Status behave(const Binding& binding, void** arguments) {
   return error;
 }
 
+bool is_legacy(hipStream_t handle) {
+  return machine::address_of(handle) == machine::legacy_stream_handle;
+}
+
 std::string name_of(const Type& /*type*/, std::uintptr_t value) {
   return simulation().name_of(value);
 }
@@ -160,9 +164,17 @@ hipError_t unmodelled(std::string_view what) {
 void keep_last_error() { this_thread().keeps_last_error = true; }
 
 machine::Stream& stream_of(hipStream_t handle, hipError_t otherwise) {
+  require(!is_legacy(handle) || releases::knows_legacy_stream.in(rocm()), otherwise);
   if (machine::Stream* stream = simulation().find_stream(handle)) return *stream;
   the_machine().objects().report_if_dead(handle);
   throw Refusal{otherwise};
+}
+
+// Unlike CUDA, ROCm takes even the legacy handle for the thread's own stream.
+hipStream_t per_thread_by_default(hipStream_t handle) {
+  const bool is_default =
+      handle == nullptr || (is_legacy(handle) && releases::knows_legacy_stream.in(rocm()));
+  return is_default ? hipStreamPerThread : handle;
 }
 
 hipError_t Runtime::hipPeekAtLastError() {

@@ -7,8 +7,7 @@
 // The sources that were read are hipamd 5.2.3 and clr 5.7.1, 6.2.2 and 6.3; "run" is AMD's 5.2.3
 // and 6.3.3 libraries on a host with no GPU; "development" is clr after 7.0; "7.0 notes" is AMD's
 // "HIP API 7.0 changes". Where a change fell between two of these, the boundary is a guess: it is
-// put at the major release if one lies between, or else just after the last release seen without
-// it.
+// put at the major release if one lies between, or else just after the last release without it.
 
 #include <array>
 #include <limits>
@@ -81,6 +80,7 @@ inline constexpr auto empty_2d_copy_is_checked = before({6, 0}, "5.7.1 and 6.2.2
 inline constexpr auto device_copy_returns_early = since({5, 3}, "5.2.3 and 5.7.1 hip_memory.cpp");
 inline constexpr auto device_fill_returns_early = since({5, 3}, "5.2.3 and 5.7.1 hip_memory.cpp");
 inline constexpr auto host_to_host_copy_waits = since({7, 0}, "6.3 and development hip_memory.cpp");
+inline constexpr auto knows_legacy_stream = since({6, 3}, "6.2.2 and 6.3 hip_stream.cpp and hip_internal.hpp");
 inline constexpr auto pool_dead_stream_is_invalid_handle = since({6, 0}, "5.7.1 and 6.2.2 hip_mempool.cpp");
 inline constexpr auto async_free_takes_null = since({7, 0}, "6.3 hip_mempool.cpp; 7.0 notes");
 inline constexpr auto freeing_pool_memory_waits = before({7, 0}, "6.3 hip_memory.cpp; 7.0 notes");

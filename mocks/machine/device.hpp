@@ -13,8 +13,7 @@ struct Stream;
 
 /// A device that this process can see.
 struct Device {
-  int ordinal = 0;  // as the program counts
-  int index = 0;    // as the machine file counts
+  int ordinal = 0;
   machine_file::DeviceSpec spec;
   std::set<int> enabled_peers;  // the ordinals whose memory its kernels may touch
   std::uint64_t used_bytes = 0;

@@ -15,13 +15,12 @@ namespace {
 
 using findings::Rule;
 
-std::vector<Device> devices_of(const Hardware& hardware) {
-  std::vector<Device> devices(hardware.spec.devices.size());
+std::vector<Device> devices_of(const machine_file::MachineSpec& spec) {
+  std::vector<Device> devices(spec.devices.size());
   for (std::size_t ordinal = 0; ordinal < devices.size(); ++ordinal) {
     Device& device = devices[ordinal];
     device.ordinal = static_cast<int>(ordinal);
-    device.index = hardware.physical_index[ordinal];
-    device.spec = hardware.spec.devices[ordinal];
+    device.spec = spec.devices[ordinal];
     device.reaches_pageable_memory =
         machine_file::attribute(device.spec, "PageableMemoryAccess").value_or(0) != 0;
   }
@@ -51,12 +50,11 @@ std::string leak_message(const Allocation& allocation) {
 
 }  // namespace
 
-Machine::Machine(Hardware hardware, std::uint64_t seed)
-    : devices_(devices_of(hardware)),
+Machine::Machine(machine_file::MachineSpec visible, std::uint64_t seed)
+    : spec_(std::move(visible)),
+      devices_(devices_of(spec_)),
       memory_(std::make_unique<Memory>(devices_)),
-      scheduler_(std::make_unique<Scheduler>(devices_, objects_, seed)) {
-  spec_ = std::move(hardware.spec);
-}
+      scheduler_(std::make_unique<Scheduler>(devices_, objects_, seed)) {}
 
 // Whatever can hold an allocation goes before the arenas do.
 Machine::~Machine() {
@@ -66,9 +64,7 @@ Machine::~Machine() {
 }
 
 const machine_file::LinkSpec* Machine::link(int from, int to) const {
-  const auto found = std::ranges::find_if(
-      spec_.links, [&](const auto& link) { return link.from == from && link.to == to; });
-  return found == spec_.links.end() ? nullptr : &*found;
+  return find_link(spec_, from, to);
 }
 
 Stream& Machine::null_stream(int ordinal) {

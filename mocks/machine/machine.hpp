@@ -19,20 +19,14 @@ namespace understudy::mocks::machine {
 class Memory;
 class Scheduler;
 
-/// The part of a machine that one process sees.
-struct Hardware {
-  machine_file::MachineSpec spec;   // devices and links are numbered by ordinal
-  std::vector<int> physical_index;  // for each ordinal, its place in the machine file
-};
-
 class Machine {
  public:
-  Machine(Hardware hardware, std::uint64_t seed);
+  /// `visible` is the part that this process sees: devices and links are numbered by ordinal.
+  Machine(machine_file::MachineSpec visible, std::uint64_t seed);
   ~Machine();
   Machine(const Machine&) = delete;
   Machine& operator=(const Machine&) = delete;
 
-  [[nodiscard]] const machine_file::MachineSpec& spec() const { return spec_; }
   [[nodiscard]] int device_count() const { return static_cast<int>(devices_.size()); }
   [[nodiscard]] bool has_device(int ordinal) const {
     return ordinal >= 0 && ordinal < device_count();

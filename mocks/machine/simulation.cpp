@@ -17,9 +17,6 @@
 namespace understudy::mocks::machine {
 namespace {
 
-constexpr Handle legacy_handle = 1;
-constexpr Handle per_thread_handle = 2;
-
 constinit Simulation* instance = nullptr;
 
 // A key, since the destructor of a thread_local would run before the main thread's exit handlers.
@@ -136,11 +133,11 @@ Stream& Simulation::per_thread_stream(int device) {
 
 Stream* Simulation::find_stream(const void* handle) {
   Machine& machine = running();
-  if (address_of(handle) > per_thread_handle) return machine.objects().find<Stream>(handle);
+  if (address_of(handle) > per_thread_stream_handle) return machine.objects().find<Stream>(handle);
   const int device = this_thread().device;
   if (!machine.has_device(device)) return nullptr;
-  return address_of(handle) <= legacy_handle ? &machine.null_stream(device)
-                                             : &per_thread_stream(device);
+  return address_of(handle) <= legacy_stream_handle ? &machine.null_stream(device)
+                                                    : &per_thread_stream(device);
 }
 
 void Simulation::hold_stream(void* handle) {

@@ -16,6 +16,9 @@
 
 namespace understudy::mocks::machine {
 
+inline constexpr Handle legacy_stream_handle = 1;
+inline constexpr Handle per_thread_stream_handle = 2;
+
 /// What the runtime keeps for each thread.
 struct ThreadState {
   int device = 0;
@@ -27,7 +30,8 @@ struct ThreadState {
 
 class Simulation final : public controls::Simulator {
  public:
-  using VisibleDevices = Hardware (*)(const machine_file::MachineSpec&, RocmVersion);
+  using VisibleDevices = machine_file::MachineSpec (*)(const machine_file::MachineSpec&,
+                                                       RocmVersion);
 
   /// Offers itself as the process's controls. There is one in a library, and it is never destroyed.
   Simulation(int abi, VisibleDevices visible_devices);
@@ -72,7 +76,7 @@ class Simulation final : public controls::Simulator {
   void forgive_leak(const void* object) override;
   void report_leaks() override;
 
-  /// Null and 1 are the current device's null stream, 2 the thread's own. Null for no live stream.
+  /// Null and the legacy handle are the current device's null stream. Null for no live stream.
   Stream* find_stream(const void* handle);
 
  private:

@@ -22,6 +22,15 @@ TEST_F(Contexts, OnlyPushingOrSettingOneChangesTheDevice) {
   EXPECT_EQ(hipCtxPopCurrent(&other), hipErrorInvalidContext);
 }
 
+TEST_F(Contexts, SettingOneThatIsRefusedLeavesTheStackAlone) {
+  hipCtx_t created = nullptr;
+  hipCtx_t popped = nullptr;
+  ASSERT_OK(hipCtxCreate(&created, 0, 1));
+  EXPECT_EQ(hipCtxSetCurrent(reinterpret_cast<hipCtx_t>(&popped)), hipErrorInvalidContext);
+  ASSERT_OK(hipCtxPopCurrent(&popped));
+  EXPECT_EQ(popped, created);
+}
+
 TEST_F(Contexts, APrimaryOneIsActiveOnceItsDeviceHasAStream) {
   hipStream_t stream = nullptr;
   int active = -1;

@@ -104,6 +104,18 @@ TEST_F(Launches, TheExtendedCallCountsThreadsAndTimesTheKernel) {
   EXPECT_GT(elapsed_ms, 0);
 }
 
+TEST_F(Launches, ADeadEventRefusesTheLaunchBeforeItIsQueued) {
+  hipEvent_t dead = nullptr;
+  ASSERT_OK(hipEventCreate(&dead));
+  ASSERT_OK(hipEventDestroy(dead));
+  ASSERT_OK(hipMemset(target_, 0, sizeof(int)));
+  EXPECT_EQ(hipExtModuleLaunchKernel(store_, 1, 1, 1, 1, 1, 1, 0, nullptr, parameters_, nullptr,
+                                     nullptr, dead, 0),
+            hipErrorInvalidValue);
+  EXPECT_THAT(take_rules(), ElementsAre("use-after-free"));
+  EXPECT_EQ(read(target_), 0);
+}
+
 TEST_F(Launches, ABodyThatThrowsFailsTheTest) {
   static std::string failure;
   const auto earlier =

@@ -134,4 +134,15 @@ TEST_F(Modules, OccupancyIsLimitedByRegistersAndSharedMemory) {
   EXPECT_EQ(grid, 104 * 4);
 }
 
+TEST_F(Modules, NoBlockFitsADeviceThatAllowsNoThreads) {
+  auto machine = understudy::machine_file::load_machine("pair");
+  machine.devices[0].attributes = {{"MaxThreadsPerBlock", 0}};
+  simulator().reset(machine, {6, 3}, 0);
+  ASSERT_OK(hipModuleLoadData(&module_, image_for("gfx90a").data()));
+  ASSERT_OK(hipModuleGetFunction(&store_, module_, "store"));
+  int grid = 0;
+  int block = 0;
+  EXPECT_EQ(hipModuleOccupancyMaxPotentialBlockSize(&grid, &block, store_, 0, 0), hipErrorUnknown);
+}
+
 }  // namespace

@@ -14,7 +14,8 @@ foreach(abi IN LISTS UNDERSTUDY_HIP_ABIS)
   target_link_libraries(simulator${abi}_fixture PUBLIC hip${abi}_bindings code_object GTest::gtest)
 
   # It calls through the library's own table of signatures, so it is linked from the same objects.
-  understudy_test(hip${abi}_arguments SOURCES bad_arguments_test.cpp $<TARGET_OBJECTS:hip${abi}_mock>
+  understudy_test(hip${abi}_arguments SOURCES arguments/bad_arguments_test.cpp arguments/world.cpp
+                  $<TARGET_OBJECTS:hip${abi}_mock>
                   LINK simulator${abi}_fixture hip${abi}_devices hip${abi}_modules understudy_machine)
   target_compile_options(hip${abi}_arguments_test PRIVATE -Wno-deprecated-declarations)
 endforeach()

@@ -64,6 +64,7 @@ hipError_t Runtime::hipCtxPopCurrent(hipCtx_t* context) {
 }
 
 hipError_t Runtime::hipCtxSetCurrent(hipCtx_t context) {
+  if (context != nullptr) object_of<Context>(context, hipErrorInvalidContext);
   ContextStack::pop();
   return context != nullptr ? hipCtxPushCurrent(context) : hipSuccess;
 }

@@ -26,4 +26,8 @@ DeviceSettings& settings_of(int ordinal);
 std::optional<int> reported_attribute(const machine_file::DeviceSpec& device,
                                       std::string_view name);
 
+inline int largest_block_threads(const machine_file::DeviceSpec& device) {
+  return reported_attribute(device, "MaxThreadsPerBlock").value_or(1024);
+}
+
 }  // namespace understudy::mocks::hip

@@ -42,7 +42,9 @@ hipError_t allocate_pitched(void** pointer, size_t* pitch, const hipExtent& exte
   *pitch = machine::round_up(extent.width, pitch_alignment_bytes);
   const auto rows = machine::multiply_add(extent.height, extent.depth);
   const auto size_bytes = machine::multiply_add(rows.value_or(SIZE_MAX), *pitch);
-  return Runtime::hipMalloc(pointer, size_bytes.value_or(SIZE_MAX));
+  const hipError_t result = Runtime::hipMalloc(pointer, size_bytes.value_or(SIZE_MAX));
+  if (result == hipSuccess) allocation_at(*pointer)->shape = {*pitch, extent.height, extent.depth};
+  return result;
 }
 
 const char* why_not_freeable(const Allocation& allocation) {

@@ -10,10 +10,12 @@ namespace understudy::mocks::hip {
 
 using machine::HostWaits;
 
+/// hipMemcpyDeviceToDeviceNoCU, which older headers lack.
+inline constexpr unsigned copy_without_compute_units = 1024;
+
 inline void require_known_kind(hipMemcpyKind kind) {
-  constexpr unsigned without_compute_units = 1024;  // older headers lack it
   const auto value = static_cast<unsigned>(kind);
-  const bool known = value <= hipMemcpyDefault || value == without_compute_units;
+  const bool known = value <= hipMemcpyDefault || value == copy_without_compute_units;
   require(known || !releases::copy_checks_kind.in(rocm()), hipErrorInvalidMemcpyDirection);
 }
 

@@ -18,6 +18,9 @@ hipError_t fill(const machine::Region& region, std::uint32_t word, hipStream_t h
   const machine::Access to = checked(region, Use::write);
   const Allocation* target = to.allocation.get();
   require(target != nullptr);
+  // However many slices follow (5.7.1 to 6.3, ihipMemset3D_validate).
+  require(!target->shape || region.row_pitch_bytes != target->shape->pitch_bytes ||
+          region.rows <= target->shape->rows);
   const bool from_plain_base =
       is_device_memory(target) && !target->fine_grained && region.start == target->base();
   if (from_plain_base && releases::device_fill_returns_early.in(rocm())) waits = HostWaits::no;

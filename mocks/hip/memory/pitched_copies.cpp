@@ -94,6 +94,18 @@ hipError_t copy_2d(void* dst, size_t dst_pitch, const void* src, size_t src_pitc
              stream, waits);
 }
 
+// ROCm's own test of bounds compares volumes, in arithmetic that may wrap around, and so refuses
+// some copies that would fit (5.7.1 to 6.3, ihipMemcpy3D_validate).
+bool has_volume_for(const hipExtent& extent, const hipPitchedPtr& side, const hipPos& origin) {
+  const Allocation* allocation = allocation_at(side.ptr);
+  const size_t slice_bytes = side.xsize * side.ysize;
+  if (allocation == nullptr || slice_bytes == 0) return true;
+  const Allocation::Shape shape = allocation->shape.value_or(
+      Allocation::Shape{side.xsize, side.ysize, allocation->size_bytes / slice_bytes});
+  return shape.pitch_bytes * (shape.rows - origin.y) * (shape.slices - origin.z) >=
+         extent.width * extent.height * extent.depth;
+}
+
 hipError_t copy_3d(const hipMemcpy3DParms* p, hipStream_t stream, HostWaits waits) {
   require(p != nullptr);
   require((p->srcArray == nullptr) != (p->srcPtr.ptr == nullptr));
@@ -105,8 +117,15 @@ hipError_t copy_3d(const hipMemcpy3DParms* p, hipStream_t stream, HostWaits wait
   require(p->extent.width + p->srcPos.x <= p->srcPtr.pitch);
   require(p->extent.width + p->dstPos.x <= p->dstPtr.pitch);
   require_known_kind(p->kind);
-  return run(by_kind(p->kind, p->dstPtr, p->dstPos, p->srcPtr, p->srcPos, p->extent), stream,
-             waits);
+  const PitchedCopy copy = by_kind(p->kind, p->dstPtr, p->dstPos, p->srcPtr, p->srcPos, p->extent);
+  if (has_volume_for(p->extent, p->dstPtr, p->dstPos) &&
+      has_volume_for(p->extent, p->srcPtr, p->srcPos)) {
+    return run(copy, stream, waits);
+  }
+  // For the finding, if it really is out of bounds.
+  access_of(copy.to, copy.extent, Use::write);
+  access_of(copy.from, copy.extent, Use::read);
+  return hipErrorInvalidValue;
 }
 
 /// What the driver's 2D and 3D descriptors have in common.

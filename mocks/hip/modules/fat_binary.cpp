@@ -203,7 +203,7 @@ void Runtime::__hipRegisterManagedVar(void* handle, void** pointer, void* initia
                                       size_t size_bytes, unsigned) {
   if (pointer == nullptr) return;
   *pointer = initial;
-  if (binary_of(handle) == nullptr) return;
+  if (binary_of(handle) == nullptr || initial == nullptr) return;
   immortal<Registered>().managed.push_back(
       {binary_of(handle), pointer, {static_cast<std::byte*>(initial), size_bytes}});
   simulation().state<ManagedHomes>().move_all_in();

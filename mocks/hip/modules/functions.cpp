@@ -59,10 +59,6 @@ int attribute_in(const hipFuncAttributes& all, hipFunction_attribute attribute) 
   }
 }
 
-int largest_block() {
-  return reported_attribute(current_device().spec, "MaxThreadsPerBlock").value_or(1024);
-}
-
 void check_occupancy_flags(unsigned flags) {
   constexpr unsigned disable_caching_override = 1;
   require(flags == hipOccupancyDefault || flags == disable_caching_override);
@@ -115,7 +111,7 @@ hipError_t Runtime::hipModuleOccupancyMaxActiveBlocksPerMultiprocessor(int* bloc
   const Function& function = function_to_query(handle, hipErrorInvalidValue);
   *blocks = 0;
   require(block_threads > 0);
-  if (block_threads <= largest_block()) {
+  if (block_threads <= largest_block_threads(current_device().spec)) {
     *blocks = occupancy_of(function.kernel, current_device().spec, block_threads, shared_bytes)
                   .blocks_per_multiprocessor;
   }
@@ -128,7 +124,9 @@ hipError_t Runtime::hipModuleOccupancyMaxPotentialBlockSize(int* grid_blocks, in
                                                             size_t shared_bytes, int limit) {
   require(grid_blocks != nullptr && block_threads != nullptr);
   const Function& function = function_to_query(handle, hipErrorInvalidValue);
-  if (limit <= 0 || limit > largest_block()) limit = largest_block();
+  const int largest = largest_block_threads(current_device().spec);
+  require(largest > 0, hipErrorUnknown);
+  if (limit <= 0 || limit > largest) limit = largest;
   const Occupancy best = occupancy_of(function.kernel, current_device().spec, limit, shared_bytes);
   require(best.best_block_threads > 0, hipErrorUnknown);
   *grid_blocks = best.best_grid_blocks;

@@ -8,6 +8,7 @@
 #include "mocks/hip/modules/kernel_work.hpp"
 #include "mocks/hip/modules/occupancy.hpp"
 #include "mocks/hip/releases.hpp"
+#include "mocks/machine/streams/event.hpp"
 #include "mocks/machine/streams/stream.hpp"
 
 namespace understudy::mocks::hip {
@@ -28,8 +29,7 @@ void check_against_device(const Launch& request, const DeviceSpec& device) {
   require(volume(request.grid_threads) != 0 && volume(request.block_threads) != 0,
           configuration_or_value(releases::zero_dimension_is_invalid_configuration));
   require(request.shared_bytes <= device.shared_memory_bytes);
-  require(volume(request.block_threads) <=
-              reported_attribute(device, "MaxThreadsPerBlock").value_or(1024),
+  require(volume(request.block_threads) <= largest_block_threads(device),
           configuration_or_value(releases::large_block_is_invalid_configuration));
 }
 
@@ -89,26 +89,29 @@ const KernelBody* body_of(const Function& function) {
   return nullptr;
 }
 
-hipError_t record(hipEvent_t event, const machine::Stream& stream) {
-  using Role = machine::Stream::Role;
-  if (event == nullptr) return hipSuccess;
-  if (stream.role == Role::null) return Runtime::hipEventRecord(event, nullptr);
-  return Runtime::hipEventRecord(
-      event, stream.role == Role::created ? handle_of<hipStream_t>(stream) : hipStreamPerThread);
+/// Null for none. Unlike hipEventRecord, a launch does not ask whose device it is.
+std::shared_ptr<machine::Event> timing_event(hipEvent_t handle) {
+  if (handle == nullptr) return nullptr;
+  return object_of<machine::Event>(handle, hipErrorInvalidValue).shared_from_this();
 }
 
 }  // namespace
 
 hipError_t launch(const Function& function, machine::Stream& stream, const Launch& request) {
+  const auto start = timing_event(request.start);
+  const auto stop = timing_event(request.stop);
   const DeviceSpec& device = the_machine().device(stream.device).spec;
   check_against_device(request, device);
   require_loaded_on(function, stream.device, "refuses the launch");
   check_against_kernel(request, function.kernel, device);
-  AcceptedLaunch accepted = accept(function, request);
+  machine::Work work = kernel_work(the_machine(), accept(function, request), body_of(function));
 
-  if (const hipError_t error = record(request.start, stream)) return error;
-  the_machine().enqueue(stream, kernel_work(the_machine(), std::move(accepted), body_of(function)));
-  return record(request.stop, stream);
+  // Each step may let go of the lock, and another thread destroy the stream.
+  const auto keep = stream.shared_from_this();
+  if (start) start->record(the_machine().scheduler(), stream);
+  the_machine().enqueue(stream, std::move(work));
+  if (stop) stop->record(the_machine().scheduler(), stream);
+  return hipSuccess;
 }
 
 }  // namespace understudy::mocks::hip

@@ -5,6 +5,8 @@
 #include <cstring>
 #include <limits>
 
+#include "mocks/hip/devices/device_state.hpp"
+#include "mocks/hip/memory/pointers.hpp"
 #include "mocks/hip/modules/fat_binary.hpp"
 #include "mocks/hip/modules/launch.hpp"
 #include "mocks/hip/releases.hpp"
@@ -143,9 +145,10 @@ hipError_t Runtime::hipLaunchCooperativeKernel(const void* host_function, dim3 g
   const Function& function = registered_function(host_function, queue.device, hipErrorInvalidSymbol,
                                                  hipErrorInvalidKernelFile);
   Launch request = in_blocks(grid, block, shared_bytes, parameters);
-  require(1.0 * block.x * block.y * block.z <= 1024, hipErrorInvalidConfiguration);
-  require(shared_bytes <= the_machine().device(queue.device).spec.shared_memory_bytes,
-          hipErrorCooperativeLaunchTooLarge);
+  const machine_file::DeviceSpec& device = the_machine().device(queue.device).spec;
+  require(1.0 * block.x * block.y * block.z <= largest_block_threads(device),
+          hipErrorInvalidConfiguration);
+  require(shared_bytes <= device.shared_memory_bytes, hipErrorCooperativeLaunchTooLarge);
   request.is_cooperative = true;
   return launch(function, queue, request);
 }
@@ -182,7 +185,10 @@ hipError_t Runtime::__hipPopCallConfiguration(dim3* grid, dim3* block, size_t* s
 hipError_t Runtime::hipSetupArgument(const void* value, size_t size_bytes, size_t offset_bytes) {
   Configuration* const configuration = Configurations::top();
   require(configuration != nullptr, hipErrorMissingConfiguration);
-  require(value != nullptr && size_bytes <= int32_max && offset_bytes <= int32_max);
+  require(value != nullptr && size_bytes <= code_object::max_argument_bytes &&
+          offset_bytes <= code_object::max_argument_bytes);
+  if (size_bytes == 0) return hipSuccess;
+  checked({address_of(value), size_bytes}, Use::read);
   auto& arguments = configuration->arguments;
   arguments.resize(std::max(arguments.size(), offset_bytes + size_bytes));
   std::memcpy(arguments.data() + offset_bytes, value, size_bytes);

@@ -1,6 +1,7 @@
 // The `__device__` and `__constant__` variables of a program.
 // Evidence: clr 5.7.1 and 6.3, hip_memory.cpp and hip_platform.cpp.
 
+#include "mocks/hip/memory/copies.hpp"
 #include "mocks/hip/modules/fat_binary.hpp"
 
 namespace understudy::mocks::hip {
@@ -15,9 +16,8 @@ struct Transfer {
 
 // hipMemcpyDefault is refused too.
 void* device_side(const Transfer& transfer, hipMemcpyKind host_kind) {
-  constexpr unsigned device_to_device_without_kernels = 1024;
   require(transfer.kind == host_kind || transfer.kind == hipMemcpyDeviceToDevice ||
-              static_cast<unsigned>(transfer.kind) == device_to_device_without_kernels,
+              static_cast<unsigned>(transfer.kind) == copy_without_compute_units,
           hipErrorInvalidMemcpyDirection);
   const std::span<std::byte> variable = registered_variable(transfer.symbol);
   if (transfer.offset_bytes > variable.size() ||

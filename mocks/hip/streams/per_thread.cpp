@@ -1,5 +1,5 @@
 // What a program calls when it is built with HIP_API_PER_THREAD_DEFAULT_STREAM.
-// Evidence: the plain function, on the thread's own stream.
+// Evidence: clr 5.7.1, 6.2.2 and 6.3, hip_internal.hpp.
 
 #include "mocks/hip/call.hpp"
 

@@ -26,6 +26,12 @@ struct Allocation : std::enable_shared_from_this<Allocation> {
   enum class Owner : std::uint8_t { program, module, other_process };
   /// `freeing`: a free is waiting on a stream, so only work that came before it may use the memory.
   enum class State : std::uint8_t { alive, freeing, dead };
+  /// What a pitched allocation was asked to hold.
+  struct Shape {
+    std::uint64_t pitch_bytes;
+    std::uint64_t rows;
+    std::uint64_t slices;
+  };
   using List = std::list<std::shared_ptr<Allocation>>;
 
   Allocation() = default;
@@ -59,6 +65,7 @@ struct Allocation : std::enable_shared_from_this<Allocation> {
   bool synchronous_operations = false;
   bool touched = false;  // by the simulator
   int opens = 0;         // of another process's memory
+  std::optional<Shape> shape;
   std::optional<findings::Rule> leak_rule;
   List::iterator place;  // in the list of Memory's that keeps it
   findings::CallSite created;

@@ -7,8 +7,7 @@ namespace {
 
 using namespace std::chrono_literals;
 
-// Beyond this a stream's oldest work runs, as when a hardware queue is full. Memory then stays
-// flat.
+// Beyond this a stream's oldest work runs, as when a hardware queue is full, so memory stays flat.
 constexpr std::size_t longest_stream = 4096;
 constexpr std::size_t most_not_ready_answers = 3;
 

@@ -20,8 +20,7 @@ using namespace std::chrono_literals;
 constexpr auto patience_with_a_body = 250ms;
 
 // Idleness is counted in ticks of the idle thread, not read from a clock, so that a process that
-// was merely stopped or starved does not seem idle. A program that proves to need it gets it
-// sooner.
+// was merely stopped or starved does not seem idle. Each time that it acts, the wait halves.
 constexpr auto tick = 2ms;
 constexpr int first_idle_ticks = 128;
 constexpr int overdue_ticks = 1000;  // however busy other threads keep the runtime

@@ -10,8 +10,7 @@
 namespace understudy::mocks::machine {
 namespace {
 
-// Work runs late, but is timed as if it had run as early as it could. The figures are round
-// guesses.
+// Work runs late, but is timed as if it had run as early as it could. The figures are guesses.
 constexpr std::uint64_t submission_ns = 1'000;
 constexpr std::uint64_t latency_ns = 3'000;
 constexpr std::uint64_t shortest_operation_ns = 100;

@@ -82,4 +82,28 @@ TEST_F(Copies, In3dTakeABoxFromItsOrigin) {
   EXPECT_EQ(box, expected);
 }
 
+TEST_F(Copies, In3dMustFitTheVolumeThatRocmReckonsBehindTheirOrigin) {
+  Bytes host(8);
+  const auto read_slice = [&](const hipPitchedPtr& from, std::size_t slice) {
+    const hipMemcpy3DParms copy{.srcPos = {0, 0, slice},
+                                .srcPtr = from,
+                                .dstPtr = {host.data(), 4, 4, 2},
+                                .extent = {4, 2, 1},
+                                .kind = hipMemcpyDeviceToHost};
+    return hipMemcpy3D(&copy);
+  };
+  hipPitchedPtr flat{.xsize = 4, .ysize = 2};
+  EXPECT_OK(hipMallocPitch(&flat.ptr, &flat.pitch, 4, 4));
+  EXPECT_OK(read_slice(flat, 0));
+  EXPECT_EQ(read_slice(flat, 1), hipErrorInvalidValue) << "it was allocated as one slice";
+  EXPECT_OK(hipFree(flat.ptr));
+
+  std::uint8_t* plain = buffer(16);
+  EXPECT_OK(read_slice({plain, 4, 4, 2}, 1));
+  EXPECT_EQ(read_slice({plain, 4, 4, 5}, 0), hipErrorInvalidValue) << "it holds no whole slice";
+  EXPECT_EQ(take_rules(), Rules{});
+  EXPECT_EQ(read_slice({plain, 4, 4, 2}, 2), hipErrorInvalidValue);
+  EXPECT_EQ(take_rules(), Rules{"out-of-bounds"});
+}
+
 }  // namespace

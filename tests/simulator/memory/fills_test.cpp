@@ -20,6 +20,17 @@ TEST_F(Fills, In3dSkipRowsAndSlices) {
   EXPECT_EQ(read(target, 8), (Bytes{1, 0, 0, 0, 1, 0, 0, 0}));
 }
 
+TEST_F(Fills, AtAnAllocationsOwnPitchMayNotBeHigherThanOneOfItsSlices) {
+  hipPitchedPtr box{};
+  EXPECT_OK(hipMalloc3D(&box, {8, 2, 4}));
+  EXPECT_OK(hipMemset3D(box, 1, {8, 2, 4}));
+  EXPECT_EQ(hipMemset3D(box, 2, {8, 3, 1}), hipErrorInvalidValue);
+  EXPECT_EQ(hipMemset2DAsync(box.ptr, box.pitch, 2, 8, 3), hipErrorInvalidValue);
+  EXPECT_EQ(read(box.ptr, 1), Bytes{1});
+  EXPECT_OK(hipMemset2D(box.ptr, box.pitch / 2, 2, 8, 3));
+  EXPECT_OK(hipFree(box.ptr));
+}
+
 // Large ones take a path of their own, which does not write each byte.
 TEST_F(Fills, OfAGibibyteKeepTheirPatternAndLaterWritesThroughACopy) {
   constexpr std::size_t length = 1024 * mebibyte;

@@ -8,6 +8,8 @@
 
 namespace {
 
+const auto legacy_stream = reinterpret_cast<hipStream_t>(1);  // older headers lack hipStreamLegacy
+
 class Streams : public OnMachine {
  protected:
   /// A byte that becomes 1 when the stream gets this far.
@@ -61,6 +63,23 @@ TEST_F(Streams, EachThreadHasItsOwnWhichIsDrainedWhenItEnds) {
   EXPECT_OK(hipEventQuery(theirs));
   EXPECT_EQ(hipEventQuery(ours), hipErrorNotReady);
   EXPECT_EQ(hipStreamDestroy(hipStreamPerThread), hipErrorInvalidHandle);
+}
+
+TEST_F(Streams, TheLegacyHandleIsTheNullStreamButTheThreadsOwnToAPerThreadCall) {
+  hipEvent_t blocking = work_on(stream(hipStreamDefault));
+  hipEvent_t own = work_on(hipStreamPerThread);
+  EXPECT_OK(hipStreamSynchronize_spt(legacy_stream));
+  EXPECT_OK(hipEventQuery(own));
+  EXPECT_EQ(hipEventQuery(blocking), hipErrorNotReady);
+  EXPECT_OK(hipStreamSynchronize(legacy_stream));
+  EXPECT_OK(hipEventQuery(blocking));
+}
+
+TEST_F(Streams, TheLegacyHandleIsNoStreamBeforeRocm63) {
+  start("pair", "6.2");
+  EXPECT_EQ(hipStreamSynchronize(legacy_stream), hipErrorContextIsDestroyed);
+  EXPECT_EQ(hipStreamSynchronize_spt(legacy_stream), hipErrorContextIsDestroyed);
+  EXPECT_OK(hipStreamSynchronize_spt(nullptr));
 }
 
 TEST_F(Streams, KeepTheirFlagsDeviceAndClampedPriority) {
