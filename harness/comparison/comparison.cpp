@@ -22,11 +22,20 @@ bool has_one_machine(const Run& run) {
   });
 }
 
-std::map<std::string, const CaseResult*> by_label(const Run& run, bool with_machine) {
+bool has_a_case_on_several_releases(const Run& run) {
+  std::map<std::string_view, std::string_view> releases;
+  return std::ranges::any_of(run.cases, [&](const CaseResult& result) {
+    return releases.emplace(result.name, result.rocm).first->second != result.rocm;
+  });
+}
+
+std::map<std::string, const CaseResult*> by_label(const Run& run, bool with_machine,
+                                                  bool with_release) {
   std::map<std::string, const CaseResult*> labelled;
   for (const CaseResult& result : run.cases) {
     std::string label = result.name;
     if (with_machine) label += " on " + result.machine;
+    if (with_release) label += " under ROCm " + result.rocm;
     if (!result.fault.empty()) label += " with --fail " + result.fault;
     labelled[label] = &result;
   }
@@ -106,10 +115,12 @@ std::size_t Counts::compared() const { return equal + different.size() + declare
 Comparison compare(const Run& first, const Run& second,
                    const std::vector<Difference>& differences) {
   const bool with_machine = !has_one_machine(first) || !has_one_machine(second);
+  const bool with_release =
+      has_a_case_on_several_releases(first) || has_a_case_on_several_releases(second);
   const Explainer explainer{differences, is_on_nvidia(first), is_on_nvidia(second)};
-  auto others = by_label(second, with_machine);
+  auto others = by_label(second, with_machine, with_release);
   Comparison comparison;
-  for (const auto& [label, result] : by_label(first, with_machine)) {
+  for (const auto& [label, result] : by_label(first, with_machine, with_release)) {
     const auto other = others.extract(label);
     if (other.empty()) {
       ++comparison.unpaired;

@@ -40,8 +40,8 @@ struct Comparison {
   [[nodiscard]] bool agrees() const { return cases.different.empty() && values.different.empty(); }
 };
 
-/// Runs on one machine each are paired by case, others by case and machine. The differences apply
-/// where just one of the runs was on NVIDIA.
+/// Results are paired by case, and also by machine or release where either run has several. The
+/// differences apply where just one of the runs was on NVIDIA.
 Comparison compare(const results::Run& first, const results::Run& second,
                    const std::vector<Difference>& differences);
 

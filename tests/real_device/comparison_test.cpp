@@ -89,6 +89,14 @@ TEST(Compare, RunsOnSeveralMachinesArePairedByMachine) {
   EXPECT_THAT(to_text(result), HasSubstr("Cases: 1 of 2 match (50.0%)"));
 }
 
+TEST(Compare, OneReleaseDoesNotHideAnother) {
+  const auto run_with = [](Status older) {
+    return run_of({{.name = "a", .rocm = "5.7", .status = older}, {.name = "a", .rocm = "6.3"}});
+  };
+  EXPECT_THAT(to_text(compare(run_with(Status::pass), run_with(Status::fail), {})),
+              HasSubstr("a under ROCm 5.7: A pass, B fail"));
+}
+
 TEST(Differences, EachNeedsEvidenceAndValues) {
   const std::string start = "format = 1\n[[difference]]\ntitle = 't'\namd = 'a'\nnvidia = 'n'\n";
   EXPECT_THROW(parse_differences(start + "values = ['v']", "test"), InputError);
