@@ -13,13 +13,17 @@ namespace {
 constexpr std::size_t most_listed = 20;
 
 /// A code span, in which nothing is markup, a mention or a link.
-std::string code(std::string_view bytes) {
-  constexpr std::size_t longest = 400;
-  std::string line = text::printable(bytes.substr(0, longest));
+std::string whole_code(std::string_view bytes) {
+  std::string line = text::printable(bytes);
   std::ranges::replace(line, '\n', ' ');
   std::string fence = "`";
   while (line.find(fence) != std::string::npos) fence += '`';
   return fmt::format("{0} {1} {0}", fence, line);
+}
+
+std::string code(std::string_view bytes) {
+  constexpr std::size_t longest_bytes = 400;
+  return whole_code(text::shortened(bytes, longest_bytes));
 }
 
 std::string section(std::string_view title, const std::vector<std::string>& items) {
@@ -54,7 +58,7 @@ std::vector<std::string> failures(const Survey& survey) {
     items.push_back(fmt::format(
         "{} {} on {}{}: {}\n  - replay: {}", name_of(first.status), code(first.name),
         code(first.machine), group.size() > 1 ? fmt::format(" and {} alike", group.size() - 1) : "",
-        code(results::headline(first)), code(first.replay)));
+        code(results::headline(first)), whole_code(first.replay)));
   }
   return items;
 }

@@ -11,19 +11,8 @@
 namespace understudy::results {
 namespace {
 
-// XML 1.0 also forbids the two non-characters that end the basic plane.
-std::string xml_text(std::string_view bytes) {
-  std::string valid = text::printable(bytes);
-  for (const std::string_view forbidden : {"\xef\xbf\xbe", "\xef\xbf\xbf"}) {
-    for (std::size_t at = 0; (at = valid.find(forbidden, at)) != std::string::npos;) {
-      valid.replace(at, forbidden.size(), "\xef\xbf\xbd");
-    }
-  }
-  return valid;
-}
-
 void set(pugi::xml_node node, const char* name, std::string_view value) {
-  node.append_attribute(name) = xml_text(value).c_str();
+  node.append_attribute(name) = text::printable(value).c_str();
 }
 
 /// The element that gives a case its status; none for a pass.
@@ -52,7 +41,7 @@ void add_case(pugi::xml_node suite, const CaseResult& result) {
   }
   if (is_unexpected(result.status)) {
     set(outcome, "type", name_of(result.status));
-    outcome.text() = xml_text(details(result)).c_str();
+    outcome.text() = text::printable(details(result)).c_str();
   }
 }
 

@@ -74,13 +74,13 @@ std::string cause_of(const CaseResult& result) {
 }  // namespace
 
 std::string headline(const CaseResult& result) {
-  constexpr std::size_t longest = 200;
+  constexpr std::size_t longest_bytes = 200;
   std::string line;
-  for (const char letter : text::trimmed(result.reason).substr(0, longest)) {
+  for (const char letter : text::trimmed(result.reason)) {
     const bool is_space = std::isspace(static_cast<unsigned char>(letter)) != 0;
     if (!is_space || !line.ends_with(' ')) line += is_space ? ' ' : letter;
   }
-  return text::printable(line);
+  return text::printable(text::shortened(line, longest_bytes));
 }
 
 std::string summarise(std::span<const Finding> findings) {

@@ -65,6 +65,18 @@ bool matches_glob(const std::string& pattern, const std::string& text) {
   return fnmatch(pattern.c_str(), text.c_str(), 0) == 0;
 }
 
+bool matches_any(std::span<const std::string> patterns, const std::string& text) {
+  return std::ranges::any_of(patterns, [&](const std::string& pattern) {
+    return pattern == text || matches_glob(pattern, text);
+  });
+}
+
+std::string shortened(std::string_view text, std::size_t size_bytes) {
+  if (text.size() <= size_bytes) return std::string(text);
+  while (size_bytes != 0 && (text[size_bytes] & 0xc0) == 0x80) --size_bytes;
+  return std::string(text.substr(0, size_bytes)) + "...";
+}
+
 std::string nearest(std::string_view word, std::span<const std::string> candidates) {
   constexpr std::size_t longest_compared = 256;
   const std::string wanted = lower_case(word.substr(0, longest_compared));

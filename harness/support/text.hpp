@@ -11,6 +11,11 @@ std::string_view trimmed(std::string_view text);
 
 /// `*`, `?` and `[...]`, as in a shell.
 bool matches_glob(const std::string& pattern, const std::string& text);
+/// A name also matches itself, whatever characters it has.
+bool matches_any(std::span<const std::string> patterns, const std::string& text);
+
+/// At most `size_bytes` of it, cut between characters, and "..." if there was more.
+std::string shortened(std::string_view text, std::size_t size_bytes);
 
 /// The candidate that takes the fewest edits to reach, ignoring case; "" if there are none.
 std::string nearest(std::string_view word, std::span<const std::string> candidates);

@@ -20,6 +20,7 @@ Finding leak_at(int line) {
                    "hipEventCreate(&event#1)",
                    "urQueueCreate",
                    {{"make", "queue.cpp", line, "libadapter.so", 0x40}}},
+          .origin = {"hipSetDevice", "hipSetDevice(1)"},
           .count = 3,
           .process = "solver (rank 1)"};
 }
@@ -44,6 +45,7 @@ Run run_with_every_field() {
                      .fault = "hipMalloc:1",
                      .checks = "a rule",
                      .expectation = "known",
+                     .flaky = "at first",
                      .last_calls = {"hipInit(0)"},
                      .stack = {"main"},
                      .output = "words",
@@ -133,6 +135,11 @@ TEST(Junit, CountsOnlyAPassAsAPass) {
     document.load_string(to_junit({.cases = {{.name = "ur.a.B", .status = status}}}).c_str());
     EXPECT_STREQ(document.select_node("//testcase").node().first_child().name(), element);
   }
+}
+
+TEST(Headline, IsCutBetweenCharactersAndSaysSo) {
+  const std::string start(199, 'a');
+  EXPECT_EQ(headline({.reason = start + "ößer"}), start + "...");
 }
 
 TEST(Causes, OfCasesDifferByCaseAndNotByNumbers) {

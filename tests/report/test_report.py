@@ -29,6 +29,10 @@ class Report(Reporting):
         self.assertIn("understudy check --filter ur.event.Waits --machine pair", summary)
         self.assertIn("` device `: missing", summary)
 
+    def test_a_long_replay_command_is_whole(self):
+        failure = case("ur.A", "fail", machine="m" * 500)
+        self.assertIn(failure["replay"], self.markdown(self.save("mock", [failure])))
+
     def test_the_tiers_disagree_on_outcomes_and_observations(self):
         summary = self.markdown(self.save("mock", MOCK), self.save("gpu", DEVICE, "device"))
         self.assertIn("pass on the device, fail on the mock", summary)

@@ -8,12 +8,14 @@
 #include <atomic>
 #include <cstring>
 
+#include "harness/support/text.hpp"
+
 namespace understudy::runner::logbook {
 namespace {
 
 constexpr std::size_t kept_calls = 12;
 constexpr std::size_t record_bytes = std::size_t{16} << 20;
-constexpr std::size_t longest_text = 8000;
+constexpr std::size_t longest_text_bytes = 8000;
 // A case that fails without end must leave room to say how it ended.
 constexpr std::size_t reserved_bytes = std::size_t{1} << 20;
 
@@ -116,8 +118,7 @@ bool is_writing() { return writing; }
 void write(const Record& record) {
   if (!writing) return;
   const std::size_t limit_bytes = record_bytes - (is_vital(record.kind) ? 0 : reserved_bytes);
-  if (record.text.size() <= longest_text) return append(pack(record), limit_bytes);
-  append(pack({record.kind, record.text.substr(0, longest_text) + "...", record.detail}),
+  append(pack({record.kind, text::shortened(record.text, longest_text_bytes), record.detail}),
          limit_bytes);
 }
 
