@@ -1,1 +1,1 @@
-target_sources(understudy_core PRIVATE journal.cpp trace.cpp)
+target_sources(understudy_core PRIVATE crashes.cpp journal.cpp trace.cpp)

@@ -6,6 +6,7 @@
 
 #include "harness/faults/fault.hpp"
 #include "harness/faults/sites.hpp"
+#include "harness/journal/crashes.hpp"
 #include "harness/journal/trace.hpp"
 #include "harness/support/fatal.hpp"
 #include "harness/support/input_error.hpp"
@@ -23,6 +24,7 @@ constexpr const char* journal_variable = "UNDERSTUDY_JOURNAL";
 constexpr const char* trace_variable = "UNDERSTUDY_TRACE";
 constexpr const char* leaks_variable = "UNDERSTUDY_LEAKS_AT_EXIT";
 constexpr const char* sites_variable = "UNDERSTUDY_RECORD_SITES";
+constexpr const char* crashes_variable = "UNDERSTUDY_RECORD_CRASHES";
 
 std::string variable(const char* name) {
   const char* value = std::getenv(name);
@@ -52,6 +54,7 @@ const Settings* take_effect() {
     for (const std::string& fault : settings->faults) faults::inject(faults::parse_fault(fault));
     if (settings->site_repeats != 0) faults::record_sites(settings->site_repeats);
     if (!settings->trace_file.empty()) trace::start(settings->trace_file);
+    if (settings->records_crashes) crashes::record_into(settings->journal_folder);
     return settings;
   } catch (const InputError& error) {
     cannot_run(error.what());
@@ -78,6 +81,7 @@ Settings Settings::from_environment() {
   settings.trace_file = variable(trace_variable);
   settings.leaks_at_exit = variable(leaks_variable) == "1";
   settings.site_repeats = text::parse_number<int>(variable(sites_variable)).value_or(0);
+  settings.records_crashes = variable(crashes_variable) == "1";
   return settings;
 }
 
@@ -90,7 +94,8 @@ std::vector<std::pair<std::string, std::string>> Settings::to_environment() cons
           {journal_variable, journal_folder},
           {trace_variable, trace_file},
           {leaks_variable, leaks_at_exit ? "1" : ""},
-          {sites_variable, site_repeats != 0 ? std::to_string(site_repeats) : ""}};
+          {sites_variable, site_repeats != 0 ? std::to_string(site_repeats) : ""},
+          {crashes_variable, records_crashes ? "1" : ""}};
 }
 
 const Settings& process_settings() {

@@ -21,8 +21,9 @@ struct Settings {
   std::vector<std::filesystem::path> suppression_files;
   std::filesystem::path journal_folder;  // unset: findings go to standard error
   std::filesystem::path trace_file;
-  bool leaks_at_exit = false;  // report what is alive after all exit handlers
-  int site_repeats = 0;        // for a sweep's clean run: as faults::record_sites takes it
+  bool leaks_at_exit = false;    // report what is alive after all exit handlers
+  int site_repeats = 0;          // for a sweep's clean run: as faults::record_sites takes it
+  bool records_crashes = false;  // into the journal folder
 
   /// Throws InputError.
   static Settings from_environment();
@@ -30,8 +31,8 @@ struct Settings {
   [[nodiscard]] std::vector<std::pair<std::string, std::string>> to_environment() const;
 };
 
-/// This process's settings. The first use reads the environment, and installs the faults and the
-/// trace; each seam calls it when it is loaded. Bad settings end the process with status 2.
+/// This process's settings. The first use reads the environment, and installs what it asks
+/// for; each seam calls it when it is loaded. Bad settings end the process with status 2.
 const Settings& process_settings();
 
 }  // namespace understudy

@@ -5,6 +5,7 @@ import re
 import shutil
 import signal
 import unittest
+from pathlib import Path
 
 from driver import PROGRAM, SUBJECTS, Session, rules
 
@@ -79,6 +80,33 @@ class Statuses(Run):
     def test_a_crash_keeps_the_findings_before_it(self):
         case = self.program("free_twice", "abort", status=128 + signal.SIGABRT)
         self.assertEqual((case["status"], rules(case)), ("crash", ["bad-free"]))
+
+
+class Crashes(Run):
+    def test_the_stack_begins_at_the_line_that_crashed(self):
+        source = (Path(__file__).parent / "subjects/program.c").read_text().splitlines()
+        line = source.index("  *memory = 1;") + 1
+        case = self.program("touch_device_memory", status=128 + signal.SIGSEGV)
+        self.assertEqual(rules(case), ["host-access"])
+        self.assertEqual(
+            [frame.split()[0] for frame in case["stack"]], ["touch_device_memory", "main"]
+        )
+        self.assertRegex(self.last.err, rf"stack +touch_device_memory .*program\.c:{line}\n")
+
+    def test_an_overflow_has_a_stack_too(self):
+        case = self.program("overflow_the_stack", status=128 + signal.SIGSEGV)
+        self.assertIn("descend", case["stack"][-1])
+
+    def test_one_under_a_launcher_is_shown_and_its_status_wins(self):
+        script = '"$0" close_descriptors abort || exit 9'
+        [case] = self.cases("run", "--", "sh", "-c", script, PROGRAM, status=9)
+        self.assertIn("a process of the program was killed by SIGABRT", self.last.err)
+        self.assertIn("program.c:", case["stack"][0])
+
+    def test_a_childs_crash_is_not_taken_for_the_programs(self):
+        self.assertNotIn("stack", self.program("abort_in_a_child"))
+        case = self.program("abort_in_a_child", "abort", status=128 + signal.SIGABRT)
+        self.assertEqual([frame.split()[0] for frame in case["stack"]], ["main"])
 
 
 class Findings(Run):

@@ -33,11 +33,21 @@ class Programs(Session):
         self.sweep("leak", "careful")
         self.assertIn("left out 1 finding", self.last.err)
 
-    def test_an_abort_is_a_crash_also_under_a_shell(self):
-        self.assertEqual(len(faults_with("crash", self.sweep("abort_on_error", status=1))), 4)
-        self.assertIn("toy_adapter.c:", self.last.out)
-        cases = self.cases("sweep", "sh", "-c", '"$0" abort_on_error; exit $?', PROGRAM, status=1)
+    def test_an_abort_is_one_crash_with_its_stack(self):
+        cases = self.sweep("abort_on_error", status=1)
         self.assertEqual(len(faults_with("crash", cases)), 4)
+        self.assertEqual(self.last.out.count("CRASH "), 1)
+        self.assertRegex(self.last.out, r"stack +toy_make_or_abort .*toy_adapter\.c:\d+")
+
+    def test_a_crash_counts_whatever_a_launcher_makes_of_it(self):
+        for status in ("$?", "1", "0"):
+            with self.subTest(status):
+                script = f'"$0" abort_on_error || exit {status}'
+                cases = self.cases("sweep", "sh", "-c", script, PROGRAM, status=1)
+                self.assertEqual(len(faults_with("crash", cases)), 4)
+
+    def test_a_crash_that_the_clean_run_has_is_left_out(self):
+        self.assertEqual(len(faults_with("pass", self.sweep("abort_in_a_child", "careful"))), 8)
 
     def test_an_endless_retry_is_a_timeout(self):
         cases = self.sweep("hang_on_error", options=["--timeout", "3"], status=1)

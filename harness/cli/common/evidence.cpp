@@ -10,6 +10,7 @@
 #include <cstring>
 #include <fstream>
 
+#include "harness/controls/simulator.hpp"
 #include "harness/findings/findings.hpp"
 #include "harness/support/input_error.hpp"
 
@@ -75,6 +76,12 @@ std::vector<std::string> Evidence::notes(std::string_view key) const {
   return values;
 }
 
+std::set<int> Evidence::simulated_abis() const {
+  std::set<int> abis;
+  for (const std::string& abi : notes(controls::loaded_note)) abis.insert(std::stoi(abi));
+  return abis;
+}
+
 std::vector<Finding> Evidence::findings() const {
   std::vector<Finding> merged;
   std::vector<std::vector<std::string>> culprits;
@@ -104,7 +111,8 @@ std::vector<Finding> Evidence::findings() const {
 
 Evidence collect_evidence(const fs::path& scratch) {
   require_room(scratch);
-  Evidence evidence{.processes = journal::read(journal_folder(scratch))};
+  Evidence evidence{.processes = journal::read(journal_folder(scratch)),
+                    .crashes = crashes::read(journal_folder(scratch))};
   for (const fs::directory_entry& file : fs::directory_iterator(journal_folder(scratch))) {
     fs::remove(file);
   }

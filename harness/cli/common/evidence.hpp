@@ -3,10 +3,12 @@
 // What the processes under test leave in their scratch folder.
 
 #include <filesystem>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "harness/journal/crashes.hpp"
 #include "harness/journal/journal.hpp"
 
 namespace understudy::cli {
@@ -31,10 +33,12 @@ std::filesystem::path real_runtimes_file(const std::filesystem::path& scratch);
 
 struct Evidence {
   std::vector<journal::Process> processes;
+  std::vector<crashes::Crash> crashes;
   std::string real_runtime;  // one that was loaded in the simulator's place
 
   /// The values of every process's notes with this key.
   [[nodiscard]] std::vector<std::string> notes(std::string_view key) const;
+  [[nodiscard]] std::set<int> simulated_abis() const;
   /// One for each cause. Where several processes took part, it names those that had it.
   [[nodiscard]] std::vector<Finding> findings() const;
 };

@@ -112,6 +112,13 @@ void print_summary(std::FILE* stream, const results::Run& run, double seconds) {
              circumstances(run, all), seconds);
 }
 
+void mention_untried_abis(const std::set<int>& abis) {
+  for (const int abi : abis) {
+    if (abi <= installation::newest_tried_abi) continue;
+    say(fmt::format("ABI {} is untried, so a finding may be the simulator's own fault", abi));
+  }
+}
+
 std::string pasteable(const std::string& replay) {
   std::error_code ignored;
   if (equivalent(find_on_path("understudy"), installation::program(), ignored)) return replay;

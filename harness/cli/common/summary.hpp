@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdio>
+#include <set>
 #include <string>
 
 #include "harness/results/results.hpp"
@@ -12,6 +13,9 @@ void print_failures(std::FILE* stream, const results::Run& run);
 
 /// Why cases were skipped, then the verdict in one line.
 void print_summary(std::FILE* stream, const results::Run& run, double seconds);
+
+/// Says which of these simulators has never been built on a real ROCm of its release.
+void mention_untried_abis(const std::set<int>& abis);
 
 /// A replay command that also works where `understudy` is not on the PATH.
 std::string pasteable(const std::string& replay);

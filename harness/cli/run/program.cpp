@@ -36,6 +36,7 @@ Scenario only_scenario(const SimulationOptions& options) {
   std::vector<Scenario> scenarios = scenarios_of(options);
   if (scenarios.size() != 1) throw InputError("only `check` takes several machines or releases");
   scenarios.front().settings.leaks_at_exit = true;
+  scenarios.front().settings.records_crashes = true;
   return std::move(scenarios.front());
 }
 
@@ -78,15 +79,33 @@ results::CaseResult Program::blank_result(const std::string& name, const Evidenc
       .seed = scenario.settings.seed,
       .replay = replay(faults),
       .idle_thread_acted = !evidence.notes(controls::idle_thread_note).empty()};
-  const std::vector<std::string> abis = evidence.notes(controls::loaded_note);
+  const std::set<int> abis = evidence.simulated_abis();
   if (const std::optional<RocmVersion>& rocm = scenario.settings.rocm) {
     result.rocm = to_text(*rocm);
-    result.what_if = std::ranges::any_of(
-        abis, [&](const std::string& abi) { return abi != std::to_string(rocm->major); });
+    result.what_if = std::ranges::any_of(abis, [&](int abi) { return abi != rocm->major; });
   } else if (!abis.empty()) {
-    result.rocm = to_text(default_rocm_version(std::stoi(abis.front())));
+    result.rocm = to_text(default_rocm_version(*abis.begin()));
   }
   return result;
+}
+
+const crashes::Crash* crash_behind(const isolation::Ending& ending,
+                                   const std::vector<crashes::Crash>& crashes) {
+  const bool was_killed = ending.kind != isolation::Ending::Kind::exited;
+  // Earlier ones may have been meant, as a death test's are.
+  const auto last = std::find_if(crashes.rbegin(), crashes.rend(), [&](const auto& crash) {
+    return !was_killed || crash.signal == ending.code;
+  });
+  return last == crashes.rend() ? nullptr : &*last;
+}
+
+std::string describe_death(const isolation::Ending& ending, const crashes::Crash* crash) {
+  if (crash == nullptr || ending.kind != isolation::Ending::Kind::exited) {
+    return "the program " + to_text(ending);
+  }
+  return "a process of the program " +
+         to_text(
+             isolation::Ending{.kind = isolation::Ending::Kind::signalled, .code = crash->signal});
 }
 
 std::optional<std::string> doubt_about_simulation(const Evidence& evidence) {
@@ -96,7 +115,7 @@ std::optional<std::string> doubt_about_simulation(const Evidence& evidence) {
         "HIP_ROOT to that ROCm and build again",
         evidence.real_runtime, fmt::join(installation::hip_abis(), " and "));
   }
-  if (evidence.notes(controls::loaded_note).empty()) {
+  if (evidence.simulated_abis().empty()) {
     return "no process loaded the simulator, so nothing was checked: the program does not use "
            "libamdhip64, or clears its environment first";
   }

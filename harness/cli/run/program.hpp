@@ -6,6 +6,7 @@
 
 #include "harness/cli/common/evidence.hpp"
 #include "harness/cli/common/options.hpp"
+#include "harness/runner/isolation/ending.hpp"
 
 namespace understudy::cli {
 
@@ -28,6 +29,13 @@ struct Program {
   std::vector<std::string> command;
   Scenario scenario;
 };
+
+/// The crash of the program itself, or of a process under it where it is a launcher. May be null.
+const crashes::Crash* crash_behind(const isolation::Ending& ending,
+                                   const std::vector<crashes::Crash>& crashes);
+
+/// "the program was killed by SIGABRT (Aborted)", or the same of one of its processes.
+std::string describe_death(const isolation::Ending& ending, const crashes::Crash* crash);
 
 /// Why the absence of findings proves nothing, if the real runtime was loaded or none was.
 std::optional<std::string> doubt_about_simulation(const Evidence& evidence);

@@ -9,7 +9,6 @@
 #include <cstdlib>
 
 #include "harness/cli/common/fault_names.hpp"
-#include "harness/cli/common/installation.hpp"
 #include "harness/cli/common/recorder.hpp"
 #include "harness/cli/common/summary.hpp"
 #include "harness/cli/common/terminal.hpp"
@@ -77,10 +76,14 @@ std::vector<std::string> doubts_about(const Evidence& evidence, const Settings& 
   return doubts;
 }
 
-void judge(const Ending& ending, const std::vector<std::string>& doubts,
-           results::CaseResult& result) {
+void judge(const Ending& ending, const crashes::Crash* crash,
+           const std::vector<std::string>& doubts, results::CaseResult& result) {
   std::vector<std::string> reasons;
-  if (!ending.is_success()) reasons.push_back("the program " + to_text(ending));
+  if (!ending.is_success()) reasons.push_back(describe_death(ending, nullptr));
+  if (crash != nullptr) {
+    result.stack = stack_lines(*crash);
+    if (ending.kind == Ending::Kind::exited) reasons.push_back(describe_death(ending, crash));
+  }
   if (!result.findings.empty()) reasons.push_back(results::summarise(result.findings));
   if (!reasons.empty()) {
     result.status = ending.kind == Ending::Kind::exited ? Status::fail : Status::crash;
@@ -104,13 +107,7 @@ void mention_caveats(const Ending& ending, const Evidence& evidence, results::Ca
                     "computed",
                     counted(skipped_kernels, "kernel")));
   }
-  for (const int abi : installation::hip_abis()) {
-    const auto loads =
-        std::ranges::count(evidence.notes(controls::loaded_note), std::to_string(abi));
-    if (abi > installation::newest_tried_abi && loads != 0) {
-      say(fmt::format("ABI {} is untried, so a finding may be the simulator's own fault", abi));
-    }
-  }
+  mention_untried_abis(evidence.simulated_abis());
   if (ending.stragglers != 0) {
     say(fmt::format("killed {} that outlived the program, before any check for leaks",
                     counted(ending.stragglers, "process")));
@@ -118,13 +115,17 @@ void mention_caveats(const Ending& ending, const Evidence& evidence, results::Ca
   if (result.idle_thread_acted) say("work ran while the program was idle, so a replay may differ");
 }
 
-void report(const Ending& ending, const std::vector<std::string>& doubts,
-            const results::CaseResult& result) {
+void report(const Ending& ending, const crashes::Crash* crash,
+            const std::vector<std::string>& doubts, const results::CaseResult& result) {
   for (const Finding& finding : result.findings) {
     fmt::print(stderr, "{} {}\n", painted(stderr, Colour::red, "FINDING"),
                text::printable(to_text(finding)));
   }
-  if (ending.kind != Ending::Kind::exited) say("the program " + to_text(ending));
+  if (crash != nullptr || ending.kind != Ending::Kind::exited) say(describe_death(ending, crash));
+  for (const std::string& line : result.stack) {
+    fmt::print(stderr, "  {:9}{}\n", &line == result.stack.data() ? "stack" : "",
+               text::printable(line));
+  }
   for (const std::string& doubt : doubts) say(doubt);
   if (!doubts.empty() && result.findings.empty()) return;
 
@@ -155,9 +156,11 @@ int run(const RunOptions& options) {
   results::CaseResult result = program.blank_result("run." + name, evidence, settings.faults);
   result.findings = evidence.findings();
   const std::vector<std::string> doubts = doubts_about(evidence, settings);
-  judge(ending, doubts, result);
+  const crashes::Crash* crash =
+      ending.is_success() ? nullptr : crash_behind(ending, evidence.crashes);
+  judge(ending, crash, doubts, result);
   mention_caveats(ending, evidence, result);
-  report(ending, doubts, result);
+  report(ending, crash, doubts, result);
   recorder.record(recorder.reserve(), result);
   recorder.finish();
 

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
 
 #include "harness/cli/common/environment.hpp"
 #include "harness/cli/common/recorder.hpp"
@@ -47,7 +46,7 @@ Ending ending_of(const Outcome& outcome) {
 
 /// Under a shell or an MPI launcher, a crash arrives as the status 128 + N.
 Ending through_launchers(Ending ending) {
-  for (const int signal : {SIGSEGV, SIGABRT, SIGBUS, SIGFPE, SIGILL}) {
+  for (const int signal : crashes::fatal_signals) {
     if (ending.kind == Ending::Kind::exited && ending.code == 128 + signal) {
       ending.kind = Ending::Kind::signalled;
       ending.code = signal;
@@ -56,17 +55,28 @@ Ending through_launchers(Ending ending) {
   return ending;
 }
 
+/// Without those that the clean run has too, such as a death test's.
+std::vector<crashes::Crash> crashes_beyond(const Evidence& trial, const Evidence& clean) {
+  std::vector<crashes::Crash> found = trial.crashes;
+  for (const crashes::Crash& usual : clean.crashes) std::erase(found, usual);
+  return found;
+}
+
 results::CaseResult judge_trial(const Program& program, const Trial& trial, const Outcome& outcome,
-                                const std::vector<Finding>& clean_findings) {
+                                const Evidence& clean) {
   const std::string& fault = trial.fault;
   const Ending ending = through_launchers(ending_of(outcome));
   results::CaseResult result = program.blank_result("sweep." + fault, outcome.evidence, {fault});
   result.fault = fault;
   result.seconds = ending.seconds;
-  result.findings = findings_beyond(outcome.evidence.findings(), clean_findings);
-  if (ending.kind != Ending::Kind::exited) {
+  result.findings = findings_beyond(outcome.evidence.findings(), clean.findings());
+  const std::vector<crashes::Crash> new_crashes = crashes_beyond(outcome.evidence, clean);
+  // A launcher may turn a crash into any status, or none.
+  const crashes::Crash* crash = crash_behind(ending, new_crashes);
+  if (crash != nullptr) result.stack = stack_lines(*crash);
+  if (crash != nullptr || ending.kind != Ending::Kind::exited) {
     result.status = ending.kind == Ending::Kind::timed_out ? Status::timeout : Status::crash;
-    result.reason = fmt::format("the program {} after {} failed\nat {}", to_text(ending),
+    result.reason = fmt::format("{} after {} failed\nat {}", describe_death(ending, crash),
                                 fault.substr(0, fault.find(':')), trial.place);
   } else if (!result.findings.empty()) {
     result.status = Status::fail;
@@ -102,7 +112,6 @@ int sweep(const SweepOptions& options) {
   recorder.follow(pool);
   require_a_good_start(program, clean);
 
-  const std::vector<Finding> clean_findings = clean.evidence.findings();
   const std::vector<Trial> trials =
       TrialPlanner(options.repeats).trials_for(sites_in(clean.evidence));
   if (trials.empty()) throw InputError("the program made no HIP call that can fail");
@@ -113,7 +122,7 @@ int sweep(const SweepOptions& options) {
     pool.add({&service,
               {trial.fault, std::to_string(limit_seconds)},
               [&, place = recorder.reserve()](const Outcome& outcome) {
-                recorder.record(place, judge_trial(program, trial, outcome, clean_findings));
+                recorder.record(place, judge_trial(program, trial, outcome, clean.evidence));
               }});
   }
   recorder.follow(pool);
@@ -121,7 +130,9 @@ int sweep(const SweepOptions& options) {
   const results::Run run = recorder.finish();
   print_failures(stdout, run);
   print_summary(stdout, run, recorder.seconds());
-  if (!clean_findings.empty()) {
+  mention_untried_abis(clean.evidence.simulated_abis());
+  if (const std::vector<Finding> clean_findings = clean.evidence.findings();
+      !clean_findings.empty()) {
     say(fmt::format("left out {} that the clean run has too; see {}",
                     results::counted(clean_findings.size(), "finding"),
                     pasteable(program.replay({}))));

@@ -4,42 +4,21 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
-#include <algorithm>
 #include <array>
 #include <csignal>
 #include <cstdlib>
 #include <exception>
-#include <filesystem>
 #include <memory>
 
 #include "harness/findings/stack.hpp"
+#include "harness/journal/crashes.hpp"
 #include "harness/runner/isolation/supervisor.hpp"
 #include "harness/runner/suite/logbook.hpp"
 
 namespace understudy::runner {
 namespace {
 
-constexpr std::size_t shown_frames = 8;
 constexpr unsigned symbolising_seconds = 10;
-
-std::string module_name(const Frame& frame) {
-  return std::filesystem::path(frame.module).filename();
-}
-
-bool only_reports_the_death(const Frame& frame) {
-  const std::string module = module_name(frame);
-  return module.starts_with("libc.so") || module.starts_with("libstdc++.so") ||
-         module.starts_with("libgcc_s.so") || module.starts_with("libunderstudy.so") ||
-         frame.file.find("harness/runner/suite/") != std::string::npos ||
-         frame.function.starts_with("understudy::runner::");
-}
-
-std::string to_text(const Frame& frame) {
-  const std::string place = frame.line != 0
-                                ? fmt::format("{}:{}", frame.file, frame.line)
-                                : fmt::format("{}+{:#x}", module_name(frame), frame.offset);
-  return frame.function.empty() ? place : fmt::format("{}  {}", frame.function, place);
-}
 
 // Symbolising is not safe in a handler. The process is lost anyway, the signal is logged first, and
 // the alarm ends an attempt that gets stuck.
@@ -52,6 +31,16 @@ void on_fatal_signal(int signal) {
   }
   std::signal(signal, SIG_DFL);
   raise(signal);
+}
+
+void catch_signal(int signal) {
+  struct sigaction action{};
+  sigaction(signal, nullptr, &action);
+  // A sanitizer's handler says more than ours.
+  if (action.sa_handler != SIG_DFL && action.sa_handler != SIG_IGN) return;
+  action.sa_handler = on_fatal_signal;
+  action.sa_flags = SA_ONSTACK;
+  sigaction(signal, &action, nullptr);
 }
 
 [[noreturn]] void on_terminate() {
@@ -74,25 +63,15 @@ void arrange_last_words() {
     sigaltstack(&stack, nullptr);
   }
 
-  for (const int signal :
-       {SIGSEGV, SIGBUS, SIGABRT, SIGFPE, SIGILL, SIGTRAP, isolation::where_are_you_signal}) {
-    struct sigaction action{};
-    sigaction(signal, nullptr, &action);
-    // A sanitizer's handler says more than ours.
-    if (action.sa_handler != SIG_DFL && action.sa_handler != SIG_IGN) continue;
-    action.sa_handler = on_fatal_signal;
-    action.sa_flags = SA_ONSTACK;
-    sigaction(signal, &action, nullptr);
-  }
+  for (const int signal : crashes::fatal_signals) catch_signal(signal);
+  catch_signal(isolation::where_are_you_signal);
   std::set_terminate(on_terminate);
 }
 
 void log_stack() {
   const std::vector<Frame> frames = findings::symbolise(findings::capture_stack());
-  auto frame = std::ranges::find_if_not(frames, only_reports_the_death);
-  for (std::size_t shown = 0; frame != frames.end() && shown < shown_frames; ++frame, ++shown) {
-    if (frame->function.find("testing::internal::Handle") != std::string::npos) break;
-    logbook::write({Record::Kind::frame, to_text(*frame)});
+  for (const std::string& line : crashes::stack_lines(frames)) {
+    logbook::write({Record::Kind::frame, line});
   }
 }
 

@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -94,6 +95,28 @@ static void echo(void) {
   for (int letter = 0; (letter = getchar()) != EOF;) putchar(letter);
 }
 
+static void touch_device_memory(void) {
+  volatile char* memory = NULL;
+  require(hipMalloc((void**)&memory, 64));
+  *memory = 1;
+}
+
+static int descend(int depth) {
+  volatile char ballast[1024] = {1};
+  return depth < 0 ? 0 : descend(depth + 1) + ballast[0];
+}
+
+static void overflow_the_stack(void) {
+  const struct rlimit one_mebibyte = {1 << 20, 1 << 20};
+  setrlimit(RLIMIT_STACK, &one_mebibyte);
+  descend(0);
+}
+
+static void abort_in_a_child(void) {
+  if (fork() == 0) abort();
+  wait(NULL);
+}
+
 static void close_descriptors(void) { closefrom(0); }
 static void exit_with_7(void) { exit(7); }
 
@@ -108,12 +131,27 @@ static void hang(void) {
 static const struct {
   const char* name;
   void (*run)(void);
-} steps[] = {STEP(careful),         STEP(leak_on_error), STEP(abort_on_error),
-             STEP(hang_on_error),   STEP(loop),          STEP(describe),
-             STEP(leak_many),       STEP(leak),          STEP(free_at_exit),
-             STEP(free_twice),      STEP(abort),         STEP(fill_on_a_stream),
-             STEP(leak_in_a_child), STEP(only_once),     STEP(close_descriptors),
-             STEP(exit_with_7),     STEP(echo),          STEP(hang)};
+} steps[] = {STEP(careful),
+             STEP(leak_on_error),
+             STEP(abort_on_error),
+             STEP(hang_on_error),
+             STEP(loop),
+             STEP(describe),
+             STEP(leak_many),
+             STEP(leak),
+             STEP(free_at_exit),
+             STEP(free_twice),
+             STEP(abort),
+             STEP(fill_on_a_stream),
+             STEP(leak_in_a_child),
+             STEP(only_once),
+             STEP(close_descriptors),
+             STEP(exit_with_7),
+             STEP(echo),
+             STEP(hang),
+             STEP(touch_device_memory),
+             STEP(overflow_the_stack),
+             STEP(abort_in_a_child)};
 
 int main(int count, char** words) {
   const size_t known = sizeof steps / sizeof *steps;
