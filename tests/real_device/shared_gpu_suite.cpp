@@ -20,6 +20,8 @@ class gpu : public testing::Test {
   }
 };
 
+TEST_F(gpu, DISABLED_ComesFirst) {}
+
 TEST_F(gpu, Passes) {}
 
 TEST_F(gpu, NeedsTheSimulator) { NEEDS(understudy::cases::simulator()); }

@@ -51,7 +51,16 @@ class SharedGpu(Session):
         self.assertEqual(len(self.processes["FollowsTheFault"]), 1)
         self.assertEqual(len(set(self.processes["FaultsTheDevice"])), 2)
         self.assertEqual(len(set(self.processes["Crashes"])), 2)
-        self.assertIn("--tier device", cases["Crashes"]["replay"])
+
+    def test_a_disabled_case_does_not_take_the_next_ones_result(self):
+        cases = self.check(["DISABLED_ComesFirst", "Passes"], status=0)
+        self.assertEqual([case["status"] for case in cases.values()], ["skip", "pass"])
+        self.assertEqual(len(self.processes["Passes"]), 1)
+
+    def test_a_replay_has_the_tier_and_the_seed(self):
+        case = self.check(["Passes"], "--seed", "7", status=0)["Passes"]
+        self.assertEqual(self.replay(case, status=0)[0]["seed"], 7)
+        self.assertEqual(self.results("again")["tier"], "device")
 
     def test_a_hang_meets_the_time_limit(self):
         self.assertEqual(

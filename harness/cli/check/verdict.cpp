@@ -179,7 +179,9 @@ std::vector<Account> accounts_of(const runner::Request& request, const Outcome& 
 
   Account& last = accounts.back();
   explain_death(last, epilogue, reply.ending, request.timeout_seconds);
-  if (!last.has_ended && !last.skipped) last.skipped = "it is disabled";
+  for (Account& account : accounts) {
+    if (!account.has_ended && !account.skipped) account.skipped = "it is disabled";
+  }
   last.output = reply.ending.output;
   add_evidence(last, epilogue, outcome.evidence);
   return accounts;

@@ -54,6 +54,7 @@ std::vector<std::optional<RocmVersion>> releases(const std::vector<std::string>&
 }  // namespace
 
 std::vector<std::string> Scenario::arguments() const {
+  if (!is_simulated) return {"--tier", "device", "--seed", std::to_string(settings.seed)};
   std::vector<std::string> words = {"--machine", settings.machine};
   if (settings.rocm) words.insert(words.end(), {"--rocm", to_text(*settings.rocm)});
   words.insert(words.end(), {"--seed", std::to_string(settings.seed)});

@@ -3,6 +3,7 @@
 #include <array>
 #include <mutex>
 #include <set>
+#include <unordered_map>
 #include <utility>
 
 #include "harness/registry/argument_text.hpp"
@@ -31,6 +32,7 @@ class CallWatch final : public registry::Observer {
     const std::string text = to_text(logged);
     const std::scoped_lock lock(mutex_);
     logbook::end_call(open_calls[depth], depth, text);
+    learn_names(call, logged);
     if (reached_.emplace(call.binding, logged.status).second) {
       logbook::write({Record::Kind::reached, logged.name,
                       call.binding->signature.returns_status ? logged.result : ""});
@@ -43,8 +45,33 @@ class CallWatch final : public registry::Observer {
     logbook::keep_last_calls();
   }
 
+  std::string name_of(std::uintptr_t value) {
+    const std::scoped_lock lock(mutex_);
+    const auto found = names_.find(value);
+    return found == names_.end() ? "" : found->second;
+  }
+
  private:
+  void learn_names(const registry::Call& call, const LoggedCall& logged) {
+    using enum registry::Type::Kind;
+    for (std::size_t index = 0; index < logged.arguments.size(); ++index) {
+      const LoggedArgument& argument = logged.arguments[index];
+      if (argument.text.find('#') == std::string::npos) continue;
+      const registry::Type& type = *call.binding->signature.parameters[index].type;
+      if (type.kind == handle || type.kind == address) {
+        names_[argument.value] = argument.text;
+      } else if (type.kind == pointer && argument.text.starts_with('&') &&
+                 (type.pointee->kind == handle || type.pointee->kind == address) &&
+                 call.binding->signature.parameters[index].is_output) {
+        // It has just been read, to give it that name.
+        names_[load_word(*type.pointee, reinterpret_cast<const void*>(argument.value))] =
+            argument.text.substr(1);
+      }
+    }
+  }
+
   std::mutex mutex_;
+  std::unordered_map<std::uintptr_t, std::string> names_;
   std::set<std::pair<const registry::Binding*, int>> reached_;
 };
 
@@ -59,5 +86,9 @@ CallWatch& call_watch() {
 void watch_calls() { registry::add_observer(call_watch()); }
 
 void keep_calls_that_led_here() { call_watch().keep_last_calls(); }
+
+std::string name_in_calls(std::uintptr_t value) {
+  return logbook::is_writing() ? call_watch().name_of(value) : "";
+}
 
 }  // namespace understudy::runner

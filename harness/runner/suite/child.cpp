@@ -11,6 +11,7 @@
 #include "harness/faults/fault.hpp"
 #include "harness/faults/sites.hpp"
 #include "harness/runner/suite/call_watch.hpp"
+#include "harness/runner/suite/failure_text.hpp"
 #include "harness/runner/suite/fault_watch.hpp"
 #include "harness/runner/suite/last_words.hpp"
 #include "harness/runner/suite/logbook.hpp"
@@ -29,22 +30,15 @@ void announce_return() {
   logbook::write({Kind::returned, ""});
 }
 
-std::string failure_text(const testing::TestPartResult& part) {
-  std::string_view message = text::trimmed(part.message());
-  if (message.starts_with("Failed\n")) message.remove_prefix(std::string_view("Failed\n").size());
-  if (part.file_name() == nullptr) return std::string(message);
-  return fmt::format("{}\nat {}:{}", message, part.file_name(), part.line_number());
-}
-
 class Listener final : public testing::EmptyTestEventListener {
  public:
   Listener(const Request& request, const cases::Suite& suite) : request_(request), suite_(suite) {}
 
   void OnTestStart(const testing::TestInfo& test) override {
-    // The first case began before the subject was loaded.
-    if (std::exchange(is_first_, false)) return;
     has_failed_ = false;
-    logbook::begin_case(case_name(suite_, test));
+    // The first case began before the subject was loaded. If it is disabled, it never comes here.
+    const std::string name = case_name(suite_, test);
+    if (name != request_.cases.front()) logbook::begin_case(name);
   }
 
   void OnTestPartResult(const testing::TestPartResult& part) override {
@@ -83,7 +77,6 @@ class Listener final : public testing::EmptyTestEventListener {
  private:
   const Request& request_;
   const cases::Suite& suite_;
-  bool is_first_ = true;
   bool has_failed_ = false;
 };
 

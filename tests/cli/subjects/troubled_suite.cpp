@@ -11,6 +11,8 @@
 #include <stdexcept>
 #include <thread>
 
+#include "harness/controls/simulator.hpp"
+#include "harness/journal/journal.hpp"
 #include "harness/runner/case.hpp"
 
 namespace {
@@ -76,6 +78,15 @@ TEST(bad, FailsBeforeItSkips) {
 
 TEST(bad, SaysHostileThings) { ADD_FAILURE() << "]]><b a=\"&\">\x1b[31m\xff\x01\xef\xbf\xbe"; }
 
+TEST(untidy, ComparesAddresses) {
+  SCOPED_TRACE("the second round");
+  hipStream_t stream = nullptr;
+  ASSERT_EQ(hipStreamCreate(&stream), hipSuccess);
+  const int local = 0;
+  EXPECT_EQ(static_cast<const void*>(stream), &local) << "of 0xa5a5a5a5a5a5a5a5 at " << &local;
+  EXPECT_EQ(hipStreamDestroy(stream), hipSuccess);
+}
+
 TEST(wild, Segfaults) {
   std::puts("last words");
   *static_cast<volatile char*>(mmap(nullptr, 1, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0)) = 1;
@@ -138,4 +149,8 @@ TEST(stuck, StopsItself) { raise(SIGSTOP); }
 
 }  // namespace
 
-int main(int argc, char** argv) { return cases::run_suite(argc, argv, {.name = "troubled"}); }
+int main(int argc, char** argv) {
+  // As the simulator of that ABI would, which this build may lack.
+  if (const char* abi = std::getenv("PRETENDED_ABI")) journal::note(controls::loaded_note, abi);
+  return cases::run_suite(argc, argv, {.name = "troubled"});
+}

@@ -1,0 +1,60 @@
+#include "harness/runner/suite/failure_text.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <charconv>
+#include <sstream>
+#include <vector>
+
+#include "harness/runner/suite/call_watch.hpp"
+#include "harness/support/text.hpp"
+
+namespace understudy::runner {
+namespace {
+
+/// One that no call has named is numbered within the message, so that equal ones still look equal.
+std::string with_names_for_addresses(std::string_view message) {
+  // Linux places heaps, stacks and libraries this high. Sizes are shorter, and byte patterns have
+  // 2, 4, 8 or 16 digits.
+  constexpr std::ptrdiff_t address_digits = 12;
+  constexpr std::string_view prefix = "0x";
+  std::string named;
+  std::vector<std::uintptr_t> strangers;
+  for (std::size_t at = 0; (at = message.find(prefix)) != std::string_view::npos;) {
+    const char* digits = message.data() + at + prefix.size();
+    std::uintptr_t value = 0;
+    const char* end = std::from_chars(digits, message.data() + message.size(), value, 16).ptr;
+    std::string name = name_in_calls(value);
+    if (name.empty() && end - digits == address_digits) {
+      auto stranger = std::ranges::find(strangers, value);
+      if (stranger == strangers.end()) stranger = strangers.insert(stranger, value);
+      name = fmt::format("address#{}", stranger - strangers.begin() + 1);
+    }
+    named += name.empty() ? std::string(message.data(), end) : std::string(message, 0, at) + name;
+    message.remove_prefix(end - message.data());
+  }
+  return named += message;
+}
+
+}  // namespace
+
+std::string failure_text(const testing::TestPartResult& part) {
+  constexpr std::string_view bare_failure = "Failed\n";
+  constexpr std::string_view traces_heading = "\nGoogle Test trace:\n";
+  const std::string_view whole = part.message();
+  const std::size_t heading = std::min(whole.find(traces_heading), whole.size());
+
+  std::string_view message = text::trimmed(whole.substr(0, heading));
+  if (message.starts_with(bare_failure)) message.remove_prefix(bare_failure.size());
+  std::string lines(message);
+  if (part.file_name() != nullptr) {
+    lines += fmt::format("\nat {}:{}", part.file_name(), part.line_number());
+  }
+  std::istringstream traces(std::string(
+      whole, std::min(heading + traces_heading.size(), whole.size()), std::string::npos));
+  for (std::string trace; std::getline(traces, trace);) lines += "\nwithin " + trace;
+  return with_names_for_addresses(lines);
+}
+
+}  // namespace understudy::runner
