@@ -4,6 +4,7 @@ add_executable(understudy
   main.cpp
   check/check.cpp
   check/device_tier.cpp
+  check/known_failures.cpp
   check/plan.cpp
   check/suites.cpp
   check/verdict.cpp

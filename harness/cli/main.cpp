@@ -144,7 +144,8 @@ void add_check(CLI::App& app, Action& chosen) {
   add_list(command, "--filter", "GLOB", options->filters, "Only these cases; repeatable");
   add_list(command, "--exclude", "GLOB", options->exclusions, "Not these cases; repeatable");
   add_list(command, "--expect", "FILE", options->expectation_files, "Known failures; repeatable");
-  command.add_flag("--accept", options->accept, "Add this run's failures to the --expect file");
+  command.add_flag("--accept", options->accept,
+                   "Update the --expect file: add what failed, and take out what passed");
   command.add_flag("--sweep", options->sweep, "Also fail each HIP call of the subject in turn");
   command.add_flag("--list", options->list, "Print the selected cases, and run none");
   add_text(command, "--shard", "I/N", options->shard, "Only the Ith of N parts, counted from 1");

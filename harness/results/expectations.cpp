@@ -72,9 +72,16 @@ std::vector<std::string> read_list(const toml::table& entry, const std::string& 
   return values;
 }
 
+bool read_may_pass(const toml::table& entry) {
+  const toml::node* value = entry.get("may_pass");
+  if (value == nullptr) return false;
+  if (!value->is_boolean()) toml_file::refuse(*value, "`may_pass` must be true or false");
+  return value->as_boolean()->get();
+}
+
 Expectation read_entry(const toml::table& entry, const std::string& source) {
   toml_file::allow_only(entry, {"case", "cases", "machine", "machines", "tier", "tiers", "rocm",
-                                "fault", "faults", "cause", "reason"});
+                                "fault", "faults", "cause", "may_pass", "reason"});
   Expectation expectation{
       .cases = read_list(entry, "case", read_word),
       .machines = read_list(entry, "machine", read_machine),
@@ -82,17 +89,15 @@ Expectation read_entry(const toml::table& entry, const std::string& source) {
       .rocms = read_list(entry, "rocm", read_rocm),
       .faults = read_list(entry, "fault", read_word),
       .cause = toml_file::optional_text(entry, "cause").value_or(""),
+      .may_pass = read_may_pass(entry),
       .reason = std::string(text::trimmed(toml_file::required_text(entry, "reason"))),
-      .place = fmt::format("{}:{}", source, entry.source().begin.line)};
+      .source = source,
+      .line = entry.source().begin.line};
   if (expectation.cases.empty()) toml_file::refuse(entry, "this entry names no `case`");
-  if (expectation.reason.empty()) toml_file::refuse(entry, "this entry's `reason` is empty");
+  if (expectation.may_pass && text::trimmed(expectation.cause).empty()) {
+    toml_file::refuse(entry, "`may_pass` needs a `cause`, or no result could fail these cases");
+  }
   return expectation;
-}
-
-bool any_matches(const std::vector<std::string>& globs, const std::string& value) {
-  return std::ranges::any_of(globs, [&](const std::string& glob) {
-    return glob == value || text::matches_glob(glob, value);
-  });
 }
 
 /// What went wrong, each as text: every finding, and the failed check or the crash.
@@ -107,13 +112,20 @@ std::vector<std::string> symptoms_of(const CaseResult& result) {
 
 }  // namespace
 
+std::string Expectation::place() const { return fmt::format("{}:{}", source, line); }
+
+// One bug spoils some of a call's faults, so an entry with a cause says nothing of the rest.
+bool Expectation::promises_failure() const {
+  return !may_pass && (faults.empty() || cause.empty());
+}
+
 bool Expectation::covers(const CaseResult& result, std::string_view tier) const {
   const auto is_release = [&](const std::string& rocm) {
     return result.rocm == rocm || result.rocm.starts_with(rocm + '.');
   };
-  return (result.fault.empty() ? faults.empty() : any_matches(faults, result.fault)) &&
-         any_matches(cases, result.name) &&
-         (machines.empty() || any_matches(machines, text::lower_case(result.machine))) &&
+  return (result.fault.empty() ? faults.empty() : text::matches_any(faults, result.fault)) &&
+         text::matches_any(cases, result.name) &&
+         (machines.empty() || text::matches_any(machines, text::lower_case(result.machine))) &&
          (tiers.empty() || std::ranges::find(tiers, tier) != tiers.end()) &&
          (rocms.empty() || std::ranges::any_of(rocms, is_release));
 }
@@ -140,12 +152,10 @@ void apply_expectations(std::span<const Expectation> expectations, std::string_v
   std::string reasons;
   for (const Expectation& expectation : expectations) {
     if (!expectation.covers(result, tier)) continue;
-    // One bug spoils some of a call's faults, so an entry with a cause says nothing of the rest.
-    const bool promises_failure = result.fault.empty() || expectation.cause.empty();
-    if (result.status == Status::pass && promises_failure) {
+    if (result.status == Status::pass && expectation.promises_failure()) {
       result.status = Status::xpass;
       result.reason = fmt::format("it passed, but {} lists it as failing; remove or narrow that",
-                                  expectation.place);
+                                  expectation.place());
       result.expectation = expectation.reason;
       return;
     }

@@ -21,10 +21,16 @@ struct Expectation {
   std::vector<std::string> rocms;   // "6.2", or "6" for every 6.x
   std::vector<std::string> faults;  // globs
   std::string cause;                // if set, a failure with no such words is not the known one
+  bool may_pass = false;            // it excuses its cause, and promises no failure
   std::string reason;
-  std::string place;  // "file:line"
+  std::string source;
+  std::size_t line = 0;
 
+  /// "file:line"
+  [[nodiscard]] std::string place() const;
   [[nodiscard]] bool covers(const CaseResult& result, std::string_view tier) const;
+  /// Whether a pass that it covers is unexpected.
+  [[nodiscard]] bool promises_failure() const;
 
   friend bool operator==(const Expectation&, const Expectation&) = default;
 };
@@ -36,9 +42,5 @@ std::vector<Expectation> load_expectations(const std::filesystem::path& file);
 /// Turns a listed failure into `xfail`, and a listed pass into `xpass`.
 void apply_expectations(std::span<const Expectation> expectations, std::string_view tier,
                         CaseResult& result);
-
-/// Adds an entry for each case of the run that failed unexpectedly, and returns their number.
-/// What the file already says stays as it is. Throws InputError.
-std::size_t accept_failures(const Run& run, const std::filesystem::path& file);
 
 }  // namespace understudy::results

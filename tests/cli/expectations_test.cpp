@@ -2,7 +2,6 @@
 
 #include <gtest/gtest.h>
 
-#include "harness/support/files.hpp"
 #include "harness/support/input_error.hpp"
 #include "tests/harness/scratch_folder.hpp"
 
@@ -70,6 +69,13 @@ TEST(Expectation, IsAboutASweepOnlyWhereItNamesFaults) {
   EXPECT_EQ(status_under(entry + "case = '*'\nfault = '*'\ncause = 'leak'", trial), Status::pass);
 }
 
+TEST(Expectation, ThatMayPassExcusesOnlyItsCause) {
+  const std::string file = entry + "case = '*'\nmay_pass = true\ncause = ";
+  EXPECT_EQ(status_under(file + "'leak'"), Status::xfail);
+  EXPECT_EQ(status_under(file + "'race'"), Status::fail);
+  EXPECT_EQ(status_under(file + "'leak'", {.name = "a"}), Status::pass);
+}
+
 TEST(ExpectationFile, MeansTheSameHoweverItWasSaved) {
   ScratchFolder folder;
   const auto read = [&](const std::string& bytes) {
@@ -93,6 +99,8 @@ TEST(ExpectationFile, NamesTheLineAndTheCauseOfAMistake) {
            {entry + "case = 'a'\nmashine = 'pair'", "machine"},
            {entry + "case = 'a'\ntier = 'gpu'", "known.toml:5: the tier is 'gpu'"},
            {entry + "case = 'a'\nrocm = 4", "known.toml:5: ROCm 4"},
+           {entry + "case = 'a'\nmay_pass = true", "known.toml:2: `may_pass` needs a `cause`"},
+           {entry + "case = 'a'\nmay_pass = 'no'", "known.toml:5: `may_pass` must be true"},
            {"format = 1\n[[expect]]\ncase = 'a'", "reason"},
            {"format = 2", "format"}}) {
     try {
@@ -102,35 +110,6 @@ TEST(ExpectationFile, NamesTheLineAndTheCauseOfAMistake) {
       EXPECT_NE(std::string(error.what()).find(cause), std::string::npos) << error.what();
     }
   }
-}
-
-TEST(Accepting, KeepsWhatTheFileSaysAndItsLineEndings) {
-  ScratchFolder folder;
-  const auto file = folder.write("known.toml", "# Ours\r\nformat = 1");
-  EXPECT_EQ(accept_failures({.cases = {failure(), {.name = "passes"}}}, file), 1U);
-  EXPECT_EQ(status_under(files::read_text(file)), Status::xfail);
-  std::ifstream in(file);
-  std::string line;
-  std::getline(in, line);
-  EXPECT_EQ(line, "# Ours\r");
-  while (std::getline(in, line)) EXPECT_TRUE(line.ends_with('\r')) << line;
-}
-
-TEST(Accepting, ClaimsOnlyTheReleaseThatFailed) {
-  ScratchFolder folder;
-  CaseResult older = failure();
-  older.rocm = "5.7";
-  older.status = Status::pass;
-  accept_failures({.cases = {failure(), older}}, folder.path() / "new.toml");
-  EXPECT_EQ(status_under(files::read_text(folder.path() / "new.toml"), older), Status::pass);
-}
-
-TEST(Accepting, LeavesAloneAFileThatItWouldSpoil) {
-  ScratchFolder folder;
-  const std::string text = "format = 1\nexpect = [{case = 'a', reason = 'known'}]\n";
-  const auto file = folder.write("known.toml", text);
-  EXPECT_THROW(accept_failures({.cases = {failure()}}, file), InputError);
-  EXPECT_EQ(files::read_text(file), text);
 }
 
 }  // namespace

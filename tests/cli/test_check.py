@@ -53,6 +53,15 @@ class Verdicts(Check):
         self.assertIn("hipGetDeviceCount(", self.last.out)
         self.assertRegex(self.last.out, r"leak_an_event.*troubled_suite.cpp:\d+")
 
+    def test_a_reason_has_names_for_addresses_and_its_trace_last(self):
+        [case] = self.check("untidy.*", status=1)
+        self.assertRegex(
+            case["reason"],
+            r"(?s)is: stream#1\n.*is: address#1\nof 0xa5a5a5a5a5a5a5a5 at address#1"
+            r"\nat \S+\nwithin \S+ the second round$",
+        )
+        self.assertEqual(self.replay(case, status=1)[0]["reason"], case["reason"])
+
     def test_one_cause_on_two_machines_is_shown_once(self):
         cases = self.check("bad.Leaks", "--machine", "pair", "--machine", "mi100", status=1)
         self.assertEqual([case["machine"] for case in cases], ["pair", "mi100"])
@@ -149,8 +158,33 @@ class Expectations(Check):
         self.assertEqual(statuses, {"xfail"})
         self.check("bad.Leaks", "--expect", "known.toml", "--machine", "mi100", status=1)
 
+    def test_accepting_takes_out_what_passed_and_keeps_what_did_not_run(self):
+        expect = self.expect("# Ours", 'case = ["troubled.good.Passes", "troubled.bad.Leaks"]')
+        self.check("good.Passes", *expect, "--accept")
+        self.assertIn("took troubled.good.Passes out of known.toml:2", self.last.err)
+        self.check("good.Passes", *expect)
+        self.check("bad.Leaks", *expect)
+        self.assertIn("# Ours", (self.folder / "known.toml").read_text())
+
+    def test_a_pass_that_cannot_be_accepted_stays_red(self):
+        self.check("good.Passes", *self.expect('case = "*.Passes"'), "--accept", status=1)
+        self.assertIn("known.toml:2 was left as it is", self.last.err)
+
+        expect = self.expect('case = "troubled.good.Allocates"')
+        self.check("good.Allocates", *expect, "--accept", "--fail", "hipMalloc:9", status=1)
+        self.check("good.Allocates", *expect, "--fail", "hipMalloc")
+
 
 class Program(Check):
+    def test_each_command_says_that_an_abi_is_untried(self):
+        program = ["--", TROUBLED[1], "--gtest_filter=good.Allocates"]
+        check = ["check", *TROUBLED, "--filter", "*.Passes"]
+        self.assertNotIn("untried", self.understudy(*check).err)
+        self.environment["PRETENDED_ABI"] = "7"
+        for words in (check, ["run", *program], ["sweep", *program]):
+            with self.subTest(words[0]):
+                self.assertIn("ABI 7 is untried", self.understudy(*words).err)
+
     def on_a_terminal(self):
         self.environment["TERM"] = "xterm"
         ours, theirs = pty.openpty()

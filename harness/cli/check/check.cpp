@@ -6,6 +6,7 @@
 #include <set>
 
 #include "harness/cli/check/device_tier.hpp"
+#include "harness/cli/check/known_failures.hpp"
 #include "harness/cli/check/plan.hpp"
 #include "harness/cli/check/verdict.hpp"
 #include "harness/cli/common/fault_names.hpp"
@@ -14,7 +15,6 @@
 #include "harness/cli/sweep/trials.hpp"
 #include "harness/faults/fault.hpp"
 #include "harness/results/expectations.hpp"
-#include "harness/results/wording.hpp"
 #include "harness/support/input_error.hpp"
 #include "harness/support/text.hpp"
 
@@ -186,8 +186,7 @@ class Session {
     };
     add(stage.suite->arguments);
     add({"--filter", result.name});
-    add(options_.is_mock_tier() ? stage.scenario->arguments()
-                                : std::vector<std::string>{"--tier", options_.tier});
+    add(stage.scenario->arguments());
     if (options_.timeout_seconds != default_case_seconds) {
       add({"--timeout", fmt::format("{}", options_.timeout_seconds)});
     }
@@ -210,52 +209,22 @@ class Session {
   std::map<std::size_t, CleanRun> clean_runs_;  // by place, so trials come in a fixed order
 };
 
-std::vector<Expectation> expectations_of(const CheckOptions& options) {
-  if (options.accept && options.expectation_files.size() != 1) {
-    throw InputError("--accept needs one --expect FILE to write to");
+bool is_as_expected(const CheckOptions& options, const results::Run& run, const Plan& plan,
+                    bool lacks_a_fault) {
+  if (!options.accept) {
+    return std::ranges::none_of(run.cases, results::is_unexpected, &CaseResult::status);
   }
-  std::vector<Expectation> all;
-  for (const std::string& file : options.expectation_files) {
-    std::error_code error;
-    if (options.accept && (fs::file_size(file, error) == 0 || !fs::exists(file, error))) {
-      if (fs::is_directory(fs::absolute(file).parent_path(), error)) continue;
-      throw InputError(fmt::format("cannot write {}: its folder does not exist", file));
-    }
-    for (Expectation& entry : results::load_expectations(file)) all.push_back(std::move(entry));
+  if (lacks_a_fault && results::count(run.cases, results::Status::xpass) != 0) {
+    say("nothing was accepted, since a case may have passed only for want of that fault");
+    return false;
   }
-  return all;
+  return accept_results(run, plan, options.expectation_files.front());
 }
 
-// An entry for a case that was renamed would otherwise stay for ever.
-void mention_unknown_cases(const std::vector<Expectation>& expectations, const Plan& plan) {
-  const std::vector<std::string>& names = plan.all_cases();
-  for (const Expectation& expectation : expectations) {
-    for (const std::string& glob : expectation.cases) {
-      const bool is_of_a_suite_here = std::ranges::any_of(plan.suites(), [&](const auto& suite) {
-        return glob.starts_with(suite.subject.suite + '.');
-      });
-      const auto matches = [&](const std::string& name) { return text::matches_glob(glob, name); };
-      if (is_of_a_suite_here && std::ranges::none_of(names, matches)) {
-        say(fmt::format("{}: no case is named {}; the nearest is {}", expectation.place, glob,
-                        text::nearest(glob, names)));
-      }
-    }
-  }
-}
-
-int exit_status(const CheckOptions& options, const results::Run& run, const Session& session) {
-  if (options.accept) {
-    const std::string& file = options.expectation_files.front();
-    say(fmt::format("added {} to {}",
-                    results::counted(results::accept_failures(run, file), "known failure"), file));
-  }
-  const std::optional<std::string> unreached = session.unreached_fault();
+int exit_status(const CheckOptions& options, const results::Run& run, const Plan& plan,
+                const std::optional<std::string>& unreached) {
   if (unreached) say(fmt::format("--fail {} was never reached", *unreached));
-
-  const bool has_trouble = std::ranges::any_of(run.cases, [&](const CaseResult& result) {
-    return is_unexpected(result.status) && !(options.accept && is_failure(result.status));
-  });
-  if (has_trouble) return found_trouble;
+  if (!is_as_expected(options, run, plan, unreached.has_value())) return found_trouble;
   if (unreached) return could_not_run;
   if (!executed_any(run)) throw InputError("no case executed: all were skipped");
   const std::size_t executed = run.cases.size() - results::count(run.cases, results::Status::skip);
@@ -295,7 +264,8 @@ int check(const CheckOptions& options) {
   const results::Run run = session.run();
   print_failures(stdout, run);
   print_summary(stdout, run, session.seconds());
-  return exit_status(options, run, session);
+  mention_untried_abis(plan.simulated_abis());
+  return exit_status(options, run, plan, session.unreached_fault());
 }
 
 }  // namespace understudy::cli

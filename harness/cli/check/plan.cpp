@@ -14,7 +14,6 @@
 #include "harness/cli/common/installation.hpp"
 #include "harness/cli/common/recorder.hpp"
 #include "harness/cli/device/runtime.hpp"
-#include "harness/controls/simulator.hpp"
 #include "harness/runner/protocol.hpp"
 #include "harness/support/input_error.hpp"
 #include "harness/support/text.hpp"
@@ -94,8 +93,8 @@ void judge_loading(const SuiteProgram& suite, const Outcome& outcome) {
     throw InputError(fmt::format("{} cannot be loaded: the process {}{}", subject,
                                  to_text(reply.ending), exception));
   }
-  for (const std::string& abi : outcome.evidence.notes(controls::loaded_note)) {
-    if (!suite.hip_abi || abi == std::to_string(*suite.hip_abi)) continue;
+  for (const int abi : outcome.evidence.simulated_abis()) {
+    if (!suite.hip_abi || abi == suite.hip_abi) continue;
     throw InputError(
         fmt::format("{} brings in libamdhip64.so.{} beside the suite's ABI {}; set "
                     "HIP_ROOT to its ROCm and build again",
@@ -103,15 +102,10 @@ void judge_loading(const SuiteProgram& suite, const Outcome& outcome) {
   }
 }
 
-bool any_matches(const std::vector<std::string>& globs, const std::string& name) {
-  return std::ranges::any_of(globs, [&](const std::string& glob) {
-    return glob == name || text::matches_glob(glob, name);
-  });
-}
-
 void require_a_match(const std::string& filter, const std::vector<std::string>& names) {
   const auto selects = [&](const std::string& glob) {
-    return std::ranges::any_of(names, [&](const auto& name) { return any_matches({glob}, name); });
+    return std::ranges::any_of(
+        names, [&](const std::string& name) { return text::matches_any({&glob, 1}, name); });
   };
   if (selects(filter)) return;
   const std::string wider = '*' + filter + '*';
@@ -168,6 +162,7 @@ void Plan::list_cases(WorkerPool& pool) {
 }
 
 void Plan::take_list(SuiteProgram& suite, const Outcome& outcome) {
+  simulated_abis_.merge(outcome.evidence.simulated_abis());
   bool is_simulated = false;
   for (Record& record : reply_of(suite, outcome).records) {
     if (record.kind == Record::Kind::suite_name) suite.subject.suite = record.text;
@@ -197,8 +192,8 @@ void Plan::select_cases() {
   for (SuiteProgram& suite : suites_) {
     std::vector<std::string> selected;
     for (const std::string& name : suite.cases) {
-      if (!options_.filters.empty() && !any_matches(options_.filters, name)) continue;
-      if (any_matches(options_.exclusions, name)) continue;
+      if (!options_.filters.empty() && !text::matches_any(options_.filters, name)) continue;
+      if (text::matches_any(options_.exclusions, name)) continue;
       if (matching++ % shard_.count == shard_.index - 1) selected.push_back(name);
     }
     suite.cases = std::move(selected);

@@ -3,6 +3,7 @@
 // From options to the cases that will run, with every mistake found before the first of them.
 
 #include <deque>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -39,6 +40,8 @@ class Plan {
   [[nodiscard]] const std::deque<Stage>& stages() const { return stages_; }
   /// Selected or not.
   [[nodiscard]] const std::vector<std::string>& all_cases() const { return all_cases_; }
+  /// Of the simulators that the suites loaded.
+  [[nodiscard]] const std::set<int>& simulated_abis() const { return simulated_abis_; }
   [[nodiscard]] results::Run heading() const;
 
  private:
@@ -52,6 +55,7 @@ class Plan {
   std::vector<SuiteProgram> suites_;
   std::deque<Stage> stages_;
   std::vector<std::string> all_cases_;
+  std::set<int> simulated_abis_;
 };
 
 }  // namespace understudy::cli
