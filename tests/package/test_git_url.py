@@ -19,6 +19,13 @@ def publish(repository):
     return repository.as_uri()
 
 
+def modules_named_as_ours(folder):
+    folder.mkdir()
+    for ours in (ROOT / "cmake").glob("*.cmake"):
+        (folder / ours.name).write_text('message(FATAL_ERROR "This module is the consumer\'s.")')
+    return folder
+
+
 class GitUrl(unittest.TestCase):
     def test_a_project_gets_the_targets_and_none_of_our_tests(self):
         folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
@@ -27,6 +34,7 @@ class GitUrl(unittest.TestCase):
             build,
             f"-DURL={publish(folder / 'repository')}",
             f"-DUNDERSTUDY_DEPS={os.environ['DEPS']}",
+            f"-DCMAKE_MODULE_PATH={modules_named_as_ours(folder / 'modules')}",
             "-DCMAKE_BUILD_TYPE=None",
         )
         self.assertEqual(registered_tests(build), CONSUMER_TESTS)
