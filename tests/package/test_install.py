@@ -3,6 +3,7 @@
 import json
 import os
 import shlex
+import shutil
 import tarfile
 import tempfile
 import unittest
@@ -88,12 +89,20 @@ class Install(unittest.TestCase):
         self.assertEqual(registered_tests(self.folder), CONSUMER_TESTS)
         run(CTEST, "--test-dir", self.folder, "--output-on-failure", "-E", "^young")
 
-    def test_the_installed_example_is_a_whole_project(self):
+    def test_the_installed_example_passes_until_it_is_given_a_bug(self):
         example = self.prefix / "share/doc/understudy/examples/adapter"
-        prefix = f"-DCMAKE_PREFIX_PATH={self.prefix}"
-        run(CMAKE, "-G", "Ninja", "-S", example, "-B", self.folder, prefix)
-        run(CMAKE, "--build", self.folder)
-        run(CTEST, "--test-dir", self.folder, "--no-tests=error", "--output-on-failure")
+        source, build = shutil.copytree(example, self.folder / "young"), self.folder / "build"
+        run(CMAKE, "-G", "Ninja", "-S", source, "-B", build, f"-DCMAKE_PREFIX_PATH={self.prefix}")
+        run(CMAKE, "--build", build)
+        run(CTEST, "--test-dir", build, "--no-tests=error", "--output-on-failure")
+        case = "ur.context.HoldsTheDevicesThatItWasGiven"
+        self.assertEqual(statuses(build / "young.conformance.mock")[case], "pass")
+
+        code = source / "young.cpp"
+        code.write_text(code.read_text().replace("context->devices.size()", "0"))
+        run(CMAKE, "--build", build)
+        adapter = ["--adapter", build / "libyoung.so", "--expect", source / "expected.toml"]
+        run(self.program, "check", *adapter, "--filter", case, status=1)
 
     def test_a_sycl_runtime_from_the_environment_is_remembered(self):
         runtime = self.folder / "runtime"
