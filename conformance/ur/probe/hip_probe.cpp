@@ -83,7 +83,6 @@ class Probe final : public HipProbe {
         .warp_size = static_cast<std::uint32_t>(properties.warpSize),
         .clock_khz = static_cast<std::uint32_t>(properties.clockRate),
         .integrated = properties.integrated != 0,
-        .managed_memory = properties.managedMemory != 0,
     };
     std::memcpy(facts.uuid.data(), uuid.bytes, facts.uuid.size());
     return facts;
@@ -158,7 +157,6 @@ class Probe final : public HipProbe {
   }
 
   void destroy_stream(void* stream) override { MUST(hipStreamDestroy(as_stream(stream))); }
-  void synchronize_stream(void* stream) override { MUST(hipStreamSynchronize(as_stream(stream))); }
 
   // Every release refuses to record an event on another device's stream; few can name its device.
   bool stream_is_on(void* stream, int ordinal) override {

@@ -33,7 +33,6 @@ struct DeviceFacts {
   std::uint32_t warp_size;
   std::uint32_t clock_khz;
   bool integrated;
-  bool managed_memory;
 };
 
 /// A HIP call of the probe itself failed.
@@ -62,7 +61,6 @@ class HipProbe {
 
   virtual void* create_stream(int ordinal) = 0;
   virtual void destroy_stream(void* stream) = 0;
-  virtual void synchronize_stream(void* stream) = 0;
   virtual bool stream_is_on(void* stream, int ordinal) = 0;
   /// Lower is more urgent.
   virtual int stream_priority(void* stream) = 0;
