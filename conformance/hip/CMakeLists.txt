@@ -1,6 +1,6 @@
 understudy_add_suite(hip
   SOURCES main.cpp answers.cpp
           allocation.cpp attributes.cpp copies.cpp devices.cpp errors.cpp events.cpp fills.cpp
-          findings.cpp host_memory.cpp ipc.cpp managed.cpp peers.cpp pitched.cpp pointers.cpp
-          pools.cpp streams.cpp visibility.cpp
+          findings.cpp graphs.cpp host_memory.cpp ipc.cpp managed.cpp peers.cpp pitched.cpp
+          pointers.cpp pools.cpp streams.cpp visibility.cpp
   LINK conformance_support understudy_differences)

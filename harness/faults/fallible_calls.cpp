@@ -54,6 +54,8 @@ constexpr Row rows[] = {
     {"hipModuleGet*", {"hipErrorNotFound"}, Role::probe},
     {"hip*Query", {launch_failure}, Role::probe},
 
+    {"hipGraphAdd*", {invalid_value}},
+    {"hipGraphInstantiate*", {out_of_memory}},
     {"hip*Synchronize", {launch_failure}},
     {"hipHostRegister", {invalid_value, out_of_memory}},
     {"hipIpcOpen*", {"hipErrorInvalidDevicePointer"}},

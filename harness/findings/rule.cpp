@@ -13,6 +13,7 @@ constexpr auto id_table = std::to_array<std::string_view>({
     "leak-registration",
     "leak-ipc",
     "leak-module",
+    "leak-graph",
     "leak-handle",
     "bad-free",
     "use-after-free",

@@ -14,6 +14,7 @@ enum class Rule : std::uint8_t {
   leak_registration,
   leak_ipc,
   leak_module,
+  leak_graph,
   leak_handle,
   bad_free,
   use_after_free,

@@ -1,6 +1,8 @@
 # libamdhip64.so.<N>, once for each set of HIP headers.
 set(sources
   entry.cpp
+  graphs/graph.cpp
+  graphs/nodes.cpp
   memory/allocation.cpp
   memory/copies.cpp
   memory/fills.cpp

@@ -85,6 +85,9 @@ inline constexpr auto pool_dead_stream_is_invalid_handle = since({6, 0}, "5.7.1 
 inline constexpr auto async_free_takes_null = since({7, 0}, "6.3 hip_mempool.cpp; 7.0 notes");
 inline constexpr auto freeing_pool_memory_waits = before({7, 0}, "6.3 hip_memory.cpp; 7.0 notes");
 
+// Graphs
+inline constexpr auto graph_takes_node_priority = since({6, 0}, "5.7.1 and 6.3 hip_graph.cpp");
+
 // clang-format on
 
 struct Build {

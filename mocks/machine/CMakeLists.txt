@@ -16,6 +16,7 @@ add_library(understudy_machine STATIC
   memory/transfers.cpp
   streams/deadlocks.cpp
   streams/event.cpp
+  streams/graphs.cpp
   streams/races.cpp
   streams/scheduler.cpp
   streams/threads.cpp

@@ -16,7 +16,8 @@ constexpr int kind_shift = 44;
 constexpr int serial_shift = 4;
 constexpr Handle serial_mask = (Handle{1} << kind_shift) - 1;
 
-constexpr std::array nouns{"stream", "event", "pool", "module", "function", "context"};
+constexpr std::array nouns{"stream",  "event", "pool", "module",     "function",
+                           "context", "graph", "node", "executable", "branch"};
 constexpr std::size_t remembered_deaths = 1024;
 
 // They go on counting across resets, so a handle from before one is foreign.

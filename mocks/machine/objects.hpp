@@ -17,7 +17,18 @@
 
 namespace understudy::mocks::machine {
 
-enum class Kind : std::uint8_t { stream, event, pool, module, function, context };
+enum class Kind : std::uint8_t {
+  stream,
+  event,
+  pool,
+  module,
+  function,
+  context,
+  graph,
+  node,
+  executable,
+  branch
+};
 
 /// Never an address, and never given out twice, so a dead handle is always known for one.
 using Handle = std::uintptr_t;
@@ -74,7 +85,7 @@ class Objects {
   [[nodiscard]] std::vector<std::shared_ptr<Object>> alive() const;
 
  private:
-  static constexpr std::size_t kind_count = static_cast<std::size_t>(Kind::context) + 1;
+  static constexpr std::size_t kind_count = static_cast<std::size_t>(Kind::branch) + 1;
 
   void add(Kind kind, std::shared_ptr<Object> object);
   [[nodiscard]] Object* find(Kind kind, Handle handle) const;

@@ -45,6 +45,7 @@ set(sources
   rules/use_after_free_test.cpp
   rules/wrong_device_test.cpp
   streams/events_test.cpp
+  streams/graphs_test.cpp
   streams/host_waits_test.cpp
   streams/streams_test.cpp
 )

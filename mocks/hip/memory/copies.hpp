@@ -26,4 +26,7 @@ inline void require_honest_kind(const machine::Access& to, const machine::Access
           kind == hipMemcpyDefault || the_machine().device(0).reaches_pageable_memory);
 }
 
+/// Ends the call where hipMemcpy3D would refuse it.
+machine::Work work_of_3d_copy(const hipMemcpy3DParms& parameters);
+
 }  // namespace understudy::mocks::hip

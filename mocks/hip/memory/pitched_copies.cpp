@@ -22,6 +22,10 @@ struct PitchedCopy {
   hipExtent extent;
 };
 
+bool is_empty(const hipExtent& extent) {
+  return extent.width == 0 || extent.height == 0 || extent.depth == 0;
+}
+
 /// A pitch or height of 0 means that the rows or slices lie back to back.
 machine::Access access_of(const Side& side, const hipExtent& extent, Use use) {
   if (side.type == hipMemoryTypeArray) throw Refusal{unmodelled("copies of arrays")};
@@ -49,8 +53,7 @@ machine::Access access_of(const Side& side, const hipExtent& extent, Use use) {
 
 hipError_t run(const PitchedCopy& copy, hipStream_t handle, HostWaits waits) {
   machine::Stream& stream = stream_of(handle);
-  if (copy.extent.width == 0 || copy.extent.height == 0 || copy.extent.depth == 0)
-    return hipSuccess;
+  if (is_empty(copy.extent)) return hipSuccess;
   const machine::Access to = access_of(copy.to, copy.extent, Use::write);
   const machine::Access from = access_of(copy.from, copy.extent, Use::read);
   if (!to.allocation || !from.allocation) {
@@ -106,11 +109,12 @@ bool has_volume_for(const hipExtent& extent, const hipPitchedPtr& side, const hi
          extent.width * extent.height * extent.depth;
 }
 
-hipError_t copy_3d(const hipMemcpy3DParms* p, hipStream_t stream, HostWaits waits) {
+PitchedCopy checked_3d(const hipMemcpy3DParms* p) {
   require(p != nullptr);
   require((p->srcArray == nullptr) != (p->srcPtr.ptr == nullptr));
   require((p->dstArray == nullptr) != (p->dstPtr.ptr == nullptr));
-  if (p->srcArray != nullptr || p->dstArray != nullptr) return unmodelled("copies of arrays");
+  if (p->srcArray != nullptr || p->dstArray != nullptr)
+    throw Refusal{unmodelled("copies of arrays")};
   require(p->srcPtr.pitch >= p->srcPtr.xsize && p->dstPtr.pitch >= p->dstPtr.xsize,
           hipErrorInvalidPitchValue);
   require(p->srcPtr.pitch < largest_pitch_bytes && p->dstPtr.pitch < largest_pitch_bytes);
@@ -120,12 +124,12 @@ hipError_t copy_3d(const hipMemcpy3DParms* p, hipStream_t stream, HostWaits wait
   const PitchedCopy copy = by_kind(p->kind, p->dstPtr, p->dstPos, p->srcPtr, p->srcPos, p->extent);
   if (has_volume_for(p->extent, p->dstPtr, p->dstPos) &&
       has_volume_for(p->extent, p->srcPtr, p->srcPos)) {
-    return run(copy, stream, waits);
+    return copy;
   }
   // For the finding, if it really is out of bounds.
   access_of(copy.to, copy.extent, Use::write);
   access_of(copy.from, copy.extent, Use::read);
-  return hipErrorInvalidValue;
+  throw Refusal{hipErrorInvalidValue};
 }
 
 /// What the driver's 2D and 3D descriptors have in common.
@@ -151,6 +155,13 @@ PitchedCopy all_slices_of(const HIP_MEMCPY3D* d) {
 
 }  // namespace
 
+machine::Work work_of_3d_copy(const hipMemcpy3DParms& parameters) {
+  const auto [to, from, extent] = checked_3d(&parameters);
+  if (is_empty(extent)) return {};
+  const machine::Access destination = access_of(to, extent, Use::write);
+  return machine::copy_work(destination, access_of(from, extent, Use::read));
+}
+
 hipError_t Runtime::hipMemcpy2D(void* dst, size_t dst_pitch, const void* src, size_t src_pitch,
                                 size_t width, size_t height, hipMemcpyKind kind) {
   return copy_2d(dst, dst_pitch, src, src_pitch, width, height, kind, nullptr, HostWaits::yes);
@@ -169,15 +180,15 @@ hipError_t Runtime::hipMemcpy2DAsync(void* dst, size_t dst_pitch, const void* sr
 }
 
 hipError_t Runtime::hipMemcpy3D(const hipMemcpy3DParms* p) {
-  return copy_3d(p, nullptr, HostWaits::yes);
+  return run(checked_3d(p), nullptr, HostWaits::yes);
 }
 
 hipError_t Runtime::hipMemcpy3D_spt(const hipMemcpy3DParms* p) {
-  return copy_3d(p, hipStreamPerThread, HostWaits::yes);
+  return run(checked_3d(p), hipStreamPerThread, HostWaits::yes);
 }
 
 hipError_t Runtime::hipMemcpy3DAsync(const hipMemcpy3DParms* p, hipStream_t stream) {
-  return copy_3d(p, stream, HostWaits::no);
+  return run(checked_3d(p), stream, HostWaits::no);
 }
 
 hipError_t Runtime::hipMemcpyParam2D(const hip_Memcpy2D* copy) {

@@ -3,9 +3,9 @@
 #include "mocks/hip/modules/launch.hpp"
 
 #include <algorithm>
+#include <limits>
 
 #include "mocks/hip/devices/device_state.hpp"
-#include "mocks/hip/modules/kernel_work.hpp"
 #include "mocks/hip/modules/occupancy.hpp"
 #include "mocks/hip/releases.hpp"
 #include "mocks/machine/streams/event.hpp"
@@ -97,14 +97,30 @@ std::shared_ptr<machine::Event> timing_event(hipEvent_t handle) {
 
 }  // namespace
 
+Launch in_blocks(dim3 grid, dim3 block, std::size_t shared_bytes, void** parameters) {
+  const Extent threads{std::uint64_t{grid.x} * block.x, std::uint64_t{grid.y} * block.y,
+                       std::uint64_t{grid.z} * block.z};
+  require(std::ranges::max(threads) <= std::numeric_limits<std::uint32_t>::max(),
+          hipErrorInvalidConfiguration);
+  return {threads, {block.x, block.y, block.z}, shared_bytes, parameters};
+}
+
+AcceptedLaunch accepted_launch(const Function& function, int ordinal, const Launch& request) {
+  const DeviceSpec& device = the_machine().device(ordinal).spec;
+  check_against_device(request, device);
+  require_loaded_on(function, ordinal, "refuses the launch");
+  check_against_kernel(request, function.kernel, device);
+  return accept(function, request);
+}
+
+machine::Work work_of(const Function& function, AcceptedLaunch accepted) {
+  return kernel_work(the_machine(), std::move(accepted), body_of(function));
+}
+
 hipError_t launch(const Function& function, machine::Stream& stream, const Launch& request) {
   const auto start = timing_event(request.start);
   const auto stop = timing_event(request.stop);
-  const DeviceSpec& device = the_machine().device(stream.device).spec;
-  check_against_device(request, device);
-  require_loaded_on(function, stream.device, "refuses the launch");
-  check_against_kernel(request, function.kernel, device);
-  machine::Work work = kernel_work(the_machine(), accept(function, request), body_of(function));
+  machine::Work work = work_of(function, accepted_launch(function, stream.device, request));
 
   // Each step may let go of the lock, and another thread destroy the stream.
   const auto keep = stream.shared_from_this();

@@ -5,6 +5,7 @@
 #include <array>
 #include <cstdint>
 
+#include "mocks/hip/modules/kernel_work.hpp"
 #include "mocks/hip/modules/module.hpp"
 
 namespace understudy::mocks::hip {
@@ -22,7 +23,13 @@ struct Launch {
   bool is_cooperative = false;
 };
 
-/// Ends the call unless ROCm would accept the launch.
+Launch in_blocks(dim3 grid, dim3 block, std::size_t shared_bytes, void** parameters);
+
+/// Ends the call unless ROCm would accept the launch on that device.
+AcceptedLaunch accepted_launch(const Function& function, int ordinal, const Launch& request);
+machine::Work work_of(const Function& function, AcceptedLaunch accepted);
+
+/// Both of the above, with the work put on the stream.
 hipError_t launch(const Function& function, machine::Stream& stream, const Launch& request);
 
 }  // namespace understudy::mocks::hip

@@ -35,14 +35,6 @@ Configuration take_configuration() {
   return std::move(*configuration);
 }
 
-Launch in_blocks(dim3 grid, dim3 block, std::size_t shared_bytes, void** parameters) {
-  const Extent threads{std::uint64_t{grid.x} * block.x, std::uint64_t{grid.y} * block.y,
-                       std::uint64_t{grid.z} * block.z};
-  require(std::ranges::max(threads) <= std::numeric_limits<std::uint32_t>::max(),
-          hipErrorInvalidConfiguration);
-  return {threads, {block.x, block.y, block.z}, shared_bytes, parameters};
-}
-
 machine::Stream& launch_stream(hipStream_t handle) {
   return stream_of(handle, releases::launch_on_dead_stream_is_destroyed_context.in(rocm())
                                ? hipErrorContextIsDestroyed

@@ -14,11 +14,6 @@ Work transfer_of(std::vector<Access> accesses, Work::Effect effect) {
   return {.accesses = std::move(accesses), .duration_ns = duration_ns, .effect = std::move(effect)};
 }
 
-Work copy_work(const Access& to, const Access& from) {
-  return transfer_of({to, from},
-                     [](const Work& work) { copy_contents(work.accesses[0], work.accesses[1]); });
-}
-
 bool submit(Machine& machine, Stream& stream, Work work, HostWaits waits,
             const Operation* also_after = nullptr) {
   Scheduler& scheduler = machine.scheduler();
@@ -43,6 +38,15 @@ std::optional<int> home_of(const Allocation* a, const Allocation* b) {
 
 }  // namespace
 
+Work copy_work(const Access& to, const Access& from) {
+  return transfer_of({to, from},
+                     [](const Work& work) { copy_contents(work.accesses[0], work.accesses[1]); });
+}
+
+Work fill_work(const Access& to, std::uint32_t word) {
+  return transfer_of({to}, [word](const Work& work) { fill_contents(work.accesses[0], word); });
+}
+
 bool copy(Machine& machine, Stream& stream, const Access& to, const Access& from, HostWaits waits) {
   return submit(machine, stream, copy_work(to, from), waits);
 }
@@ -62,10 +66,7 @@ bool copy_where_it_lives(Machine& machine, Stream& stream, const Access& to, con
 }
 
 bool fill(Machine& machine, Stream& stream, const Access& to, std::uint32_t word, HostWaits waits) {
-  return submit(
-      machine, stream,
-      transfer_of({to}, [word](const Work& work) { fill_contents(work.accesses[0], word); }),
-      waits);
+  return submit(machine, stream, fill_work(to, word), waits);
 }
 
 void order_after(Machine& machine, Stream& stream, const Stream& earlier) {

@@ -1,6 +1,6 @@
 #pragma once
 
-// Copies and fills as stream work. Each function returns false after a deadlock.
+// Copies and fills as stream work. Those that submit it return false after a deadlock.
 
 #include <cstdint>
 
@@ -9,6 +9,9 @@
 namespace understudy::mocks::machine {
 
 enum class HostWaits : bool { no, yes };
+
+Work copy_work(const Access& to, const Access& from);
+Work fill_work(const Access& to, std::uint32_t word);
 
 bool copy(Machine& machine, Stream& stream, const Access& to, const Access& from, HostWaits waits);
 

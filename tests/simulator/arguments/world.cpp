@@ -47,7 +47,7 @@ const void* image_with_a_variable() {
 Word good_number(const World::Type& type, std::string_view name) {
   name.remove_prefix(name.rfind('.') + 1);  // of a field, its own name
   if (mentions(name, {"peer", "dstdevice", "device2"})) return 1;
-  if (mentions(name, {"flags", "dev", "ordinal", "lod"}) || name == "id") return 0;
+  if (mentions(name, {"flags", "dev", "ordinal", "lod", "numdependencies"}) || name == "id") return 0;
   if (name == "x" || name == "y" || name == "z") return 1;
   if (name == "len") return 64;
   if (mentions(name, {"pitch"})) return 64;
@@ -76,6 +76,8 @@ World::World(const Circumstances& circumstances) {
   EXPECT_OK(hipModuleUnload(dead_.module));
   EXPECT_OK(hipMemPoolDestroy(dead_.pool));
   EXPECT_OK(hipCtxDestroy(dead_.context));
+  EXPECT_OK(hipGraphExecDestroy(dead_.executable));
+  EXPECT_OK(hipGraphDestroy(dead_.graph));
   EXPECT_OK(hipFree(dead_.memory));
   live_ = make(circumstances.on_device);
   EXPECT_OK(hipEventRecord(live_.event, live_.stream));
@@ -139,6 +141,9 @@ Word World::Objects::handle_for(const Type& type) const {
   if (mentions(type.name, {"symbol", "function"})) return word_of(function);
   if (mentions(type.name, {"module"})) return word_of(module);
   if (mentions(type.name, {"pool"})) return word_of(pool);
+  if (mentions(type.name, {"exec"})) return word_of(executable);
+  if (mentions(type.name, {"node"})) return word_of(node);
+  if (mentions(type.name, {"graph"})) return word_of(graph);
   return word_of(context);
 }
 
@@ -152,6 +157,10 @@ World::Objects World::make(bool on_device) {
   EXPECT_OK(hipModuleGetFunction(&objects.function, objects.module, "body"));
   EXPECT_OK(hipMemPoolCreate(&objects.pool, &on_device_0));
   EXPECT_OK(hipCtxCreate(&objects.context, 0, 0));
+  const hipKernelNodeParams kernel{.blockDim = 1, .func = objects.function, .gridDim = 1};
+  EXPECT_OK(hipGraphCreate(&objects.graph, 0));
+  EXPECT_OK(hipGraphAddKernelNode(&objects.node, objects.graph, nullptr, 0, &kernel));
+  EXPECT_OK(hipGraphInstantiateWithFlags(&objects.executable, objects.graph, 0));
   EXPECT_OK(on_device ? hipMalloc(&objects.memory, scratch_bytes)
                       : hipHostMalloc(&objects.memory, scratch_bytes));
   return objects;

@@ -43,6 +43,9 @@ class World {
     hipFunction_t function;
     hipMemPool_t pool;
     hipCtx_t context;
+    hipGraph_t graph;
+    hipGraphNode_t node;
+    hipGraphExec_t executable;
     void* memory;
 
     [[nodiscard]] Word handle_for(const Type& type) const;
