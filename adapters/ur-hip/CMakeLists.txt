@@ -3,6 +3,9 @@ if(NOT TARGET hip${UNDERSTUDY_HIP_ABI}_mock)
 endif()
 
 add_library(ur_adapter_hip SHARED
+  command_buffer/appends.cpp
+  command_buffer/command_buffer.cpp
+  command_buffer/recorded_launch.cpp
   commands/buffer_commands.cpp
   commands/command.cpp
   commands/global_commands.cpp

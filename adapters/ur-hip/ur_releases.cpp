@@ -3,6 +3,7 @@
 #include <optional>
 #include <span>
 
+#include "adapters/ur-hip/command_buffer/command_buffer.hpp"
 #include "adapters/ur-hip/commands/launch.hpp"
 #include "adapters/ur-hip/common/logger.hpp"
 #include "adapters/ur-hip/common/query_facts.hpp"
@@ -44,6 +45,18 @@ const ur_exp_peer_info_t peer_atomics_query = UR_EXP_PEER_INFO_UR_PEER_ATOMICS_S
 #else
 const ur_exp_peer_info_t peer_access_query = UR_EXP_PEER_INFO_UR_PEER_ACCESS_SUPPORTED;
 const ur_exp_peer_info_t peer_atomics_query = UR_EXP_PEER_INFO_UR_PEER_ATOMICS_SUPPORTED;
+#endif
+
+// UR 0.11 updates commands through handles that are counted, which this adapter does not offer.
+const ur_device_command_buffer_update_capability_flags_t command_buffer_updates =
+#ifdef UNDERSTUDY_UR_HAS_urCommandBufferRetainCommandExp
+    0;
+#else
+    UR_DEVICE_COMMAND_BUFFER_UPDATE_CAPABILITY_FLAG_KERNEL_ARGUMENTS |
+    UR_DEVICE_COMMAND_BUFFER_UPDATE_CAPABILITY_FLAG_LOCAL_WORK_SIZE |
+    UR_DEVICE_COMMAND_BUFFER_UPDATE_CAPABILITY_FLAG_GLOBAL_WORK_SIZE |
+    UR_DEVICE_COMMAND_BUFFER_UPDATE_CAPABILITY_FLAG_GLOBAL_WORK_OFFSET |
+    UR_DEVICE_COMMAND_BUFFER_UPDATE_CAPABILITY_FLAG_KERNEL_HANDLE;
 #endif
 
 bool prefetches_to_host([[maybe_unused]] ur_usm_migration_flags_t flags) {
@@ -91,6 +104,8 @@ void answer(ur_context_info_t query, const Reply& reply) {
 void answer(const Device& device, ur_device_info_t query, const Reply& reply) {
   [[maybe_unused]] const hipDeviceProp_t& hip = device.properties();
   switch (query) {
+    case UR_DEVICE_INFO_COMMAND_BUFFER_UPDATE_CAPABILITIES_EXP:
+      return reply.value<uint32_t>(command_buffer_updates);
     case UR_DEVICE_INFO_MAX_MEMORY_BANDWIDTH:
       return answer_bandwidth(device, reply);
 #ifdef UNDERSTUDY_UR_HAS_UR_DEVICE_INFO_NUM_COMPUTE_UNITS
@@ -286,6 +301,54 @@ extern "C" ur_result_t urKernelGetSuggestedLocalWorkSizeWithArgs(
       guarded([&] { updated_arguments(Kernel::of(kernel), {arguments, argument_count}); });
   if (result != UR_RESULT_SUCCESS) return result;
   return urKernelGetSuggestedLocalWorkSize(kernel, queue, dimensions, offset, global, local);
+}
+#endif
+
+// Command buffers
+
+#ifdef UNDERSTUDY_UR_HAS_urEnqueueCommandBufferExp
+extern "C" ur_result_t urEnqueueCommandBufferExp(ur_queue_handle_t queue,
+                                                 ur_exp_command_buffer_handle_t commands,
+                                                 uint32_t wait_count,
+                                                 const ur_event_handle_t* wait_list,
+                                                 ur_event_handle_t* event) {
+  constexpr ur_command_t type = UR_COMMAND_ENQUEUE_COMMAND_BUFFER_EXP;
+#else
+extern "C" ur_result_t urCommandBufferEnqueueExp(ur_exp_command_buffer_handle_t commands,
+                                                 ur_queue_handle_t queue, uint32_t wait_count,
+                                                 const ur_event_handle_t* wait_list,
+                                                 ur_event_handle_t* event) {
+  constexpr ur_command_t type = UR_COMMAND_COMMAND_BUFFER_ENQUEUE_EXP;
+#endif
+  return guarded(
+      [&] { CommandBuffer::of(commands).enqueue(queue, type, {wait_count, wait_list, event}); });
+}
+
+#ifndef UNDERSTUDY_UR_HAS_urCommandBufferRetainCommandExp
+extern "C" ur_result_t urCommandBufferUpdateKernelLaunchExp(
+    ur_exp_command_buffer_handle_t commands, uint32_t count,
+    const ur_exp_command_buffer_update_kernel_launch_desc_t* updates) {
+  return guarded([&] {
+    for (const auto& update : std::span(updates, count)) {
+      CommandBuffer::of(commands).update(update.hCommand, update);
+    }
+  });
+}
+#endif
+
+#ifdef UNDERSTUDY_UR_HAS_urCommandBufferAppendKernelLaunchWithArgsExp
+extern "C" ur_result_t urCommandBufferAppendKernelLaunchWithArgsExp(
+    ur_exp_command_buffer_handle_t commands, ur_kernel_handle_t handle, uint32_t dimensions,
+    const size_t* offset, const size_t* global, const size_t* local, uint32_t argument_count,
+    const ur_exp_kernel_arg_properties_t* arguments, uint32_t alternative_count,
+    ur_kernel_handle_t* alternatives, PLACEMENT_PARAMETERS) {
+  return guarded([&] {
+    Kernel& kernel = Kernel::of(handle);
+    CommandBuffer::of(commands).append(
+        PLACEMENT,
+        RecordedLaunch(kernel, updated_arguments(kernel, {arguments, argument_count}),
+                       {dimensions, offset, global, local}, {alternatives, alternative_count}));
+  });
 }
 #endif
 

@@ -12,6 +12,7 @@ namespace release {
 
 extern const ur_exp_peer_info_t peer_access_query;
 extern const ur_exp_peer_info_t peer_atomics_query;
+extern const ur_device_command_buffer_update_capability_flags_t command_buffer_updates;
 
 bool prefetches_to_host(ur_usm_migration_flags_t flags);
 

@@ -38,6 +38,12 @@ Extent choose_group(const Kernel& kernel, const Function& function, const Extent
   return group;
 }
 
+Extent group_of(const Kernel& kernel, const Function& function, const Extent& global,
+                const NdRange& range) {
+  return range.local == nullptr ? choose_group(kernel, function, global)
+                                : extent(range.local, range.dimensions, 1);
+}
+
 /// The number of groups along each axis.
 Extent checked_grid(const Kernel& kernel, const Function& function, const Extent& global,
                     const Extent& group) {
@@ -115,6 +121,14 @@ std::array<std::uint32_t, 3> checked_offset(const NdRange& range) {
 
 }  // namespace
 
+void check_work_items(const Kernel& kernel, const Device& device, const NdRange& range) {
+  const Function& function = kernel.function_on(device);
+  const Extent global = extent(range.global, range.dimensions, 1);
+  if (std::ranges::min(global) == 0) return;
+  checked_grid(kernel, function, global, group_of(kernel, function, global, range));
+  checked_offset(range);
+}
+
 void launch(ur_queue_handle_t queue, const Kernel& kernel, const Arguments& arguments,
             const NdRange& range, const Events& events) {
   Command command(queue, UR_COMMAND_KERNEL_LAUNCH, events);
@@ -124,8 +138,7 @@ void launch(ur_queue_handle_t queue, const Kernel& kernel, const Arguments& argu
   const Extent global = extent(range.global, range.dimensions, 1);
   if (std::ranges::min(global) == 0) return command.submit();
 
-  const Extent group = range.local == nullptr ? choose_group(kernel, function, global)
-                                              : extent(range.local, range.dimensions, 1);
+  const Extent group = group_of(kernel, function, global, range);
   const Extent grid = checked_grid(kernel, function, global, group);
   std::array<std::uint32_t, 3> offset = checked_offset(range);
   const bool passes_offset = function.with_offset != nullptr && std::ranges::max(offset) != 0;

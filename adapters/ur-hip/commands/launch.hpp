@@ -13,6 +13,9 @@ struct NdRange {
   const size_t* local;
 };
 
+/// Throws where launch() would, for the range alone.
+void check_work_items(const Kernel& kernel, const Device& device, const NdRange& range);
+
 /// A kernel launch, whose entry point depends on the UR release.
 void launch(ur_queue_handle_t queue, const Kernel& kernel, const Arguments& arguments,
             const NdRange& range, const Events& events);

@@ -102,3 +102,5 @@ struct ur_queue_handle_t_ : understudy::adapters::ur_hip::Dispatchable {};
 struct ur_event_handle_t_ : understudy::adapters::ur_hip::Dispatchable {};
 struct ur_program_handle_t_ : understudy::adapters::ur_hip::Dispatchable {};
 struct ur_kernel_handle_t_ : understudy::adapters::ur_hip::Dispatchable {};
+struct ur_exp_command_buffer_handle_t_ : understudy::adapters::ur_hip::Dispatchable {};
+struct ur_exp_command_buffer_command_handle_t_ : understudy::adapters::ur_hip::Dispatchable {};

@@ -222,6 +222,7 @@ void answer_about_execution(const Device& device, ur_device_info_t query, const 
       return reply.value<uint32_t>(1);
     case UR_DEVICE_INFO_PROFILING_TIMER_RESOLUTION:  // that of hipEventElapsedTime
       return reply.value<size_t>(1000);
+    case UR_DEVICE_INFO_COMMAND_BUFFER_SUPPORT_EXP:
     case UR_DEVICE_INFO_TIMESTAMP_RECORDING_SUPPORT_EXP:
     case UR_DEVICE_INFO_ENQUEUE_NATIVE_COMMAND_SUPPORT_EXP:
     case UR_DEVICE_INFO_PREFERRED_INTEROP_USER_SYNC:

@@ -23,6 +23,7 @@ class Event : public Counted<Event, ur_event_handle_t_> {
   [[nodiscard]] Context& context() const { return *context_; }
   [[nodiscard]] ur_queue_handle_t queue() const { return queue_ ? queue_->handle() : nullptr; }
   [[nodiscard]] ur_command_t command() const { return command_; }
+  [[nodiscard]] const Timeline& timeline() const { return timeline_; }
   [[nodiscard]] Marker& end() const { return *timeline_.end; }
 
   [[nodiscard]] ur_event_status_t status() const;
