@@ -6,7 +6,8 @@ target_link_libraries(ur_subject PRIVATE PkgConfig::libelf ${CMAKE_DL_LIBS})
 understudy_add_suite(ur
   SOURCES
     main.cpp
-    cases/buffer.cpp cases/command.cpp cases/context.cpp cases/device.cpp cases/event.cpp
+    cases/buffer.cpp cases/command.cpp cases/command_buffer.cpp cases/command_buffer_update.cpp
+    cases/context.cpp cases/device.cpp cases/event.cpp
     cases/info.cpp cases/interop.cpp cases/kernel.cpp cases/lifetime.cpp cases/migration.cpp
     cases/optional.cpp cases/p2p.cpp cases/platform.cpp cases/pool.cpp cases/program.cpp
     cases/queue.cpp cases/random.cpp cases/sampler.cpp cases/sub_buffer.cpp cases/threads.cpp
@@ -14,7 +15,7 @@ understudy_add_suite(ur
     random/player.cpp random/sequence.cpp
     support/bench.cpp support/bytes.cpp support/families.cpp support/handles.cpp support/info.cpp
     support/kernels.cpp support/machine.cpp support/native.cpp support/ptx_kernels.cpp
-    support/results.cpp
+    support/recording.cpp support/results.cpp
   HIP_SOURCES probe/hip_probe.cpp
   LINK ur_subject code_object
   SUBJECT ur_adapter_hip)

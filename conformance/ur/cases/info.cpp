@@ -186,6 +186,7 @@ const bool objects_added = [] {
   add_object("Profiling", [](Check check) { of_a_command(check, profiling_info); });
   add_object("Buffer", [](Check check) { check(info_source(make_buffer(Bench().context, 100))); });
   add_object("Sampler", [](Check check) { check(info_source(make_sampler(Bench().context))); });
+  add_object("CommandBuffer", [](Check check) { check(info_source(Recording(Bench()))); });
   add_object("Program", [](Check check) {
     of_a_kernel(check, [](const BuiltKernel& built) { return info_source(built.program); });
   });

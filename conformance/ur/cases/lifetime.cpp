@@ -42,6 +42,11 @@ TEST(lifetime, BufferIsCounted) {
   expect_counted(Bench().buffer(Bytes(held_bytes)).get(), urMemRetain, UR_MEM_INFO_REFERENCE_COUNT);
 }
 
+TEST(lifetime, CommandBufferIsCounted) {
+  expect_counted<ur_exp_command_buffer_handle_t>(Recording(Bench()), urCommandBufferRetainExp,
+                                                 UR_EXP_COMMAND_BUFFER_INFO_REFERENCE_COUNT);
+}
+
 TEST(lifetime, PoolIsCounted) {
   expect_counted(make_pool(Bench().context).get(), urUSMPoolRetain,
                  UR_USM_POOL_INFO_REFERENCE_COUNT);

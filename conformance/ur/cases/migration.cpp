@@ -169,5 +169,25 @@ TEST(migration, KernelSeesWhatWasCopiedAtCreation) {
   two.expect_everywhere(buffer, increased(two.latest, 1));
 }
 
+TEST(migration, CommandBufferSeesAnotherDevicesWrite) {
+  const Written two;
+  const Memory seen = two.memory(MemoryKind::host, Bytes(moved_bytes));
+  const Recording commands(two);
+  APPEND(commands, {}, urCommandBufferAppendMemBufferReadExp, two.shared.get(), 0, moved_bytes,
+         seen.at());
+  commands.finalize();
+  wait_for(commands.enqueue(two.queue, {two.written}));
+  expect_bytes(seen.seen_by_host(), two.latest);
+}
+
+TEST(migration, CommandBufferWriteReachesAnotherDevice) {
+  const TwoDevices two;
+  Recording commands(two);
+  APPEND(commands, {}, urCommandBufferAppendMemBufferWriteExp, two.shared.get(), 0, moved_bytes,
+         two.source.at());
+  commands.run();
+  two.expect_everywhere(two.shared, two.latest);
+}
+
 }  // namespace
 }  // namespace understudy::conformance::ur

@@ -23,6 +23,7 @@ void release(ur_usm_pool_handle_t pool);
 void release(ur_program_handle_t program);
 void release(ur_kernel_handle_t kernel);
 void release(ur_sampler_handle_t sampler);
+void release(ur_exp_command_buffer_handle_t commands);
 
 /// One reference.
 template <class Handle>
@@ -73,6 +74,7 @@ using Pool = Owned<ur_usm_pool_handle_t>;
 using Program = Owned<ur_program_handle_t>;
 using Kernel = Owned<ur_kernel_handle_t>;
 using Sampler = Owned<ur_sampler_handle_t>;
+using CommandBuffer = Owned<ur_exp_command_buffer_handle_t>;
 
 /// The two arguments that are a wait list. Null events are left out.
 class WaitList {

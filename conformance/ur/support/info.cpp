@@ -68,6 +68,9 @@ InfoSource info_source(ur_kernel_handle_t kernel) {
 InfoSource info_source(ur_sampler_handle_t sampler) {
   return BOUND(ur_sampler_info_t, urSamplerGetInfo, sampler);
 }
+InfoSource info_source(ur_exp_command_buffer_handle_t commands) {
+  return BOUND(ur_exp_command_buffer_info_t, urCommandBufferGetInfoExp, commands);
+}
 InfoSource peer_info(ur_device_handle_t from, ur_device_handle_t to) {
   return BOUND(ur_exp_peer_info_t, urUsmP2PPeerAccessGetInfoExp, from, to);
 }

@@ -33,6 +33,7 @@ InfoSource info_source(ur_usm_pool_handle_t pool);
 InfoSource info_source(ur_program_handle_t program);
 InfoSource info_source(ur_kernel_handle_t kernel);
 InfoSource info_source(ur_sampler_handle_t sampler);
+InfoSource info_source(ur_exp_command_buffer_handle_t commands);
 inline InfoSource info_source(InfoSource source) { return source; }
 InfoSource peer_info(ur_device_handle_t from, ur_device_handle_t to);
 InfoSource allocation_info(ur_context_handle_t context, const void* memory);

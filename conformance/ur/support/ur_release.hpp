@@ -5,6 +5,7 @@
 
 #include <ur_api.h>
 
+#include <tuple>
 #include <vector>
 
 #include "conformance/ur/support/handles.hpp"
@@ -82,6 +83,14 @@ struct Range {
   std::vector<std::size_t> global;
   std::vector<std::size_t> local = {};   // empty: the adapter chooses
   std::vector<std::size_t> offset = {};  // empty: zeros
+
+  /// The number of dimensions, as many offsets, and the local sizes or null.
+  [[nodiscard]] auto as_parameters() const {
+    std::vector<std::size_t> padded = offset;
+    padded.resize(global.size());
+    return std::tuple(static_cast<std::uint32_t>(global.size()), padded,
+                      local.empty() ? nullptr : local.data());
+  }
 };
 
 #ifdef UNDERSTUDY_UR_HAS_urEnqueueKernelLaunch
@@ -102,6 +111,16 @@ inline ur_result_t set_argument(ur_kernel_handle_t kernel, std::uint32_t index,
     default:
       return urKernelSetArgLocal(kernel, index, argument.local_bytes, nullptr);
   }
+}
+
+/// Last to first, since no order is prescribed.
+inline ur_result_t set_arguments(ur_kernel_handle_t kernel,
+                                 const std::vector<KernelArgument>& arguments) {
+  for (std::uint32_t index = arguments.size(); index-- > 0;) {
+    const ur_result_t result = set_argument(kernel, index, arguments[index]);
+    if (result != UR_RESULT_SUCCESS) return result;
+  }
+  return UR_RESULT_SUCCESS;
 }
 
 #else
@@ -135,32 +154,75 @@ inline ur_exp_kernel_arg_properties_t described(std::uint32_t index,
   return result;
 }
 
+inline auto described(const std::vector<KernelArgument>& arguments) {
+  std::vector<ur_exp_kernel_arg_properties_t> list;
+  for (const KernelArgument& argument : arguments) list.push_back(described(list.size(), argument));
+  return list;
+}
+
 #endif
 
-/// Sets the arguments, last to first since no order is prescribed, and launches the kernel.
 inline ur_result_t enqueue_kernel(ur_queue_handle_t queue, ur_kernel_handle_t kernel,
                                   const std::vector<KernelArgument>& arguments, const Range& range,
                                   const WaitList& waits = {}, ur_event_handle_t* done = nullptr) {
-  const std::uint32_t dimensions = range.global.size();
-  std::vector<std::size_t> offset = range.offset;
-  offset.resize(dimensions);
-  const std::size_t* const local = range.local.empty() ? nullptr : range.local.data();
+  const auto [dimensions, offset, local] = range.as_parameters();
 #ifdef UNDERSTUDY_UR_HAS_urEnqueueKernelLaunch
-  for (std::uint32_t index = arguments.size(); index-- > 0;) {
-    const ur_result_t result = set_argument(kernel, index, arguments[index]);
-    if (result != UR_RESULT_SUCCESS) return result;
-  }
+  if (const ur_result_t error = set_arguments(kernel, arguments)) return error;
   return urEnqueueKernelLaunch(queue, kernel, dimensions, offset.data(), range.global.data(), local,
 #ifdef UNDERSTUDY_UR_HAS_ur_kernel_launch_property_t
                                0, nullptr,
 #endif
                                waits.size(), waits.data(), done);
 #else
-  std::vector<ur_exp_kernel_arg_properties_t> list;
-  for (const KernelArgument& argument : arguments) list.push_back(described(list.size(), argument));
+  const auto list = described(arguments);
   return urEnqueueKernelLaunchWithArgsExp(queue, kernel, dimensions, offset.data(),
                                           range.global.data(), local, list.size(), list.data(),
                                           nullptr, waits.size(), waits.data(), done);
+#endif
+}
+
+struct RecordedKernel {
+  ur_kernel_handle_t kernel;
+  std::vector<KernelArgument> arguments;
+  Range range;
+  std::vector<ur_kernel_handle_t> alternatives = {};
+};
+
+inline ur_result_t append_kernel(ur_exp_command_buffer_handle_t commands, RecordedKernel recorded,
+                                 const std::vector<ur_exp_command_buffer_sync_point_t>& after,
+                                 ur_exp_command_buffer_sync_point_t* point,
+                                 ur_exp_command_buffer_command_handle_t* command = nullptr) {
+  auto& [kernel, arguments, range, others] = recorded;
+  const auto [dimensions, offset, local] = range.as_parameters();
+  const auto or_null = [](auto& all) { return all.empty() ? nullptr : all.data(); };
+#ifdef UNDERSTUDY_UR_HAS_urEnqueueKernelLaunch
+  if (const ur_result_t error = set_arguments(kernel, arguments)) return error;
+  return urCommandBufferAppendKernelLaunchExp(
+      commands, kernel, dimensions, offset.data(), range.global.data(), local, others.size(),
+      or_null(others), after.size(), or_null(after), 0, nullptr, point, nullptr, command);
+#else
+  const auto list = described(arguments);
+  return urCommandBufferAppendKernelLaunchWithArgsExp(
+      commands, kernel, dimensions, offset.data(), range.global.data(), local, list.size(),
+      list.data(), others.size(), or_null(others), after.size(), or_null(after), 0, nullptr, point,
+      nullptr, command);
+#endif
+}
+
+#ifdef UNDERSTUDY_UR_HAS_urEnqueueCommandBufferExp
+inline constexpr auto command_buffer_submission = UR_COMMAND_ENQUEUE_COMMAND_BUFFER_EXP;
+#define UR_UPDATES_LAUNCHES_BY_LIST  // the older form, one counted command at a time, has no cases
+#else
+inline constexpr auto command_buffer_submission = UR_COMMAND_COMMAND_BUFFER_ENQUEUE_EXP;
+#endif
+
+inline ur_result_t enqueue_command_buffer(ur_queue_handle_t queue,
+                                          ur_exp_command_buffer_handle_t commands,
+                                          const WaitList& waits, ur_event_handle_t* done) {
+#ifdef UNDERSTUDY_UR_HAS_urEnqueueCommandBufferExp
+  return urEnqueueCommandBufferExp(queue, commands, waits.size(), waits.data(), done);
+#else
+  return urCommandBufferEnqueueExp(commands, queue, waits.size(), waits.data(), done);
 #endif
 }
 

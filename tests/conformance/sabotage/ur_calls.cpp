@@ -65,6 +65,13 @@ constexpr Sabotage of_ur_calls[] = {
        return before<"urEnqueueUSMFill">(
            [](auto, auto, auto& size, auto...) { size = std::min<std::size_t>(size, 4); });
      }},
+    {"RecordsEveryBufferWriteAtOffsetZero", "command_buffer.BufferCommandsKeepTheirOffsets",
+     [] {
+       return before<"urCommandBufferAppendMemBufferWriteExp">(
+           [](auto, auto, auto& offset, auto...) { offset = 0; });
+     }},
+    {"NeverReleasesACommandBuffer", "command_buffer.LastReleaseWaitsForItsSubmissions",
+     drop<"urCommandBufferReleaseExp">},
     {"WaitsForTheFirstEventOnly", "event.WaitCoversEveryEventOfItsList",
      [] { return before<"urEventWait">([](auto& count, auto) { count = 1; }); }},
     {"MapsWithoutReading", "buffer.MapsSeveralRegionsAtOnce",
