@@ -84,19 +84,21 @@ void CommandBuffer::enqueue(ur_queue_handle_t handle, ur_command_t type, const E
   Queue& queue = Queue::of(handle);
   require(&queue.context() == &queue_->context() && &queue.device() == &queue_->device(),
           UR_RESULT_ERROR_INVALID_QUEUE, "the command buffer is for another context or device");
+  Timeline timeline = submit(handle, events);
+  if (events.result == nullptr) return;
+  LateErrors::rethrow();
+  *events.result = make<Event>(queue, type, std::move(timeline)).hand_over();
+}
+
+Timeline CommandBuffer::submit(ur_queue_handle_t queue, const Events& events) {
   const std::scoped_lock lock(mutex_);
   require(finalized_, UR_RESULT_ERROR_INVALID_OPERATION, "the command buffer is not finalized");
-
-  const Ref<Event> ready = mark_after(handle, events.wait_count, events.wait_list);
+  const Ref<Event> ready = mark_after(queue, events.wait_count, events.wait_list);
   mark_after(queue_->handle(), *ready);
   for (const Recorded& command : commands_) replay(command);
-  const Ref<Event> done = mark_after(handle, *mark_after(queue_->handle(), 0, nullptr));
-
-  LateErrors::rethrow();
-  if (events.result == nullptr) return;
   Timeline timeline = ready->timeline();
-  timeline.end = done->timeline().end;
-  *events.result = make<Event>(queue, type, std::move(timeline)).hand_over();
+  timeline.end = mark_after(queue, *mark_after(queue_->handle(), 0, nullptr))->timeline().end;
+  return timeline;
 }
 
 void CommandBuffer::replay(const Recorded& command) {

@@ -61,6 +61,7 @@ class CommandBuffer : public Counted<CommandBuffer, ur_exp_command_buffer_handle
 
  private:
   void add(const Placement& placement, std::variant<Replay, RecordedLaunch> work);
+  Timeline submit(ur_queue_handle_t queue, const Events& events);
   void replay(const Recorded& command);
 
   ur_exp_command_buffer_desc_t descriptor_;
