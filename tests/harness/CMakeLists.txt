@@ -8,5 +8,6 @@ understudy_compile_quickly(toy_program)
 
 understudy_test(registry SOURCES call_log_test.cpp hook_threads_test.cpp hooks_test.cpp
                 LINK toy_api LABELS threads)
-understudy_test(harness SOURCES findings_test.cpp settings_test.cpp support_test.cpp
+understudy_test(harness
+                SOURCES findings_test.cpp option_values_test.cpp settings_test.cpp support_test.cpp suppressions_test.cpp
                 LINK toy_api nlohmann_json::nlohmann_json DEPENDS toy_program)
