@@ -34,16 +34,22 @@ class KernelLaunch {
   /// that the host can touch. It is empty where the access raised a finding.
   template <class T>
   std::span<const T> read(const T* device_pointer, std::size_t count) {
-    const auto bytes = access(device_pointer, count * sizeof(T), false);
+    const auto bytes = access(device_pointer, size_bytes_of<T>(count), false);
     return {reinterpret_cast<const T*>(bytes.data()), bytes.size() / sizeof(T)};
   }
   template <class T>
   std::span<T> write(T* device_pointer, std::size_t count) {
-    const auto bytes = access(device_pointer, count * sizeof(T), true);
+    const auto bytes = access(device_pointer, size_bytes_of<T>(count), true);
     return {reinterpret_cast<T*>(bytes.data()), bytes.size() / sizeof(T)};
   }
 
  private:
+  // A product that wrapped round would pass for a small access.
+  template <class T>
+  static std::size_t size_bytes_of(std::size_t count) {
+    return count > SIZE_MAX / sizeof(T) ? SIZE_MAX : count * sizeof(T);
+  }
+
   virtual std::span<std::byte> access(const void* pointer, std::size_t size_bytes, bool writes) = 0;
 };
 

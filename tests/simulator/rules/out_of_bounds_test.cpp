@@ -39,4 +39,13 @@ TEST_F(OutOfBounds, IsRaisedForAKernelThatTouchesPageableMemory) {
   EXPECT_EQ(take_rules(), Rules{"out-of-bounds"});
 }
 
+TEST_F(OutOfBounds, IsRaisedForACountWhoseSizeWrapsRound) {
+  auto* words = reinterpret_cast<std::uint32_t*>(buffer());
+  launch(nullptr, [&](KernelLaunch& kernel) {
+    EXPECT_TRUE(kernel.write(words, (std::size_t{1} << 62) + 1).empty());
+  });
+  EXPECT_OK(hipDeviceSynchronize());
+  EXPECT_EQ(take_rules(), Rules{"out-of-bounds"});
+}
+
 }  // namespace
