@@ -160,7 +160,8 @@ std::vector<std::string> stack_lines(const std::vector<Frame>& frames) {
   for (auto frame = std::ranges::find_if_not(frames, only_reports_the_death);
        frame != frames.end() && lines.size() < shown_frames; ++frame) {
     if (frame->function.find("testing::internal::Handle") != std::string::npos) break;
-    lines.push_back(line_for(*frame));
+    // As a crash's first line, one of the standard library's would make unlike causes look alike.
+    if (frame->file.find("/c++/") == std::string::npos) lines.push_back(line_for(*frame));
     if (frame->function == "main") break;
   }
   return lines;
