@@ -4,7 +4,7 @@ import os
 import unittest
 from pathlib import Path
 
-from driver import BUILD, UNDERSTUDY, Session
+from driver import BUILD, TROUBLED, UNDERSTUDY, Session
 
 CHECK = ["check", "--tier", "device"]
 BARE_ROCM = BUILD / "tests/real_device/rocm"
@@ -39,7 +39,7 @@ class WithNoRuntime(Preflight):
     def test_options_of_the_other_tier_are_refused(self):
         self.refused([*CHECK, "--machine", "pair"], "--machine needs the simulator")
         self.refused([*CHECK, "--sweep"], "--sweep needs the simulator")
-        self.refused(["check", "--suite", "hip", "--require-devices", "1"], "needs --tier device")
+        self.refused(["check", *TROUBLED, "--require-devices", "1"], "needs --tier device")
 
 
 class WithABrokenRuntime(Preflight):
