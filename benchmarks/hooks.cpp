@@ -34,6 +34,14 @@ struct ShortName {
   }
 };
 
+// Where a hook can change who owns something, our mock also keeps its leak check from a false
+// alarm.
+struct ShortNameWithOwnership : ShortName {
+  static constexpr char name[] = "urQueueRetain";
+  static constexpr auto ours = urQueueRetain;
+  static constexpr int table_position = 2;
+};
+
 struct LongName {
   static constexpr char name[] = "urUsmP2PEnablePeerAccessExp";
   static constexpr auto ours = urUsmP2PEnablePeerAccessExp;
@@ -127,6 +135,7 @@ void add_benchmarks() {
 
 int main(int argc, char** argv) {
   add_benchmarks<ShortName>();
+  add_benchmarks<ShortNameWithOwnership>();
   add_benchmarks<LongName>();
   benchmark::Initialize(&argc, argv);
   benchmark::RunSpecifiedBenchmarks();

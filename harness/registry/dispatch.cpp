@@ -75,9 +75,28 @@ Candidate hook_following(std::uint64_t last, const Call& call) {
   return best;
 }
 
-[[gnu::cold]] Status report_exception(const Call& call, const char* what) {
+// Reports the exception that is being handled.
+[[gnu::cold, gnu::noinline]] Status report_exception(const Call& call) {
+  std::string what = "something that is no std::exception";
+  try {
+    throw;
+  } catch (const abi::__forced_unwind&) {
+    throw;  // the thread is being cancelled
+  } catch (const std::exception& error) {
+    what = error.what();
+  } catch (...) {  // NOLINT(bugprone-empty-catch)
+  }
   fail_test(std::string("a hook on ") + call.binding->signature.name + " threw: " + what);
   return call.seam->hook_threw;
+}
+
+[[gnu::always_inline]] inline Status run_body(const HookSlot& slot,
+                                              const detail::Invocation& invocation) {
+  try {
+    return slot.body->run(invocation);
+  } catch (...) {
+    return report_exception(*invocation.call);
+  }
 }
 
 // False where the hook has gone, or does not apply to this call.
@@ -93,15 +112,7 @@ Candidate hook_following(std::uint64_t last, const Call& call) {
   if (hook.slot->is_conditional) [[unlikely]] {
     if (!applies(*hook.slot, call)) return false;
   }
-  try {
-    status = hook.slot->body->run({arguments, status, &call});
-  } catch (const abi::__forced_unwind&) {
-    throw;  // the thread is being cancelled
-  } catch (const std::exception& error) {
-    status = report_exception(call, error.what());
-  } catch (...) {
-    status = report_exception(call, "something that is no std::exception");
-  }
+  status = run_body(*hook.slot, {arguments, status, &call});
   return true;
 }
 
@@ -130,17 +141,7 @@ Candidate hook_following(std::uint64_t last, const Call& call) {
 }
 
 [[gnu::always_inline]] inline Status run(Call& call, EntryPoint& entry) {
-  if (entry.hook_count != 0) [[likely]] {
-    // The usual entry point has only ever had one replacement, so there is no order to find.
-    HookSlot* only = entry.slots(HookKind::replace);
-    if (only == nullptr || only->next != nullptr || entry.slots(HookKind::before) != nullptr ||
-        entry.slots(HookKind::after) != nullptr) [[unlikely]] {
-      return run_hooked(call);
-    }
-    const std::uint64_t order = only->order;
-    Status status = 0;
-    if (order != 0 && run_hook(call, {only, order}, call.arguments, status)) return status;
-  }
+  if (entry.hook_count != 0) return run_hooked(call);
   return call.seam->default_behaviour(*call.binding, call.arguments);
 }
 
@@ -151,9 +152,7 @@ Candidate hook_following(std::uint64_t last, const Call& call) {
   return status;
 }
 
-}  // namespace
-
-Status dispatch(const Seam& seam, Binding& binding, void** arguments) {
+[[gnu::noinline]] Status dispatch_in_full(const Seam& seam, Binding& binding, void** arguments) {
   EntryPoint* entry = binding.entry_point.load(std::memory_order_acquire);
   if (entry == nullptr) [[unlikely]] {
     binding.entry_point = entry = &entry_point(binding.signature.name);
@@ -163,6 +162,58 @@ Status dispatch(const Seam& seam, Binding& binding, void** arguments) {
     return run_observed(scope.call, *entry);
   }
   return run(scope.call, *entry);
+}
+
+// The usual hooked call: one replacement, set by this thread, with nothing around it.
+[[gnu::always_inline]] inline HookSlot* hook_for_shortcut(const Binding& binding) {
+  const EntryPoint* entry = binding.entry_point.load(std::memory_order_acquire);
+  if (entry == nullptr) [[unlikely]] {
+    return nullptr;
+  }
+  HookSlot* sole = entry->sole_replacement;
+  // On each operand, since the attribute leaves the compiler guessing at them.
+  if (__builtin_expect(sole == nullptr, 0) || __builtin_expect(!sole->is_at_home(), 0) ||
+      __builtin_expect(innermost_call != nullptr, 0) || __builtin_expect(is_observed(), 0)) {
+    return nullptr;
+  }
+  return sole;
+}
+
+// CallScope and HookScope in one, for a thread that is in no other call and at the slot's home.
+class OutermostScope {
+ public:
+  OutermostScope(const Seam& seam, const Binding& binding, void** arguments, HookSlot& slot)
+      : call{&seam, &binding, arguments, nullptr, &hook}, hook{&slot, 0, nullptr} {
+    innermost_call = &call;
+    slot.running_at_home.store(1, std::memory_order_release);
+    std::atomic_signal_fence(std::memory_order_seq_cst);
+    hook.order = slot.order;
+  }
+  OutermostScope(const OutermostScope&) = delete;
+  OutermostScope& operator=(const OutermostScope&) = delete;
+  [[gnu::always_inline]] ~OutermostScope() {
+    innermost_call = nullptr;
+    hook.slot->running_at_home.store(0, std::memory_order_release);
+    if (hook.removed) [[unlikely]] {
+      hook.slot->vacate();
+    }
+  }
+
+  Call call;
+  RunningHook hook;
+};
+
+}  // namespace
+
+Status dispatch(const Seam& seam, Binding& binding, void** arguments) {
+  if (HookSlot* sole = hook_for_shortcut(binding)) [[likely]] {
+    // Only this thread can put another hook in the slot, so one that is there is still the same.
+    OutermostScope scope(seam, binding, arguments, *sole);
+    if (scope.hook.order != 0) [[likely]] {
+      return run_body(*sole, {arguments, 0, &scope.call});
+    }
+  }
+  return dispatch_in_full(seam, binding, arguments);
 }
 
 const Call* current_call() { return innermost_call; }

@@ -49,6 +49,18 @@ HookSlot& take_slot(EntryPoint& entry, detail::HookKind kind) {
   return *head;
 }
 
+/// The caller holds the mutex.
+void count_hook(EntryPoint& entry, int change) {
+  HookSlot* sole = nullptr;
+  if ((entry.hook_count += change) == 1) {
+    for (HookSlot* slot = entry.slots(detail::HookKind::replace); slot != nullptr;
+         slot = slot->next) {
+      if (slot->order != 0 && !slot->is_conditional) sole = slot;
+    }
+  }
+  entry.sole_replacement = sole;
+}
+
 bool names_a_device(const Parameter& parameter) {
   const std::string_view name = parameter.name;
   return parameter.type->kind == Type::Kind::signed_integer &&
@@ -130,7 +142,7 @@ Hook detail::add_hook(std::string_view entry_point, HookKind kind, std::unique_p
   slot.is_conditional = when != When{};
   slot.calls_seen = 0;
   slot.order = ++all.last_order;
-  ++entry.hook_count;
+  registry::count_hook(entry, 1);
   return Hook(&slot);
 }
 
@@ -145,8 +157,11 @@ Hook& Hook::operator=(Hook&& other) noexcept {
 void Hook::remove() noexcept {
   registry::HookSlot* slot = std::exchange(slot_, nullptr);
   if (slot == nullptr) return;
-  slot->order = 0;
-  --slot->owner->hook_count;
+  {
+    const std::scoped_lock lock(immortal<registry::EntryPoints>().mutex);
+    slot->order = 0;
+    registry::count_hook(*slot->owner, -1);
+  }
   if (slot->home != nullptr && !slot->is_at_home()) registry::order_every_threads_accesses();
 
   registry::RunningHook* own = registry::find_running(registry::current_call(), *slot);

@@ -51,6 +51,8 @@ struct HookSlot {
 
 struct EntryPoint {
   std::atomic<std::uint32_t> hook_count = 0;
+  /// Set while the only hook is a replacement without conditions, which needs no search.
+  std::atomic<HookSlot*> sole_replacement = nullptr;
   std::array<std::atomic<HookSlot*>, 3> slots_by_kind{};
 
   std::atomic<HookSlot*>& slots(detail::HookKind kind) {

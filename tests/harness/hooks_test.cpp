@@ -162,9 +162,24 @@ TEST(Hooks, OneThatCallsItsOwnEntryPointGetsWhatLiesUnderIt) {
   const Hook hook =
       replace<"toyAdd">([](int a, std::size_t b, int* sum) { return toyAdd(a + 1, b, sum); });
   EXPECT_EQ(sum_of(1, 1), 3);
+  EXPECT_EQ(sum_of(2, 1), 4) << "only the calls after the first take the shortcut";
+}
+
+TEST(Hooks, ALoneReplacementYieldsToWhatComesAfterIt) {
+  Hook lone = fail<"toyAdd">(toyErrorFull);
+  EXPECT_EQ(statuses_of(2), (std::vector{toyErrorFull, toyErrorFull}));
+  {
+    const Hook forgiving = after<"toyAdd">([](ToyStatus& status, auto...) { status = toySuccess; });
+    EXPECT_EQ(statuses_of(1), std::vector{toySuccess});
+  }
+  EXPECT_EQ(statuses_of(1), std::vector{toyErrorFull});
+  lone.remove();
+  const Hook in_the_same_slot = fail<"toyAdd">(toyErrorFull, on_call(2));
+  EXPECT_EQ(statuses_of(3), (std::vector{toySuccess, toyErrorFull, toySuccess}));
 }
 
 TEST(Hooks, OneMayRemoveItselfAndItsCapturesLiveUntilItReturns) {
+  ASSERT_EQ(sum_of(1, 1), 2);
   auto token = std::make_shared<int>(7);
   const std::weak_ptr watch = token;
   Hook hook;
@@ -186,9 +201,14 @@ TEST(Hooks, AnExceptionFailsTheTestAndStaysInside) {
   const Hook first = before<"toyAdd">([] { throw std::runtime_error("no room"); }, on_call(1));
   const Hook second = after<"toyAdd">([] { throw 7; }, on_call(2));
   EXPECT_EQ(statuses_of(3), (std::vector{toyErrorUnknown, toyErrorUnknown, toySuccess}));
+  toyTick();
+  const Hook lone = replace<"toyTick">([] { throw std::runtime_error("too late"); });
+  toyTick();
   set_failure_reporter(earlier);
-  ASSERT_EQ(failures.size(), 2);
-  EXPECT_EQ(failures[0], "a hook on toyAdd threw: no room");
+  EXPECT_EQ(failures,
+            (std::vector<std::string>{"a hook on toyAdd threw: no room",
+                                      "a hook on toyAdd threw: something that is no std::exception",
+                                      "a hook on toyTick threw: too late"}));
 }
 
 TEST(Hooks, WithNoReporterAnExceptionFailsTheProcess) {

@@ -12,14 +12,17 @@ namespace {
 const registry::Binding* first_binding = nullptr;
 const Plan* first_plan = nullptr;
 
+const Plan& plan_of(const registry::Binding& binding) {
+  return first_plan[&binding - first_binding];
+}
+
 [[gnu::constructor(102)]] void prepare() {
   process_settings();
   first_binding = bindings().data();
   first_plan = plans().data();
-}
-
-const Plan& plan_of(const registry::Binding& binding) {
-  return first_plan[&binding - first_binding];
+  for (registry::Binding& binding : bindings()) {
+    binding.is_watched = plan_of(binding).affects_ownership;
+  }
 }
 
 registry::Status default_behaviour(const registry::Binding& binding, void** arguments) {
@@ -50,7 +53,9 @@ constexpr registry::Seam seam{.default_behaviour = default_behaviour,
 }  // namespace
 
 registry::Status enter(registry::Binding& binding, void** arguments) {
-  if (plan_of(binding).affects_ownership) return enter_watched(binding, arguments);
+  if (binding.is_watched) [[unlikely]] {
+    return enter_watched(binding, arguments);
+  }
   return registry::dispatch(seam, binding, arguments);
 }
 

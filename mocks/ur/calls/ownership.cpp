@@ -22,9 +22,10 @@ std::vector<void*> handed_out(const Call& call, ur_result_t result) {
 }
 
 void stop_counting(const void* value) {
-  const std::scoped_lock lock(adapter().mutex);
-  if (Object* object = adapter().handles.find(value)) object->count_is_known = false;
-  if (Allocation* allocation = adapter().usm.find(value)) allocation->can_leak = false;
+  Adapter& state = adapter();
+  const std::scoped_lock lock(state.mutex);
+  if (Object* object = state.handles.find(value)) object->count_is_known = false;
+  if (Allocation* allocation = state.usm.find(value)) allocation->can_leak = false;
 }
 
 }  // namespace
@@ -48,6 +49,7 @@ void OwnershipWatch::finish(ur_result_t result) {
   if (!default_ran_ && plan.role == Plan::Role::free) {
     stop_counting(call_.pointer(plan.position_of("pMem")));
   }
+  if (plan.outputs.empty()) return;
   // A hook that returns a live handle again has given it an owner that was never counted.
   const std::vector<void*> received = handed_out(call_, result);
   for (void* value : made_) {
