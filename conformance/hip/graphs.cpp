@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "conformance/hip/answers.hpp"
+#include "conformance/support/graph_calls.hpp"
 
 namespace understudy::conformance::hip {
 namespace {
