@@ -228,15 +228,22 @@ TEST(command_buffer, IsFinalizedOnce) {
   EXPECT_RESULT(urCommandBufferFinalizeExp(empty), UR_RESULT_ERROR_INVALID_OPERATION);
 }
 
+// An adapter may answer as it likes for a property that it ignores, and one that orders every
+// command buffer ignores isInOrder. None can ignore isUpdatable, which decides an update's result.
 TEST(command_buffer, ReportsItsDescriptor) {
-  checks("UR_EXP_COMMAND_BUFFER_INFO_DESCRIPTOR: the properties that it was created with");
+  checks("UR_EXP_COMMAND_BUFFER_INFO_DESCRIPTOR: as it was created, in what cannot be ignored");
   const Bench bench;
-  for (const bool ordered : {false, true}) {
-    const Recording commands(bench, {.in_order = ordered});
+  const auto says_updatable = [&](bool updatable) {
+    const Recording commands(bench, {.updatable = updatable});
     const auto descriptor = info<ur_exp_command_buffer_desc_t>(
         info_source(commands), UR_EXP_COMMAND_BUFFER_INFO_DESCRIPTOR);
-    EXPECT_EQ(descriptor.isInOrder != 0, ordered);
-    EXPECT_EQ(descriptor.isUpdatable, 0);
+    EXPECT_EQ(descriptor.stype, UR_STRUCTURE_TYPE_EXP_COMMAND_BUFFER_DESC);
+    return descriptor.isUpdatable != 0;
+  };
+  EXPECT_FALSE(says_updatable(false));
+  if (info<std::uint32_t>(bench.device, UR_DEVICE_INFO_COMMAND_BUFFER_UPDATE_CAPABILITIES_EXP) !=
+      0) {
+    EXPECT_TRUE(says_updatable(true));
   }
 }
 
