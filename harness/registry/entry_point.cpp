@@ -1,6 +1,7 @@
 #include "harness/registry/entry_point.hpp"
 
 #include <linux/membarrier.h>
+#include <pthread.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -22,6 +23,13 @@ struct EntryPoints {
   std::map<std::string, EntryPoint, std::less<>> by_name;
   std::uint64_t last_order = 0;
 };
+
+// A child's hooks end with their scopes, which takes the mutex. No lock is taken under it, so a
+// fork must take it last, and that is the handler that was registered first.
+[[gnu::constructor(101)]] void hold_the_mutex_over_forks() {
+  const auto unlock = [] { immortal<EntryPoints>().mutex.unlock(); };
+  pthread_atfork([] { immortal<EntryPoints>().mutex.lock(); }, unlock, unlock);
+}
 
 long membarrier(int command) { return syscall(SYS_membarrier, command, 0, 0); }
 

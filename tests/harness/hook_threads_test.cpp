@@ -1,4 +1,6 @@
 #include <gtest/gtest.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 #include <atomic>
 #include <latch>
@@ -94,6 +96,24 @@ TEST(HookThreads, RemovalDoesNotWaitForACallThatHasLeftTheHook) {
   removed.count_down();
   caller.join();
   EXPECT_EQ(runs, 1);
+}
+
+TEST(HookThreads, TheChildOfAForkCanEndAHookWhileOthersWereSettingTheirs) {
+  Hook hook = before<"toyAdd">([] {});
+  const std::jthread setter([](const std::stop_token& stop) {
+    while (!stop.stop_requested()) before<"toyTick">([] {}).remove();
+  });
+  for (int round = 0; round < 50; ++round) {
+    const pid_t child = fork();
+    if (child == 0) {
+      alarm(20);
+      hook.remove();
+      _exit(0);
+    }
+    int status = -1;
+    ASSERT_EQ(waitpid(child, &status, 0), child);
+    ASSERT_EQ(status, 0);
+  }
 }
 
 TEST(HookThreads, TheNthCallFailsOnceAmongAllThreads) {
