@@ -303,7 +303,9 @@ int main(int argc, char** argv) {
   undo_inherited_surprises();
   try {
     const int status = dispatch({argv + 1, argv + argc});
-    if (std::fflush(stdout) != 0) throw understudy::InputError("cannot write to standard output");
+    if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0) {
+      throw understudy::InputError("cannot write to standard output");
+    }
     return status;
   } catch (const Interrupted& interruption) {
     say("interrupted");

@@ -112,6 +112,7 @@ class Surroundings(Session):
                 self.refused([*CHECK, "--filter", "*.Passes", "--out", name], "No space left")
         with open("/dev/full", "w") as full:
             self.understudy(*CHECK, "--filter", "*.Passes", stdout=full, status=2)
+            self.understudy("--version", stdout=full, status=2)
         self.understudy("run", "--trace", "/dev/full", "--", PROGRAM, "careful", status=2)
 
     def test_a_finding_that_cannot_be_written_is_not_green(self):
