@@ -60,7 +60,8 @@ HookSlot& take_slot(EntryPoint& entry, detail::HookKind kind) {
 /// The caller holds the mutex.
 void count_hook(EntryPoint& entry, int change) {
   HookSlot* sole = nullptr;
-  if ((entry.hook_count += change) == 1) {
+  entry.hook_count += change;
+  if (entry.hook_count == 1) {
     for (HookSlot* slot = entry.slots(detail::HookKind::replace); slot != nullptr;
          slot = slot->next) {
       if (slot->order != 0 && !slot->is_conditional) sole = slot;

@@ -29,7 +29,7 @@ std::string toml_items(const std::vector<std::string>& values, std::string_view 
 
 std::string toml_value(const std::vector<std::string>& values) {
   constexpr std::size_t widest_list = 80;
-  const std::string items = toml_items(values, ", ");
+  std::string items = toml_items(values, ", ");
   if (values.size() == 1) return items;
   if (items.size() <= widest_list) return '[' + items + ']';
   return "[\n  " + toml_items(values, ",\n  ") + ",\n]";

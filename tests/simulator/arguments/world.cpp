@@ -47,7 +47,8 @@ const void* image_with_a_variable() {
 Word good_number(const World::Type& type, std::string_view name) {
   name.remove_prefix(name.rfind('.') + 1);  // of a field, its own name
   if (mentions(name, {"peer", "dstdevice", "device2"})) return 1;
-  if (mentions(name, {"flags", "dev", "ordinal", "lod", "numdependencies"}) || name == "id") return 0;
+  if (mentions(name, {"flags", "dev", "ordinal", "lod", "numdependencies"}) || name == "id")
+    return 0;
   if (name == "x" || name == "y" || name == "z") return 1;
   if (name == "len") return 64;
   if (mentions(name, {"pitch"})) return 64;
