@@ -11,7 +11,7 @@ target_include_directories(understudy_core PUBLIC
 target_compile_features(understudy_core PUBLIC cxx_std_20)
 target_compile_options(understudy_core PRIVATE -fno-semantic-interposition -fvisibility-inlines-hidden)
 target_link_libraries(understudy_core PRIVATE fmt::fmt nlohmann_json::nlohmann_json
-                      PkgConfig::tomlplusplus PkgConfig::libdw Threads::Threads ${CMAKE_DL_LIBS})
+                      PkgConfig::tomlplusplus PkgConfig::libdw ZLIB::ZLIB Threads::Threads ${CMAKE_DL_LIBS})
 # Findings outlive a dlclose, and the libraries that we use must not displace a program's own.
 target_link_options(understudy_core PRIVATE LINKER:-z,nodelete LINKER:-Bsymbolic-functions
                     LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
@@ -27,8 +27,6 @@ add_subdirectory(machine_file)
 add_subdirectory(code_object)
 add_subdirectory(test_support)
 
-add_subdirectory(results)
-add_subdirectory(report)
-add_subdirectory(comparison)
 add_subdirectory(runner)
+add_subdirectory(results)
 add_subdirectory(cli)

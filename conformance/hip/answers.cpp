@@ -2,7 +2,7 @@
 
 #include <tuple>
 
-#include "harness/comparison/differences.hpp"
+#include "harness/results/comparison/differences.hpp"
 
 namespace understudy::conformance::hip {
 namespace {

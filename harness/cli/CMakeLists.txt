@@ -2,27 +2,29 @@ add_subdirectory(loader)
 
 add_executable(understudy
   main.cpp
+  check/case_log.cpp
   check/check.cpp
   check/device_tier.cpp
-  check/known_failures.cpp
   check/plan.cpp
   check/suites.cpp
-  check/verdict.cpp
   common/elf_file.cpp
   common/environment.cpp
   common/evidence.cpp
   common/fault_names.cpp
+  common/gtest_events.cpp
   common/installation.cpp
   common/options.cpp
   common/recorder.cpp
-  common/summary.cpp
   common/terminal.cpp
+  common/verdict_text.cpp
   common/workers.cpp
   device/capture.cpp
   device/compare.cpp
   device/runtime.cpp
   run/program.cpp
+  run/program_results.cpp
   run/run.cpp
+  run/trace_file.cpp
   sweep/sweep.cpp
   sweep/trials.cpp)
 target_link_libraries(understudy PRIVATE understudy_comparison understudy_report

@@ -15,6 +15,7 @@
 #include "harness/cli/check/check.hpp"
 #include "harness/cli/common/fault_names.hpp"
 #include "harness/cli/common/installation.hpp"
+#include "harness/cli/common/recorder.hpp"
 #include "harness/cli/common/terminal.hpp"
 #include "harness/cli/common/workers.hpp"
 #include "harness/cli/device/capture.hpp"
@@ -22,7 +23,7 @@
 #include "harness/cli/run/run.hpp"
 #include "harness/cli/sweep/sweep.hpp"
 #include "harness/machine_file/describe.hpp"
-#include "harness/report/report.hpp"
+#include "harness/results/report/report.hpp"
 #include "harness/support/input_error.hpp"
 #include "harness/support/text.hpp"
 
@@ -85,6 +86,13 @@ void add_simulation_options(CLI::App& command, SimulationOptions& options, bool 
   add_list(command, "--suppress", "FILE", options.suppression_files,
            "Findings to hide; repeatable");
   add_text(command, "--out", "DIR", options.out, "Where to write the results");
+  add_text(command, "--base", takes_several ? "LIB|DIR" : "PROGRAM|LIB|DIR", options.base,
+           "Fail only for what is worse than in this build, or in these stored results");
+  add_list(command, "--expect", "FILE", options.expectation_files, "Known failures; repeatable");
+  command.add_flag(
+      "--accept", options.accept,
+      "Update the --expect file: add the causes that showed, and take out those that are gone");
+  command.add_flag("--verbose", options.verbose, "Show every failure in full, not each cause once");
 }
 
 void add_fail_option(CLI::App& command, SimulationOptions& options) {
@@ -127,10 +135,10 @@ void take_program(CLI::App& command, std::vector<std::string>& words,
 
 void add_check(CLI::App& app, Action& chosen) {
   const auto options = std::make_shared<CheckOptions>();
-  CLI::App& command =
-      add_command(app, chosen, "check", "Run the conformance suites",
-                  "understudy check --adapter lib/libur_adapter_hip.so --machine all --out results",
-                  [options] { return check(*options); });
+  CLI::App& command = add_command(
+      app, chosen, "check", "Run the conformance suites",
+      "understudy check --adapter new/libur_adapter_hip.so --base old/libur_adapter_hip.so",
+      [options] { return check(*options); });
   CLI::Option* adapter = add_text(command, "--adapter", "LIB", options->adapter,
                                   "Run the ur suite on this UR adapter instead of ours");
   add_list(command, "--suite", "NAME|FILE", options->suites,
@@ -143,9 +151,6 @@ void add_check(CLI::App& app, Action& chosen) {
       ->transform(CLI::IsMember({"mock", "device"}, CLI::ignore_case).description(""));
   add_list(command, "--filter", "GLOB", options->filters, "Only these cases; repeatable");
   add_list(command, "--exclude", "GLOB", options->exclusions, "Not these cases; repeatable");
-  add_list(command, "--expect", "FILE", options->expectation_files, "Known failures; repeatable");
-  command.add_flag("--accept", options->accept,
-                   "Update the --expect file: add what failed, and take out what passed");
   command.add_flag("--sweep", options->sweep, "Also fail each HIP call of the subject in turn");
   command.add_flag("--list", options->list, "Print the selected cases, and run none");
   add_text(command, "--shard", "I/N", options->shard, "Only the Ith of N parts, counted from 1");
@@ -218,8 +223,10 @@ void add_report(CLI::App& app, Action& chosen) {
   CLI::App& command =
       add_command(app, chosen, "report", "Write one page over any number of runs and tiers",
                   "understudy report mock-results device-results --out report.html", [options] {
-                    fmt::print("{}\n", text::printable(report::write(*options)));
-                    return all_as_expected;
+                    const report::Outcome outcome = report::write(*options);
+                    std::ranges::for_each(outcome.problems, say);
+                    fmt::print("{}", text::printable(outcome.lines));
+                    return static_cast<int>(outcome.verdict);
                   });
   add_list(command, "folders", "DIR", options->folders,
            "Results folders, or folders that hold them")
@@ -248,6 +255,29 @@ void refuse_unknown_command(const CLI::App& app, const std::vector<std::string>&
   if (std::ranges::find(names, words.front()) != names.end()) return;
   throw InputError(fmt::format("there is no command '{}'; the nearest is {}", words.front(),
                                text::nearest(words.front(), names)));
+}
+
+/// The value that follows the option, for a command line that could not be parsed.
+std::string value_of(const std::string& option, const std::vector<std::string>& words) {
+  for (auto word = words.begin(); word != words.end(); ++word) {
+    if (word->starts_with(option + '=')) return word->substr(option.size() + 1);
+    if (*word == option && word + 1 != words.end()) return word[1];
+  }
+  return "";
+}
+
+void withdraw_earlier_verdict(const std::vector<std::string>& words, const std::string& why) {
+  const std::string& verb = words.front();
+  const std::string out = value_of("--out", words);
+  std::error_code absent;
+  if (verb == "report") {
+    report::withdraw({.page = out.empty() ? report::Options().page : out,
+                      .markdown = value_of("--markdown", words)},
+                     why);
+  } else if ((verb == "check" || verb == "run" || verb == "sweep") && !out.empty() &&
+             !std::filesystem::equivalent(out, value_of("--base", words), absent)) {
+    withdraw_results(verb, out, why);
+  }
 }
 
 int dispatch(std::vector<std::string> words) {
@@ -280,6 +310,9 @@ int dispatch(std::vector<std::string> words) {
     app.parse(std::vector(words.rbegin(), words.rend()));
   } catch (const CLI::Success& request) {
     return app.exit(request);
+  } catch (const std::exception& error) {
+    withdraw_earlier_verdict(words, error.what());
+    throw;
   }
   if (chosen) return chosen();
   fmt::print(stderr, "{}", app.help());

@@ -4,6 +4,7 @@
 // these controls here when it is loaded, and tests look them up at run time.
 
 #include <cstdint>
+#include <functional>
 #include <string>
 #include <understudy/kernel.hpp>
 
@@ -41,6 +42,10 @@ class Simulator {
   virtual void begin_leak_scope() = 0;
   /// The same for the one object that has this handle or address, if any has.
   virtual void forgive_leak(const void* object) = 0;
+  /// Runs `work`, and never reports what is made meanwhile.
+  virtual void forgive_leaks_of(const std::function<void()>& work) = 0;
+  /// Reports leaks after the process's last exit handler, as under `understudy run`.
+  virtual void report_leaks_at_exit() = 0;
   /// Raises a finding for each other object that is still alive, once.
   virtual void report_leaks() = 0;
 };

@@ -28,6 +28,10 @@ std::string to_text(const Fault& fault);
 void inject(const Fault& fault);
 inline constexpr std::string_view fault_reached_note = "fault-reached";
 
+/// The first hit also writes this note. Its lines are the call, the call around it, the test's
+/// mark, and then the module and the offset of each of a few frames.
+inline constexpr std::string_view first_hit_note = "first-hit";
+
 /// From now on, HIP calls that the executable itself makes are neither counted nor failed.
 void spare_the_main_program();
 bool spares_the_main_program();

@@ -43,6 +43,15 @@ void count_hit(const Fault& fault, const registry::Call& call) {
   for (const registry::Call* outer = call.outer; outer != nullptr; outer = outer->outer) {
     hits.first->within = outer->binding->signature.name;
   }
+  constexpr std::size_t noted_frames = 8;
+  const UnderstudyTestMark& test = hits.first->call.moment().test;
+  std::string note =
+      fmt::format("{}\n{}\n{}\n{}", fault.call, hits.first->within, test.pid, test.events);
+  const std::vector<Frame> frames = findings::addresses_of(hits.first->call.stack());
+  for (const Frame& frame : std::span(frames).first(std::min(noted_frames, frames.size()))) {
+    note += fmt::format("\n{}\n{}", frame.module, frame.offset);
+  }
+  journal::note(first_hit_note, note);
 }
 
 // Its owner did all that it could to release the object.

@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <filesystem>
 #include <map>
 #include <sstream>
 
@@ -18,25 +17,6 @@ namespace {
 // In a suite, a stack ends at the line that calls the subject, which the wrappers of UR make the
 // fifth frame. With the frames beyond, the set-up that all cases share would be swept for each.
 constexpr std::size_t suite_frames = 5;
-
-// The second frame tells apart the callers of one wrapper.
-std::string place_of(findings::StackId stack) {
-  std::vector<Frame> frames = findings::symbolise(stack);
-  std::erase_if(frames, [](const Frame& frame) {
-    return frame.file.find("/amd_detail/") != std::string::npos ||
-           frame.file.ends_with("hip_runtime_api.h");
-  });
-  std::string place;
-  for (std::size_t index = 0; index < std::min<std::size_t>(frames.size(), 2); ++index) {
-    const Frame& frame = frames[index];
-    place += index == 0 ? "" : ", called from ";
-    place += frame.line != 0
-                 ? fmt::format("{}:{}", frame.file, frame.line)
-                 : fmt::format("{}+{:#x}", std::filesystem::path(frame.module).filename().string(),
-                               frame.offset);
-  }
-  return place;
-}
 
 // Observers are called one at a time.
 class SiteRecorder final : public registry::Observer {
@@ -54,8 +34,7 @@ class SiteRecorder final : public registry::Observer {
     ++visits;
     const bool is_suite = spares_the_main_program();
     const std::uint64_t identity = findings::fingerprint(stack, is_suite ? suite_frames : SIZE_MAX);
-    journal::note(site_note, fmt::format("{} {} {:x} {}", signature.name, nth, identity,
-                                         is_suite ? "" : place_of(stack)));
+    journal::note(site_note, fmt::format("{} {} {:x}", signature.name, nth, identity));
   }
 
  private:
@@ -74,8 +53,7 @@ void record_sites(int repeats) {
 Site parse_site(const std::string& note) {
   Site site;
   std::istringstream in(note);
-  in >> site.call >> site.nth >> site.identity >> std::ws;
-  std::getline(in, site.place, '\0');
+  in >> site.call >> site.nth >> site.identity;
   return site;
 }
 

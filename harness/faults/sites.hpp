@@ -12,7 +12,6 @@ struct Site {
   std::string call;
   std::uint64_t nth = 0;  // as --fail counts
   std::string identity;   // equal for the same stack, in any process
-  std::string place;      // the caller, for a person to read; only in a program's sweep
 };
 
 /// From now on the first `repeats` calls from each stack write the journal note `site_note`.

@@ -9,6 +9,7 @@ namespace understudy::findings {
 CallSite CallSite::here() {
   CallSite site;
   site.stack_ = capture_stack();
+  site.moment_ = journal::Moment::now();
   const registry::Call* call = registry::current_call();
   if (call == nullptr) return site;
 

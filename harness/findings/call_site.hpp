@@ -7,6 +7,7 @@
 #include <understudy/finding.hpp>
 
 #include "harness/findings/stack.hpp"
+#include "harness/journal/journal.hpp"
 #include "harness/registry/dispatch.hpp"
 
 namespace understudy::findings {
@@ -25,6 +26,7 @@ class CallSite {
   /// "hipMalloc(&..., 64)". Handles and addresses get the names that they have now.
   [[nodiscard]] std::string text() const;
   [[nodiscard]] StackId stack() const { return stack_; }
+  [[nodiscard]] const journal::Moment& moment() const { return moment_; }
   [[nodiscard]] CallRecord record() const;
 
  private:
@@ -35,6 +37,7 @@ class CallSite {
   const registry::Signature* within_ = nullptr;
   std::array<std::uint64_t, kept_arguments> arguments_{};
   StackId stack_ = StackId::none;
+  journal::Moment moment_;
 };
 
 }  // namespace understudy::findings

@@ -1,17 +1,25 @@
 #include "harness/findings/findings.hpp"
 
+#include <fmt/core.h>
 #include <pthread.h>
 
 #include <algorithm>
+#include <atomic>
 #include <bit>
+#include <cstdio>
 #include <cstdlib>
 #include <map>
 #include <mutex>
+#include <optional>
 #include <tuple>
+#include <understudy/detail/test_glue.hpp>
 #include <utility>
 
+#include "harness/controls/simulator.hpp"
+#include "harness/findings/death_tests.hpp"
 #include "harness/findings/suppressions.hpp"
 #include "harness/journal/writer.hpp"
+#include "harness/machine_file/machine_spec.hpp"
 #include "harness/settings/settings.hpp"
 #include "harness/support/fatal.hpp"
 #include "harness/support/input_error.hpp"
@@ -21,18 +29,20 @@ namespace findings {
 namespace {
 
 // Recognises a repeat without symbolising it. Only gaps in the simulator differ by their message.
-using Occurrence = std::tuple<Rule, std::string_view, StackId, StackId, std::string>;
+using Occurrence = std::tuple<Rule, std::string_view, StackId, StackId, int, std::string>;
 
 // Compilers unroll and inline, so one line of source can have many addresses.
-bool same_source(const CallRecord& a, const CallRecord& b) {
-  const auto same_line = [](const Frame& x, const Frame& y) {
-    return x.line != 0 ? x.line == y.line && x.file == y.file : x == y;
-  };
-  return a.name == b.name && std::ranges::equal(a.stack, b.stack, same_line);
+std::string source_of(const CallRecord& call) {
+  std::string source = call.name;
+  for (const Frame& frame : call.stack) {
+    source += frame.line != 0 ? fmt::format("\n{}:{}", frame.file, frame.line)
+                              : fmt::format("\n{}+{}", frame.module, frame.offset);
+  }
+  return source;
 }
 
 std::vector<Suppression> all_suppressions() {
-  std::vector<Suppression> all = built_in_suppressions();
+  std::vector<Suppression> all;
   try {
     for (const std::filesystem::path& file : process_settings().suppression_files) {
       std::ranges::move(load_suppressions(file), std::back_inserter(all));
@@ -40,6 +50,7 @@ std::vector<Suppression> all_suppressions() {
   } catch (const InputError& error) {
     cannot_run(error.what());
   }
+  std::ranges::move(built_in_suppressions(), std::back_inserter(all));
   return all;
 }
 
@@ -53,24 +64,35 @@ class Ledger {
   /// False where it has not been seen, and must be added.
   bool count_repeat(const Occurrence& occurrence) {
     const std::scoped_lock lock(mutex_);
-    const auto known = causes_.find(occurrence);
-    if (known == causes_.end()) return false;
-    if (known->second != suppressed) count(known->second);
+    const auto known = outcomes_.find(occurrence);
+    if (known == outcomes_.end()) return false;
+    Outcome& outcome = known->second;
+    if (!outcome.position) return ++outcome.hidden <= outcome.most_hidden;
+    count(*outcome.position);
     return true;
   }
 
-  void add(const Occurrence& occurrence, Finding finding) {
+  void add(const Occurrence& occurrence, journal::Raised finding, std::size_t device_count) {
     const std::scoped_lock lock(mutex_);
-    if (std::ranges::any_of(suppressions_,
-                            [&](const auto& each) { return each.matches(finding); })) {
-      causes_[occurrence] = suppressed;
+    Outcome& outcome = outcomes_[occurrence];
+    const auto suppression = std::ranges::find_if(
+        suppressions_, [&](const auto& each) { return each.matches(finding); });
+    if (suppression != suppressions_.end() && outcome.hidden <= outcome.most_hidden) {
+      if (suppression->is_once_for_each_device) {
+        outcome.most_hidden = device_count;
+      } else {
+        journal::note(suppressed_note, finding.rule + ' ' + suppression->place);
+      }
       return;
     }
-    const auto twin = std::ranges::find_if(
-        findings_, [&](const Finding& earlier) { return same_cause(earlier, finding); });
-    const std::size_t index = causes_[occurrence] = twin - findings_.begin();
-    if (twin != findings_.end()) return count(index);
+    finding.count = outcome.hidden;
+    const auto [entry, is_new] =
+        positions_.try_emplace({repeat_key(finding), finding.moment.test.events}, findings_.size());
+    outcome.position = entry->second;
+    if (!is_new) return count(entry->second);
     journal::write_finding(finding);
+    // That one is followed by the signal which such a test expects.
+    if (finding.rule != id_of(Rule::host_access)) death_tests::pass_on_finding(to_text(finding));
     findings_.push_back(std::move(finding));
   }
 
@@ -79,14 +101,22 @@ class Ledger {
     return findings_;
   }
 
-  std::vector<Finding> take() {
+  std::vector<Finding> take(bool still_count) {
     const std::scoped_lock lock(mutex_);
-    if (!findings_.empty()) journal::write_findings_taken();
+    if (!findings_.empty()) {
+      journal::write_findings_taken(still_count);
+      death_tests::withdraw_findings();
+    }
     return clear();
   }
 
  private:
-  static constexpr std::size_t suppressed = SIZE_MAX;
+  /// What became of the first of an occurrence.
+  struct Outcome {
+    std::optional<std::size_t> position;  // in findings_; none while it is suppressed
+    std::uint64_t hidden = 1;
+    std::uint64_t most_hidden = UINT64_MAX;
+  };
 
   Ledger() {
     // A child answers only for its own findings.
@@ -98,7 +128,8 @@ class Ledger {
   }
 
   std::vector<Finding> clear() {
-    causes_.clear();
+    outcomes_.clear();
+    positions_.clear();
     return std::exchange(findings_, {});
   }
 
@@ -129,32 +160,69 @@ class Ledger {
 
   const std::vector<Suppression> suppressions_ = all_suppressions();
   std::mutex mutex_;
-  std::map<Occurrence, std::size_t> causes_;  // an index into findings_
+  std::map<Occurrence, Outcome> outcomes_;
+  std::map<std::pair<std::string, int>, std::size_t> positions_;  // by repeat_key and test
   std::vector<Finding> findings_;
   bool exit_handler_pending_ = false;
 };
 
+// The command line loads this library too, and must not read settings that are meant for others.
+std::atomic<bool> has_raised = false;
+
+// With no `understudy run` to read a journal, only the exit status can tell. A handler that is
+// registered from a library's destructor runs last of all.
+[[gnu::destructor]] void fail_the_process_last() {
+  on_exit(
+      [](int status, void* /*unused*/) {
+        if (status != 0 || !has_raised || current_findings().empty() ||
+            !process_settings().journal_folder.empty()) {
+          return;
+        }
+        std::fflush(nullptr);
+        std::_Exit(EXIT_FAILURE);
+      },
+      nullptr);
+}
+
 }  // namespace
 
-bool same_cause(const Finding& a, const Finding& b) {
-  return a.rule == b.rule && same_source(a.call, b.call) && same_source(a.origin, b.origin) &&
-         (a.rule != id_of(Rule::unmodelled) || a.message == b.message);
+std::string repeat_key(const Finding& finding) {
+  return fmt::format("{} {} {} {}", finding.rule, source_of(finding.call),
+                     source_of(finding.origin),
+                     finding.rule == id_of(Rule::unmodelled) ? finding.message : "");
 }
 
 void raise(Rule rule, std::string message, const CallSite& call, const CallSite& origin) {
-  const Occurrence occurrence{rule, call.name(), call.stack(), origin.stack(),
+  const Occurrence occurrence{rule,
+                              call.name(),
+                              call.stack(),
+                              origin.stack(),
+                              call.moment().test.events,
                               rule == Rule::unmodelled ? message : ""};
+  has_raised = true;
   Ledger& ledger = Ledger::instance();
   if (ledger.count_repeat(occurrence)) return;
-  // Naming the arguments takes the seam's lock, so ours must not be held.
+  // Naming the arguments and counting devices take the seam's lock, so ours must not be held.
+  const controls::Simulator* simulator = controls::simulator();
+  const bool may_be_per_device = simulator != nullptr && id_of(rule).starts_with("leak-");
   ledger.add(occurrence,
-             {std::string(id_of(rule)), std::move(message), call.record(), origin.record()});
+             {{std::string(id_of(rule)), std::move(message), call.record(), origin.record()},
+              call.moment()},
+             may_be_per_device ? simulator->machine().devices.size() : 1);
 }
 
 }  // namespace findings
 
 std::vector<Finding> current_findings() { return findings::Ledger::instance().current(); }
 
-std::vector<Finding> take_findings() { return findings::Ledger::instance().take(); }
+std::vector<Finding> take_findings() { return findings::Ledger::instance().take(false); }
+
+std::vector<std::string> detail::take_failures() {
+  std::vector<std::string> messages = findings::death_tests::take_from_children();
+  for (const Finding& finding : findings::Ledger::instance().take(true)) {
+    messages.push_back(to_text(finding));
+  }
+  return messages;
+}
 
 }  // namespace understudy

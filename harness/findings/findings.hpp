@@ -13,7 +13,11 @@ namespace understudy::findings {
 void raise(Rule rule, std::string message, const CallSite& call = CallSite::here(),
            const CallSite& origin = {});
 
-/// Whether both come from the same lines of source, as those of two processes may.
-bool same_cause(const Finding& a, const Finding& b);
+/// Equal for repeats of one finding: those from the same lines of source, in any process.
+std::string repeat_key(const Finding& finding);
+
+/// A journal note for each finding that a user's suppression hid: its rule, a space and the
+/// suppression's `place`.
+inline constexpr std::string_view suppressed_note = "suppressed";
 
 }  // namespace understudy::findings

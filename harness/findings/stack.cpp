@@ -185,6 +185,14 @@ bool starts_in_main_program(StackId stack) {
   return !locations.empty() && locations.front().module == &main_program();
 }
 
+std::vector<Frame> addresses_of(StackId stack) {
+  std::vector<Frame> frames;
+  for (const auto& [module, offset] : users_locations(stack)) {
+    frames.push_back({.module = *module, .offset = offset});
+  }
+  return frames;
+}
+
 std::vector<Frame> symbolise(StackId stack) {
   std::vector<Frame> frames;
   for (const auto& [module, offset] : users_locations(stack)) {

@@ -55,6 +55,7 @@ std::vector<Suppression> parse_suppressions(std::string_view text, const std::st
   std::vector<Suppression> suppressions;
   for (const toml::table* entry : toml_file::tables(content, "suppress")) {
     suppressions.push_back(read_entry(*entry));
+    suppressions.back().place = fmt::format("{}:{}", source, entry->source().begin.line);
   }
   return suppressions;
 }
@@ -64,8 +65,14 @@ std::vector<Suppression> load_suppressions(const std::filesystem::path& file) {
 }
 
 std::vector<Suppression> built_in_suppressions() {
-  return {
-      {"leak-*", "urPlatformGet", "An adapter keeps what it makes for its devices until exit."}};
+  std::vector<Suppression> all;
+  for (const char* function : {"urAdapterGet", "urPlatformGet", "urDeviceGet"}) {
+    all.push_back({.rule = "leak-*",
+                   .function = function,
+                   .reason = "An adapter keeps what it makes for its devices until exit.",
+                   .is_once_for_each_device = true});
+  }
+  return all;
 }
 
 }  // namespace understudy::findings

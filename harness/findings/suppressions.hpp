@@ -13,6 +13,8 @@ struct Suppression {
   std::string rule;
   std::string function;
   std::string reason;
+  std::string place;                     // "file:line"
+  bool is_once_for_each_device = false;  // more from one stack is not hidden
 
   [[nodiscard]] bool matches(const Finding& finding) const;
 };

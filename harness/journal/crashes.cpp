@@ -30,6 +30,7 @@ struct Note {
   };
 
   int signal;
+  int pid;
   std::size_t depth;
   std::array<Place, 32> places;
 };
@@ -68,6 +69,7 @@ void on_fatal_signal(int signal) {
   pid_t first = 0;
   if (dying_thread.compare_exchange_strong(first, gettid())) {
     own_note.signal = signal;
+    own_note.pid = getpid();
     // On a stack that was overwritten this faults, and the handler is entered again.
     _Unwind_Backtrace(note_frame, nullptr);
   } else if (first != gettid()) {
@@ -121,7 +123,7 @@ void record_into(const std::filesystem::path& journal_folder) {
     sigaltstack(&stack, nullptr);
   }
   for (const int signal : fatal_signals) {
-    struct sigaction action{};
+    struct sigaction action {};
     sigaction(signal, nullptr, &action);
     if (action.sa_handler != SIG_DFL) continue;
     action.sa_handler = on_fatal_signal;
@@ -135,7 +137,7 @@ std::vector<Crash> read(const std::filesystem::path& journal_folder) {
   std::ifstream file(journal_folder / file_name, std::ios::binary);
   if (!file) return all;
   for (Note note; file.read(reinterpret_cast<char*>(&note), sizeof note);) {
-    Crash& crash = all.emplace_back(Crash{.signal = note.signal});
+    Crash& crash = all.emplace_back(Crash{.signal = note.signal, .pid = note.pid});
     for (const auto& [offset, module] :
          std::span(note.places).first(std::min(note.depth, note.places.size()))) {
       crash.frames.push_back(
@@ -145,25 +147,31 @@ std::vector<Crash> read(const std::filesystem::path& journal_folder) {
   return all;
 }
 
-std::vector<std::string> stack_lines(const Crash& crash) {
+std::vector<Frame> named(const std::vector<Frame>& addresses) {
   std::vector<Frame> frames;
-  for (const Frame& place : crash.frames) {
+  for (const Frame& place : addresses) {
     if (is_ours(place)) continue;
     std::ranges::move(findings::frames_at(place.module, place.offset), std::back_inserter(frames));
   }
-  return stack_lines(frames);
+  return frames;
+}
+
+std::vector<Frame> frames_of_death(const std::vector<Frame>& frames) {
+  std::vector<Frame> kept;
+  for (auto frame = std::ranges::find_if_not(frames, only_reports_the_death); frame != frames.end();
+       ++frame) {
+    if (frame->function.find("testing::internal::Handle") != std::string::npos) break;
+    if (frame->file.find("/c++/") == std::string::npos) kept.push_back(*frame);
+    if (frame->function == "main") break;
+  }
+  return kept;
 }
 
 std::vector<std::string> stack_lines(const std::vector<Frame>& frames) {
   constexpr std::size_t shown_frames = 8;
   std::vector<std::string> lines;
-  for (auto frame = std::ranges::find_if_not(frames, only_reports_the_death);
-       frame != frames.end() && lines.size() < shown_frames; ++frame) {
-    if (frame->function.find("testing::internal::Handle") != std::string::npos) break;
-    // As a crash's first line, one of the standard library's would make unlike causes look alike.
-    if (frame->file.find("/c++/") == std::string::npos) lines.push_back(line_for(*frame));
-    if (frame->function == "main") break;
-  }
+  std::ranges::transform(std::span(frames).first(std::min(shown_frames, frames.size())),
+                         std::back_inserter(lines), line_for);
   return lines;
 }
 

@@ -17,9 +17,8 @@ inline constexpr std::array fatal_signals = {SIGSEGV, SIGBUS, SIGABRT, SIGFPE, S
 
 struct Crash {
   int signal = 0;
+  int pid = 0;
   std::vector<Frame> frames;  // innermost first, each with only its module and offset
-
-  friend bool operator==(const Crash&, const Crash&) = default;
 };
 
 /// From now on a fatal signal is noted, and then kills this process as it would have. One that the
@@ -29,9 +28,13 @@ void record_into(const std::filesystem::path& journal_folder);
 /// Those of every process, oldest first.
 std::vector<Crash> read(const std::filesystem::path& journal_folder);
 
-/// The user's innermost frames, as "function  file:line".
-std::vector<std::string> stack_lines(const Crash& crash);
-/// The same for frames that have been looked up.
+/// Looks up frames that have only their module and offset.
+std::vector<Frame> named(const std::vector<Frame>& addresses);
+
+/// From the first frame that does not merely report the death, up to the test or `main`.
+std::vector<Frame> frames_of_death(const std::vector<Frame>& frames);
+
+/// The first few, as "function  file:line".
 std::vector<std::string> stack_lines(const std::vector<Frame>& frames);
 
 }  // namespace understudy::crashes

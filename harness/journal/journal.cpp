@@ -2,6 +2,7 @@
 
 #include "harness/journal/journal.hpp"
 
+#include <dlfcn.h>
 #include <fmt/core.h>
 #include <unistd.h>
 
@@ -27,7 +28,15 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CallRecord, name, text, within, stack)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Finding, rule, message, call, origin, count)
 
 namespace journal {
+
+extern const UnderstudyTestMark mark_of_no_test;
+const UnderstudyTestMark mark_of_no_test = {};
+
 namespace {
+
+// Looked up at load, since a later caller may hold locks that the dynamic loader waits for.
+const auto* const test_mark =
+    static_cast<const UnderstudyTestMark*>(dlsym(RTLD_DEFAULT, UNDERSTUDY_TEST_MARK_SYMBOL));
 
 using Json = nlohmann::json;
 
@@ -66,29 +75,33 @@ bool write(const Json& record) {
   return written;
 }
 
-void apply(const Json& record, Process& process) {
+/// `first` is where the findings begin that an index counts.
+void apply(const Json& record, Process& process, std::size_t& first) {
   if (record.contains("pid")) {
     record.at("pid").get_to(process.pid);
     record.at("name").get_to(process.name);
   } else if (record.contains("note")) {
     process.notes.push_back({record.at("note"), record.at("value")});
   } else if (record.contains("finding")) {
-    process.findings.push_back(record.at("finding"));
+    process.findings.push_back({record.at("finding").get<Finding>(),
+                                {{record.at("test_pid"), record.at("test")}, record.at("thread")}});
   } else if (record.contains("count")) {
-    const std::size_t index = record.at("index");
+    const std::size_t index = first + record.at("index").get<std::size_t>();
     if (index < process.findings.size()) record.at("count").get_to(process.findings[index].count);
   } else if (record.contains("taken")) {
-    process.findings.clear();
+    if (record.at("taken")) process.findings.resize(first);
+    first = process.findings.size();
   }
 }
 
 Process read_process(const std::filesystem::path& file) {
   Process process;
   std::ifstream input(file);
+  std::size_t first = 0;
   for (std::string line; std::getline(input, line);) {
     // A process that is killed may leave half a line.
     const Json record = Json::parse(line, nullptr, false);
-    if (record.is_object()) journal::apply(record, process);
+    if (record.is_object()) journal::apply(record, process, first);
   }
   return process;
 }
@@ -108,16 +121,27 @@ void note(std::string_view key, std::string_view value) {
   write({{"note", key}, {"value", value}});
 }
 
-void write_finding(const Finding& finding) {
-  if (!write({{"finding", finding}}))
+Moment Moment::now() {
+  thread_local const bool is_off_main_thread = gettid() != getpid();
+  if (test_mark == nullptr) return {{}, is_off_main_thread};
+  return {{test_mark->pid, __atomic_load_n(&test_mark->events, __ATOMIC_RELAXED)},
+          is_off_main_thread};
+}
+
+void write_finding(const Raised& finding) {
+  if (!write({{"finding", static_cast<const Finding&>(finding)},
+              {"test_pid", finding.moment.test.pid},
+              {"test", finding.moment.test.events},
+              {"thread", finding.moment.is_off_main_thread}})) {
     std::fputs(("understudy: " + to_text(finding)).c_str(), stderr);
+  }
 }
 
 void write_count(std::size_t index, std::uint64_t count) {
   write({{"index", index}, {"count", count}});
 }
 
-void write_findings_taken() { write({{"taken", true}}); }
+void write_findings_taken(bool still_count) { write({{"taken", !still_count}}); }
 
 std::vector<Process> read(const std::filesystem::path& folder) {
   std::vector<std::filesystem::path> journals;

@@ -9,6 +9,8 @@
 #include <understudy/finding.hpp>
 #include <vector>
 
+#include "harness/journal/test_mark.h"
+
 namespace understudy::journal {
 
 struct Note {
@@ -16,10 +18,22 @@ struct Note {
   std::string value;
 };
 
+/// Where a call was made, as far as it matters for its findings.
+struct Moment {
+  UnderstudyTestMark test = {};
+  bool is_off_main_thread = false;
+
+  static Moment now();
+};
+
+struct Raised : Finding {
+  Moment moment;  // of its call
+};
+
 struct Process {
   int pid = 0;
   std::string name;  // the program, and its MPI rank if it has one
-  std::vector<Finding> findings;
+  std::vector<Raised> findings;
   std::vector<Note> notes;
 };
 

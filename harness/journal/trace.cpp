@@ -159,11 +159,18 @@ std::atomic<Writer*> writer = nullptr;
 
 }  // namespace
 
+constexpr std::string_view opening =
+    R"([{"ph":"M","pid":0,"name":"process_name","args":{"name":"understudy"}})"
+    "\n";
+
 void create(const std::filesystem::path& file) {
-  constexpr std::string_view opening =
-      R"([{"ph":"M","pid":0,"name":"process_name","args":{"name":"understudy"}})"
-      "\n";
   files::write_atomically(file, is_timeline(file) ? opening : "");
+}
+
+bool begins_a_trace(std::string_view start) {
+  const std::string line(start.substr(0, start.find('\n')));
+  return start.starts_with(opening) || text::matches_glob("*hip*(*)*  \\[device *]*", line) ||
+         text::matches_glob("*ur[A-Z]*(*) = UR_RESULT_*", line);
 }
 
 void finish(const std::filesystem::path& file) {

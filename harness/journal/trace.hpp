@@ -13,6 +13,9 @@ namespace understudy::trace {
 void create(const std::filesystem::path& file);
 void finish(const std::filesystem::path& file);
 
+/// Whether a file that starts with these bytes is a trace.
+bool begins_a_trace(std::string_view start);
+
 /// Adds this process's calls to the file from now on.
 void start(const std::filesystem::path& file);
 

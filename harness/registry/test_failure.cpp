@@ -3,6 +3,8 @@
 #include <cstdlib>
 #include <understudy/detail/hook_core.hpp>
 
+#include "harness/findings/death_tests.hpp"
+
 namespace understudy {
 namespace {
 
@@ -24,6 +26,7 @@ std::atomic<FailureReporter> current_reporter = nullptr;
 }  // namespace
 
 void fail_test(std::string_view message) {
+  if (findings::death_tests::pass_on_failure(message)) return;
   const FailureReporter reporter = current_reporter;
   (reporter != nullptr ? reporter : fail_process)(message);
 }

@@ -1,6 +1,12 @@
-add_library(understudy_results STATIC accept.cpp expectation_text.cpp expectations.cpp json.cpp junit.cpp
-            results.cpp withdrawal.cpp wording.cpp)
-target_link_libraries(understudy_results PUBLIC understudy_core
+add_library(understudy_results STATIC
+  baseline.cpp json.cpp junit.cpp merge.cpp output_files.cpp redaction.cpp result_text.cpp results.cpp
+  summary.cpp
+  causes/check_text.cpp causes/identity.cpp causes/places.cpp causes/titles.cpp
+  expectations/accept.cpp expectations/expectations.cpp expectations/file_text.cpp)
+target_link_libraries(understudy_results PUBLIC understudy_core understudy_isolation
                       PRIVATE fmt::fmt nlohmann_json::nlohmann_json pugixml::pugixml PkgConfig::tomlplusplus)
-# Optimising the JSON library would take longer than every run of it.
-set_source_files_properties(json.cpp PROPERTIES COMPILE_OPTIONS ${UNDERSTUDY_LIGHT_OPTIMISATION})
+# Optimising its libraries would take longer than every run of them.
+target_compile_options(understudy_results PRIVATE ${UNDERSTUDY_LIGHT_OPTIMISATION})
+
+add_subdirectory(comparison)
+add_subdirectory(report)

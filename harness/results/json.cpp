@@ -3,14 +3,18 @@
 #include <cmath>
 #include <nlohmann/json.hpp>
 
+#include "harness/results/causes/identity.hpp"
 #include "harness/results/results.hpp"
+#include "harness/results/summary.hpp"
 #include "harness/support/input_error.hpp"
 #include "harness/support/text.hpp"
 
 namespace understudy::results {
 namespace {
 
-using Json = nlohmann::ordered_json;
+// Reading needs no order, and an ordered object copies its values as it grows.
+using Json = nlohmann::json;
+using OrderedJson = nlohmann::ordered_json;
 
 constexpr int format_version = 1;
 
@@ -41,6 +45,28 @@ void describe(auto& field, Finding& finding) {
   field.optional("process", finding.process);
 }
 
+void describe(auto& field, Failure& failure) {
+  field.required("cause", failure.cause);
+  field.always("title", failure.title);
+  field.optional("function", failure.function);
+  field.optional("file", failure.file);
+  field.optional("line", failure.line);
+  field.optional("within", failure.within);
+  field.optional("message", failure.message);
+  field.always("count", failure.count);
+  field.always("standing", failure.standing);
+}
+
+void describe(auto& field, Notice& notice) {
+  field.always("kind", notice.kind);
+  field.always("message", notice.message);
+}
+
+void describe(auto& field, Base& base) {
+  field.always("source", base.source);
+  field.always("fixed", base.fixed);
+}
+
 void describe(auto& field, CaseResult& result) {
   field.required("name", result.name);
   field.always("machine", result.machine);
@@ -50,7 +76,11 @@ void describe(auto& field, CaseResult& result) {
   field.always("reason", result.reason);
   field.always("replay", result.replay);
   field.always("findings", result.findings);
+  field.optional("failures", result.failures);
+  field.optional("change", result.change);
+  field.optional("notices", result.notices);
   field.optional("fault", result.fault);
+  field.optional("failed_call", result.failed_call);
   field.optional("checks", result.checks);
   field.optional("expectation", result.expectation);
   field.optional("flaky", result.flaky);
@@ -58,6 +88,9 @@ void describe(auto& field, CaseResult& result) {
   field.optional("stack", result.stack);
   field.optional("output", result.output);
   field.optional("observations", result.observations);
+  field.optional("suppressed", result.suppressed);
+  field.optional("unchecked", result.unchecked);
+  field.optional("varies", result.varies);
   field.optional("what_if", result.what_if);
   field.optional("idle_thread_acted", result.idle_thread_acted);
   field.optional("seconds", result.seconds);
@@ -83,7 +116,11 @@ void describe_all_but_cases(auto& field, Run& run) {
   field.required("tier", run.tier);
   field.always("command", run.command);
   field.always("complete", run.complete);
+  field.always("problems", run.problems);
+  field.always("notices", run.notices);
   field.always("shard", run.shard);
+  field.always("inputs", run.inputs);
+  field.optional("base", run.base);
   field.always("ran_on", run.ran_on);
   field.always("subjects", run.subjects);
   field.always("machines", run.machines);
@@ -93,15 +130,17 @@ void describe_all_but_cases(auto& field, Run& run) {
 template <class T>
 concept Scalar = std::is_arithmetic_v<T> || std::is_same_v<T, std::string>;
 template <class T>
-concept Mapping = requires { typename T::mapped_type; };
+concept Mapping = requires {
+  typename T::mapped_type;
+};
 template <class T>
 concept Sequence = std::ranges::range<T> && !Mapping<T> && !Scalar<T>;
 
 template <class T>
-Json encode(const T& value);
+OrderedJson encode(const T& value);
 
 struct FieldWriter {
-  Json object = Json::object();
+  OrderedJson object = OrderedJson::object();
 
   void always(const char* key, const auto& value) { object[key] = encode(value); }
   void required(const char* key, const auto& value) { always(key, value); }
@@ -112,8 +151,8 @@ struct FieldWriter {
 };
 
 template <class T>
-Json encode(const T& value) {
-  if constexpr (std::is_same_v<T, Status>) {
+OrderedJson encode(const T& value) {
+  if constexpr (std::is_enum_v<T>) {
     return name_of(value);
   } else if constexpr (std::is_same_v<T, std::string>) {
     return text::printable(value);
@@ -122,11 +161,11 @@ Json encode(const T& value) {
   } else if constexpr (Scalar<T>) {
     return value;
   } else if constexpr (Mapping<T>) {
-    Json object = Json::object();
+    OrderedJson object = OrderedJson::object();
     for (const auto& [key, item] : value) object[text::printable(key)] = encode(item);
     return object;
   } else if constexpr (Sequence<T>) {
-    Json array = Json::array();
+    OrderedJson array = OrderedJson::array();
     for (const auto& item : value) array.push_back(encode(item));
     return array;
   } else {
@@ -135,6 +174,25 @@ Json encode(const T& value) {
     return std::move(writer.object);
   }
 }
+
+struct TextVisitor {
+  const std::function<void(std::string&)>& visit;
+
+  template <class T>
+  void always(const char* /*key*/, T& value) const {
+    if constexpr (std::is_same_v<T, std::string>) {
+      visit(value);
+    } else if constexpr (Mapping<T>) {
+      for (auto& [key, item] : value) always("", item);
+    } else if constexpr (std::ranges::contiguous_range<T>) {
+      for (auto& item : value) always("", item);
+    } else if constexpr (std::is_class_v<T> && !Sequence<T>) {
+      describe(*this, value);
+    }
+  }
+  void required(const char* key, auto& value) const { always(key, value); }
+  void optional(const char* key, auto& value) const { always(key, value); }
+};
 
 template <class T>
 void decode(const Json& json, T& value);
@@ -165,12 +223,27 @@ struct FieldReader {
   }
 };
 
+constexpr Status last_of(Status /*any*/) { return Status::xpass; }
+constexpr Change last_of(Change /*any*/) { return Change::same; }
+constexpr Standing last_of(Standing /*any*/) { return Standing::known; }
+constexpr Verdict last_of(Verdict /*any*/) { return Verdict::incomplete; }
+
+template <class T>
+T enumerator_named(const Json& json) {
+  std::string names;
+  for (int number = 0; number <= static_cast<int>(last_of(T{})); ++number) {
+    const std::string_view name = name_of(static_cast<T>(number));
+    if (json.is_string() && json.get_ref<const std::string&>() == name)
+      return static_cast<T>(number);
+    names += fmt::format("{}{}", number == 0 ? "" : " or ", name);
+  }
+  throw InputError("expected " + names);
+}
+
 template <class T>
 void decode(const Json& json, T& value) {
-  if constexpr (std::is_same_v<T, Status>) {
-    const auto status = status_named(json.is_string() ? json.get<std::string>() : "");
-    expect(status.has_value(), "pass, fail, skip, crash, timeout, xfail or xpass");
-    value = *status;
+  if constexpr (std::is_enum_v<T>) {
+    value = enumerator_named<T>(json);
   } else if constexpr (std::is_same_v<T, std::string>) {
     expect(json.is_string(), "text");
     json.get_to(value);
@@ -200,17 +273,41 @@ void decode(const Json& json, T& value) {
   }
 }
 
-Json parse(std::string_view text) {
-  // Copying a deeply nested value would overflow the stack.
-  const auto refuse_depth = [](int depth, Json::parse_event_t /*event*/, Json& /*parsed*/) {
-    expect(depth < 64, "less nesting");
+// The parser's own callback would do, but with one it takes quadratic time.
+struct DepthCheck : nlohmann::detail::json_sax_acceptor<Json> {
+  int depth = 0;
+
+  bool start_object(std::size_t /*size*/) { return start_array(0); }
+  bool end_object() { return end_array(); }
+  bool start_array(std::size_t /*size*/) {
+    expect(++depth < 64, "less nesting");
     return true;
-  };
+  }
+  bool end_array() { return --depth >= 0; }
+};
+
+Json parse(std::string_view text) {
   try {
-    return Json::parse(text, refuse_depth);
+    DepthCheck check;
+    Json::sax_parse(text, &check);
+    return Json::parse(text);
   } catch (const Json::exception& error) {
     const std::string_view message = error.what();
     throw InputError(fmt::format("not JSON: {}", message.substr(message.find(' ') + 1, 200)));
+  }
+}
+
+// A tool between us may drop fields, so a verdict that is not green is stored in several of them.
+void doubt_what_was_lost(const FieldReader& reader, Run& run) {
+  if (run.ran_on.contains("understudy")) {
+    run.complete &= reader.object.contains("complete");
+    if (!reader.object.contains("shard")) run.problems.emplace_back("a file has lost its `shard`");
+  }
+  Verdict stored = Verdict::passed;
+  reader.optional("verdict", stored);
+  if (stored != Verdict::passed && summarise(run).verdict == Verdict::passed) {
+    run.problems.push_back(fmt::format("a file says that its run {}, and has lost the reason",
+                                       stored == Verdict::failed ? "failed" : "was incomplete"));
   }
 }
 
@@ -227,27 +324,65 @@ Run read_run(const Json& json) {
   describe_all_but_cases(reader, run);
   reader.required("cases", run.cases);
   expect(run.shard.index >= 1 && run.shard.index <= run.shard.count, "a shard from 1 to its count");
+  for (CaseResult& result : run.cases) {
+    add_implied_notices(result);
+    if (result.failures.empty() && result.status != Status::pass && result.status != Status::skip) {
+      add_failures_from_text(result);
+    }
+  }
+  doubt_what_was_lost(reader, run);
   return run;
+}
+
+OrderedJson encode_cause(const Cause& cause) {
+  FieldWriter field;
+  field.always("id", cause.id());
+  field.always("title", cause.title);
+  field.always("function", cause.failure->function);
+  field.always("file", cause.failure->file);
+  field.always("line", cause.failure->line);
+  field.always("standing", cause.standing);
+  field.optional("within", cause.within);
+  field.always("cases", cause.cases);
+  return std::move(field.object);
+}
+
+OrderedJson encode_case(const CaseResult& result) {
+  OrderedJson json = encode(result);
+  OrderedJson& causes = json["causes"] = OrderedJson::array();
+  for (const Failure& failure : result.failures) causes.push_back(encode(failure.cause));
+  return json;
+}
+
+// One to a line, so that the file can be searched and compared with line-based tools.
+std::string lines_of(const auto& items, auto encode_item) {
+  std::string lines;
+  for (const auto& item : items)
+    lines += (lines.empty() ? "\n  " : ",\n  ") + encode_item(item).dump();
+  return '[' + lines + "\n]";
 }
 
 }  // namespace
 
-// One case to a line, so that the file can be searched and compared with line-based tools.
+void for_each_text(Run& run, const std::function<void(std::string&)>& visit) {
+  const TextVisitor visitor{visit};
+  describe_all_but_cases(visitor, run);
+  visitor.always("cases", run.cases);
+}
+
 std::string to_json(const Run& run) {
+  const Summary summary = summarise(run);
   FieldWriter head;
   head.always("format", format_version);
+  head.always("verdict", summary.verdict);
   describe_all_but_cases(head, const_cast<Run&>(run));
 
   std::string text = "{";
   for (auto item = head.object.begin(); item != head.object.end(); ++item) {
     text += fmt::format("\"{}\": {},\n ", item.key(), item->dump());
   }
-  text += "\"cases\": [";
-  for (const CaseResult& result : run.cases) {
-    text += &result == run.cases.data() ? "\n  " : ",\n  ";
-    text += encode(result).dump();
-  }
-  return text + "\n]}\n";
+  return text + "\"causes\": " + lines_of(summary.causes, encode_cause) +
+         ",\n \"cases\": " + lines_of(run.cases, encode_case) + "}\n";
 }
 
 Run from_json(std::string_view text, const std::string& source) {

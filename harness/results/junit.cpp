@@ -1,11 +1,12 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <map>
 #include <pugixml.hpp>
 #include <sstream>
 
+#include "harness/results/result_text.hpp"
 #include "harness/results/results.hpp"
-#include "harness/results/wording.hpp"
+#include "harness/results/summary.hpp"
 #include "harness/support/text.hpp"
 
 namespace understudy::results {
@@ -16,9 +17,9 @@ void set(pugi::xml_node node, const char* name, std::string_view value) {
 }
 
 /// The element that gives a case its status; none for a pass.
-std::string_view element_for(Status status) {
-  if (status == Status::pass) return "";
-  if (status == Status::skip || status == Status::xfail) return "skipped";
+std::string_view element_for(const CaseResult& result) {
+  const Status status = result.status;
+  if (!fails_the_run(result)) return status == Status::pass ? "" : "skipped";
   return status == Status::crash || status == Status::timeout ? "error" : "failure";
 }
 
@@ -31,15 +32,17 @@ void add_case(pugi::xml_node suite, const CaseResult& result) {
   // Surefire's element for it, which CI servers know.
   if (!result.flaky.empty()) set(node.append_child("flakyFailure"), "message", result.flaky);
 
-  const std::string element(element_for(result.status));
+  const std::string element(element_for(result));
   if (element.empty()) return;
   pugi::xml_node outcome = node.append_child(element.c_str());
   if (result.status == Status::xfail) {
     set(outcome, "message", "failed as expected: " + result.expectation);
+  } else if (is_failure(result.status) && !fails_the_run(result)) {
+    set(outcome, "message", "fails in the base too: " + headline(result));
   } else {
     set(outcome, "message", headline(result));
   }
-  if (is_unexpected(result.status)) {
+  if (fails_the_run(result)) {
     set(outcome, "type", name_of(result.status));
     outcome.text() = text::printable(details(result)).c_str();
   }
@@ -49,7 +52,7 @@ void add_totals(pugi::xml_node node, std::span<const CaseResult* const> cases) {
   std::map<std::string_view, std::size_t> elements;
   double seconds = 0;
   for (const CaseResult* result : cases) {
-    ++elements[element_for(result->status)];
+    ++elements[element_for(*result)];
     seconds += result->seconds;
   }
   node.append_attribute("tests") = cases.size();
@@ -69,14 +72,14 @@ std::string suite_name(const Run& run, const CaseResult& result) {
 }  // namespace
 
 std::string to_junit(const Run& run) {
-  // Without it, the half of a run that was killed would look green.
+  // Without it, a run that was killed or could not start would look green.
+  const Summary summary = summarise(run);
   const CaseResult unfinished{.name = "understudy.RunFinished",
                               .machine = "all",
                               .status = Status::crash,
-                              .reason = "the run did not finish, so cases are missing"};
-  std::vector<const CaseResult*> all;
-  for (const CaseResult& result : run.cases) all.push_back(&result);
-  if (!run.complete) all.push_back(&unfinished);
+                              .reason = fmt::to_string(fmt::join(summary.problems, "\n"))};
+  std::vector<const CaseResult*> all = summary.results;
+  if (!summary.problems.empty()) all.push_back(&unfinished);
 
   std::map<std::string, std::vector<const CaseResult*>> suites;
   for (const CaseResult* result : all) suites[suite_name(run, *result)].push_back(result);
@@ -91,6 +94,9 @@ std::string to_junit(const Run& run) {
     add_totals(suite, cases);
     for (const CaseResult* result : cases) add_case(suite, *result);
   }
+  root.last_child().append_child("system-out").text() =
+      text::printable(fmt::format("{}\n{}", summary.headline(), fmt::join(summary.notices, "\n")))
+          .c_str();
   std::ostringstream out;
   document.save(out, " ", pugi::format_default, pugi::encoding_utf8);
   return std::move(out).str();

@@ -1,57 +1,64 @@
 #include "harness/results/results.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <array>
 
+#include "harness/results/result_text.hpp"
 #include "harness/support/files.hpp"
-#include "harness/support/input_error.hpp"
+#include "harness/support/numbers.hpp"
 
 namespace understudy::results {
-namespace {
-
-constexpr std::array<std::string_view, 7> status_names = {"pass",    "fail",  "skip", "crash",
-                                                          "timeout", "xfail", "xpass"};
-constexpr std::string_view json_name = "results.json";
-
-}  // namespace
 
 std::string_view name_of(Status status) {
-  return status_names.at(static_cast<std::size_t>(status));
+  constexpr std::array names{"pass", "fail", "skip", "crash", "timeout", "xfail", "xpass"};
+  return names.at(static_cast<std::size_t>(status));
 }
 
-std::optional<Status> status_named(std::string_view name) {
-  const auto* found = std::ranges::find(status_names, name);
-  if (found == status_names.end()) return std::nullopt;
-  return static_cast<Status>(found - status_names.begin());
+std::string_view name_of(Change change) {
+  constexpr std::array names{"none", "broke", "worse", "better", "fixed", "same"};
+  return names.at(static_cast<std::size_t>(change));
+}
+
+std::string_view name_of(Standing standing) {
+  constexpr std::array names{"new", "spread", "known"};
+  return names.at(static_cast<std::size_t>(standing));
 }
 
 bool is_failure(Status status) {
   return status == Status::fail || status == Status::crash || status == Status::timeout;
 }
 
-bool is_unexpected(Status status) { return is_failure(status) || status == Status::xpass; }
-
 std::size_t count(std::span<const CaseResult> cases, Status status) {
   return std::ranges::count(cases, status, &CaseResult::status);
 }
 
-void save(const Run& run, const std::filesystem::path& folder) {
-  std::error_code error;
-  std::filesystem::create_directories(folder, error);
-  if (error) {
-    throw InputError(
-        fmt::format("cannot make the folder {}: {}", folder.string(), error.message()));
+void add_implied_notices(CaseResult& result) {
+  const auto add = [&](const std::string& kind, std::string message) {
+    if (std::ranges::find(result.notices, kind, &Notice::kind) == result.notices.end()) {
+      result.notices.push_back({kind, std::move(message)});
+    }
+  };
+  if (const auto skipped = result.observations.find("kernels_skipped");
+      skipped != result.observations.end()) {
+    add("kernel-skipped",
+        counted(text::parse_number<std::size_t>(skipped->second).value_or(0), "kernel") +
+            " skipped: GPU code is never executed, so do not trust what it would have computed");
   }
-  files::write_atomically(folder / json_name, to_json(run));
-  if (run.command == "check") files::write_atomically(folder / "junit.xml", to_junit(run));
+  if (result.what_if) {
+    add("what-if", "what-if: built for another ROCm release, and so with its workarounds");
+  }
+  if (result.idle_thread_acted) {
+    add("idle-thread", "work ran while the program was idle, so a replay may differ");
+  }
+  if (!result.flaky.empty()) {
+    add("flaky", result.name + " passed when run again; at first: " + one_line(result.flaky));
+  }
 }
 
 Run load(const std::filesystem::path& folder_or_file) {
   std::error_code ignored;
   const std::filesystem::path file = std::filesystem::is_directory(folder_or_file, ignored)
-                                         ? folder_or_file / json_name
+                                         ? folder_or_file / results_file
                                          : folder_or_file;
   return from_json(files::read_text(file), file.string());
 }

@@ -4,8 +4,8 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <map>
-#include <optional>
 #include <set>
 #include <span>
 #include <string>
@@ -17,13 +17,46 @@ namespace understudy::results {
 
 enum class Status : std::uint8_t { pass, fail, skip, crash, timeout, xfail, xpass };
 
+/// Against a base. `none` where there is no base, or the base lacks the case.
+enum class Change : std::uint8_t { none, broke, worse, better, fixed, same };
+
+/// What the base or an expectation file knows of a failure.
+enum class Standing : std::uint8_t {
+  unknown,  // nothing
+  spread,   // its cause, but not in this case or not this often
+  known,
+};
+
 std::string_view name_of(Status status);
-std::optional<Status> status_named(std::string_view name);
+std::string_view name_of(Change change);
+std::string_view name_of(Standing standing);
 
 /// A failure, crash or timeout that no expectation lists.
 bool is_failure(Status status);
-/// It makes the exit status 1: a failure, or an unexpected pass.
-bool is_unexpected(Status status);
+
+/// How one cause showed in one case.
+struct Failure {
+  std::string cause;  // its identity: "kind@function"
+  std::string title;
+  std::string function;
+  std::string file;  // from the root of its checkout, where it is in one
+  int line = 0;
+  std::string within;   // the subject's entry point that was running
+  std::string message;  // what was seen here, in one line
+  std::uint64_t count = 1;
+  Standing standing = Standing::unknown;
+  std::string full_text;  // what an entry's `cause` words are looked for in; not stored
+
+  friend bool operator==(const Failure&, const Failure&) = default;
+};
+
+/// Something that limits what a verdict says.
+struct Notice {
+  std::string kind;
+  std::string message;
+
+  friend auto operator<=>(const Notice&, const Notice&) = default;
+};
 
 struct CaseResult {
   std::string name;
@@ -35,7 +68,11 @@ struct CaseResult {
   std::string replay;
   std::vector<Finding> findings;
 
+  std::vector<Failure> failures;  // one for each cause
+  Change change = Change::none;
+  std::vector<Notice> notices;
   std::string fault;                    // what a sweep injected, as given to --fail
+  std::string failed_call;              // where that struck: "hipMalloc in urQueueCreate"
   std::string checks;                   // the rule of the specification
   std::string expectation;              // why an expectation file lists it
   std::string flaky;                    // why it failed at first, where a rerun passed
@@ -43,6 +80,9 @@ struct CaseResult {
   std::vector<std::string> stack;       // where it crashed or hung
   std::string output;                   // the two ends of what it printed
   std::map<std::string, std::string> observations;
+  std::uint64_t suppressed = 0;    // how many findings were hidden
+  bool unchecked = false;          // it failed before it came to its own claim
+  bool varies = false;             // its seed or its threads decide how often a cause shows
   bool what_if = false;            // `rocm` is not the release that the subject was built for
   bool idle_thread_acted = false;  // so the seed may not reproduce its order
   double seconds = 0;
@@ -72,14 +112,27 @@ struct Shard {
   friend bool operator==(const Shard&, const Shard&) = default;
 };
 
+/// What the run was judged against.
+struct Base {
+  std::string source;          // as given to --base; empty for none
+  std::vector<Failure> fixed;  // one for each cause that the base has, and this run no longer
+
+  friend bool operator==(const Base&, const Base&) = default;
+};
+
 /// For each entry point that was called, the names of the results that it gave.
 using Reached = std::map<std::string, std::set<std::string>>;
 
 struct Run {
   std::string command = "check";  // or "run" or "sweep"
   std::string tier = "mock";
-  bool complete = true;  // false while it runs, and after it was interrupted
+  bool complete = true;               // false while it runs, and after it was interrupted
+  std::vector<std::string> problems;  // why it does not show what was asked for
+  std::vector<Notice> notices;
   Shard shard;
+  /// The options and the checksums of the files that decide its results, by option.
+  std::map<std::string, std::string> inputs;
+  Base base;
   std::map<std::string, std::string> ran_on;  // versions, the system, the runtime
   std::vector<Subject> subjects;
   std::vector<Machine> machines;
@@ -91,14 +144,20 @@ struct Run {
 
 std::size_t count(std::span<const CaseResult> cases, Status status);
 
+/// Adds the notices that follow from the result's other fields.
+void add_implied_notices(CaseResult& result);
+
+/// Visits every text of the run.
+void for_each_text(Run& run, const std::function<void(std::string&)>& visit);
+
 std::string to_json(const Run& run);
 /// `source` names the text in errors. Throws InputError.
 Run from_json(std::string_view text, const std::string& source);
 
 std::string to_junit(const Run& run);
 
-/// Writes results.json, and junit.xml for `check`, making the folder. Throws InputError.
-void save(const Run& run, const std::filesystem::path& folder);
+inline constexpr std::string_view results_file = "results.json";
+
 /// Takes a results folder, or the results.json itself. Throws InputError.
 Run load(const std::filesystem::path& folder_or_file);
 

@@ -8,6 +8,9 @@
 #include <source_location>
 #include <string>
 #include <string_view>
+#include <understudy/finding.hpp>
+
+#include "harness/runner/blame.hpp"
 
 namespace understudy::cases {
 
@@ -25,8 +28,23 @@ Need simulator();
   } else                                                             \
     GTEST_SKIP() << "needs " << needed.what
 
-/// Names the rule of the specification that the case checks. A failure shows it.
+/// Names the rule of the specification that the case checks. A failure shows it, and is blamed on
+/// the functions or queries before its colon. The words are part of some causes' identities.
 void checks(std::string_view rule);
+
+/// Blames the checks from here on on these functions, where the rule names none or others. The
+/// first is the likeliest.
+void suspect(std::initializer_list<std::string_view> functions);
+
+/// The case's seed or its threads decide how often a bug shows in it.
+void varies();
+
+/// Fails the case and goes on, with what is known of the cause.
+void fail(const std::string& message, const Blame& blame,
+          std::source_location where = std::source_location::current());
+
+/// Gives the finding with this message another cause than its stack would.
+void blame_finding(const std::string& message, const Blame& blame);
 
 /// In the mock tier the case must raise this finding, which then does not fail it.
 void expect_finding(std::string_view rule_id);
@@ -36,14 +54,13 @@ void observe(std::string_view key, std::string_view value);
 
 /// What is alive now, such as what enumerating devices made, is not the case's leak.
 void begin_leak_scope();
+/// For a case that has a process to itself: what the subject releases at exit is no leak.
+void check_leaks_at_exit();
 
 /// Fails the case and leaves it, from a helper of any depth. Not for a destructor. A sweep makes
 /// any call of the subject fail, so a case must stop there and release what it holds.
 [[noreturn]] void abandon(const std::string& message,
                           std::source_location where = std::source_location::current());
-
-/// For a suite that catches what the subject throws across its C boundary: the case has crashed.
-[[noreturn]] void exception_escaped(const std::string& description);
 
 /// The subject has just returned an error, which a sweep must know. Calls that go through the
 /// registry, as UR's do, are seen without it. Where `call` names one that frees or releases
@@ -57,6 +74,10 @@ struct Suite {
   std::function<void(const std::string& subject)> load_subject = {};
   /// The subject reports errors as exceptions, so one that ends a case is not a crash.
   bool subject_throws = false;
+  /// Runs after each case, before its leaks are reported.
+  std::function<void()> end_case = {};
+  /// The subject's function that should have released what leaked; "" if that is not known.
+  std::function<std::string(const Finding& leak)> releaser_of = {};
 };
 
 /// The whole of a suite's main().

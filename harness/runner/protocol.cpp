@@ -4,6 +4,8 @@
 
 #include <array>
 
+#include "harness/support/numbers.hpp"
+
 namespace understudy::runner {
 
 using isolation::Message;
@@ -26,6 +28,31 @@ Request request_from(const Message& message) {
           .timeout_seconds = std::stod(message.at(4)),
           .site_repeats = std::stoi(message.at(5)),
           .blames_swallowing = !message.at(6).empty()};
+}
+
+std::string pack(const cases::Blame& blame) {
+  return isolation::pack(Message{blame.function, blame.kind, blame.title, blame.query,
+                                 blame.is_of_claim ? "yes" : "", blame.ends_case ? "yes" : "",
+                                 blame.other_suspects});
+}
+
+cases::Blame blame_from(std::string_view packed) {
+  Message fields = isolation::unpack(packed);
+  fields.resize(7);
+  return {fields[0],          fields[1],          fields[2], fields[3],
+          !fields[4].empty(), !fields[5].empty(), fields[6]};
+}
+
+std::string pack(const Frame& frame) {
+  return isolation::pack(Message{frame.function, frame.file, std::to_string(frame.line),
+                                 frame.module, std::to_string(frame.offset)});
+}
+
+Frame frame_from(std::string_view packed) {
+  Message fields = isolation::unpack(packed);
+  fields.resize(5);
+  return {fields[0], fields[1], text::parse_number<int>(fields[2]).value_or(0), fields[3],
+          text::parse_number<std::uint64_t>(fields[4]).value_or(0)};
 }
 
 std::string pack(const Record& record) {

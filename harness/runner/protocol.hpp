@@ -5,8 +5,10 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
+#include <understudy/finding.hpp>
 #include <vector>
 
+#include "harness/runner/blame.hpp"
 #include "harness/runner/isolation/channel.hpp"
 #include "harness/runner/isolation/ending.hpp"
 
@@ -16,7 +18,7 @@ namespace understudy::runner {
 /// requests on its standard input, and then removes that folder. The version changes with anything
 /// in this file.
 inline constexpr std::string_view serve_option = "--understudy-serve";
-inline constexpr std::string_view protocol_version = "1";
+inline constexpr std::string_view protocol_version = "2";
 
 struct Request {
   enum class Kind : std::uint8_t { list, load_subject, run };
@@ -41,16 +43,19 @@ struct Record {
     began,            // name
     ended,            // microseconds
     returned,         // the child has done all that it was asked to
-    failure,          // message
+    failure,          // message, packed blame
+    finding_blame,    // a finding's message, packed blame
+    suspect,          // the function that the case is about
+    varies,           // its seed or its threads decide how often a cause shows
     skipped,          // reason
-    escaped,          // what an exception said
+    escaped,          // what an exception said, the entry point that it left
     checks,           // the rule of the specification
     expected,         // a rule id
     observed,         // key, value
     reached,          // entry point, result
     call,             // one of the last calls
     open_call,        // the outermost call that had not returned
-    frame,            // of the stack on which it died
+    frame,            // of the stack on which it died, packed
     fatal_signal,     // its number
     findings_kept,    // how many the journal must hold
     failed_release,   // an API call that a fault made fail, and that should have released something
@@ -69,6 +74,11 @@ struct Reply {
 
 isolation::Message to_message(const Request& request);
 Request request_from(const isolation::Message& message);
+
+std::string pack(const cases::Blame& blame);
+cases::Blame blame_from(std::string_view packed);
+std::string pack(const Frame& frame);
+Frame frame_from(std::string_view packed);
 
 /// Packed records can be joined end to end. Reading stops where they make no sense.
 std::string pack(const Record& record);

@@ -11,6 +11,7 @@
 #include "harness/support/fatal.hpp"
 #include "harness/support/input_error.hpp"
 #include "harness/support/numbers.hpp"
+#include "harness/support/text.hpp"
 
 namespace understudy {
 namespace {
@@ -35,10 +36,8 @@ std::string variable(const char* name) {
 template <class Item>
 std::vector<Item> split_lines(std::string_view lines) {
   std::vector<Item> items;
-  while (!lines.empty()) {
-    const std::string_view line = lines.substr(0, lines.find('\n'));
+  for (const std::string_view line : text::split(lines, '\n')) {
     if (!line.empty()) items.emplace_back(line);
-    lines.remove_prefix(std::min(line.size() + 1, lines.size()));
   }
   return items;
 }

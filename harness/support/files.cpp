@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <cstring>
 
@@ -97,21 +98,51 @@ std::string read_text(const std::filesystem::path& file) {
   return with_plain_newlines(text);
 }
 
+std::string start_of(const std::filesystem::path& file) {
+  std::error_code ignored;
+  if (!std::filesystem::is_regular_file(file, ignored)) return "";
+  std::string start(4096, '\0');
+  start.resize(
+      std::max<ssize_t>(0, read(Descriptor(file, O_RDONLY).number(), start.data(), start.size())));
+  return start;
+}
+
+bool is_stream(const std::filesystem::path& file) {
+  return file == "/dev/stdout" || file == "/dev/stderr" || file.parent_path() == "/dev/fd";
+}
+
+void require_writable(const std::filesystem::path& file) {
+  struct stat old {};
+  if (stat(file.c_str(), &old) != 0) return;
+  if ((old.st_mode & (S_IWUSR | S_IWGRP | S_IWOTH)) == 0 || access(file.c_str(), W_OK) != 0) {
+    throw InputError(fmt::format("cannot write {}: it is read-only", file.string()));
+  }
+}
+
 void write_atomically(const std::filesystem::path& file, std::string_view content) {
-  struct stat old{};
+  struct stat old {};
   const bool exists = stat(file.c_str(), &old) == 0;
-  const bool is_a_stream =
-      file == "/dev/stdout" || file == "/dev/stderr" || file.parent_path() == "/dev/fd";
-  if (exists && (is_a_stream || !S_ISREG(old.st_mode))) {
+  if (exists && (is_stream(file) || !S_ISREG(old.st_mode))) {
     // A device, a pipe, or the log that a stream leads to must not be replaced.
     if (!Descriptor(file, O_WRONLY | O_APPEND).write_all(content)) refuse("write", file, errno);
     return;
   }
+  require_writable(file);
   const std::filesystem::path target = exists ? std::filesystem::canonical(file) : file;
   const std::string draft = fmt::format("{}.{}.tmp", target.string(), getpid());
-  if (!Descriptor(draft, O_WRONLY | O_CREAT | O_TRUNC).write_all(content) ||
-      (exists && chmod(draft.c_str(), old.st_mode) != 0) ||
-      rename(draft.c_str(), target.c_str()) != 0) {
+  bool is_written = Descriptor(draft, O_WRONLY | O_CREAT | O_TRUNC).write_all(content);
+  // Where a new file cannot take the old one's place unnoticed, the draft has shown that there is
+  // room.
+  const bool stays_in_place =
+      exists && (old.st_nlink > 1 || chown(draft.c_str(), old.st_uid, old.st_gid) != 0);
+  if (is_written && stays_in_place) {
+    unlink(draft.c_str());
+    is_written = Descriptor(target, O_WRONLY | O_TRUNC).write_all(content);
+  } else if (is_written) {
+    is_written = (!exists || chmod(draft.c_str(), old.st_mode) == 0) &&
+                 rename(draft.c_str(), target.c_str()) == 0;
+  }
+  if (!is_written) {
     const int cause = errno;
     unlink(draft.c_str());
     refuse("write", file, cause);

@@ -2,9 +2,11 @@
 
 #include <fmt/core.h>
 #include <fnmatch.h>
+#include <zlib.h>
 
 #include <algorithm>
 #include <bit>
+#include <cctype>
 #include <numeric>
 #include <vector>
 
@@ -61,13 +63,58 @@ std::string_view trimmed(std::string_view text) {
   return text.substr(first, text.find_last_not_of(space) - first + 1);
 }
 
+std::string upper_case(std::string_view text) {
+  std::string raised(text);
+  for (char& letter : raised) {
+    if (letter >= 'a' && letter <= 'z') letter -= 'a' - 'A';
+  }
+  return raised;
+}
+
+std::vector<std::string_view> split(std::string_view text, char separator) {
+  std::vector<std::string_view> parts;
+  while (!text.empty()) {
+    parts.push_back(text.substr(0, text.find(separator)));
+    text.remove_prefix(std::min(parts.back().size() + 1, text.size()));
+  }
+  return parts;
+}
+
+std::vector<std::string_view> identifiers(std::string_view text) {
+  const auto is_inside = [](unsigned char letter) {
+    return std::isalnum(letter) != 0 || letter == '_';
+  };
+  std::vector<std::string_view> words;
+  for (const char* at = text.begin();
+       (at = std::find_if(at, text.end(), is_inside)) != text.end();) {
+    const char* end = std::find_if_not(at, text.end(), is_inside);
+    words.emplace_back(at, end);
+    at = end;
+  }
+  return words;
+}
+
+bool is_api_function(std::string_view word) {
+  const std::string name(word);
+  const bool is_a_value =
+      name == "hipSuccess" || name.starts_with("hipError") || name.ends_with("_t");
+  return !is_a_value && (matches_glob("ur[A-Z]*", name) || matches_glob("hip[A-Z]*", name) ||
+                         matches_glob("MPL_[a-z]*", name));
+}
+
+std::string checksum(std::string_view bytes) {
+  return fmt::format("{:08x}",
+                     crc32_z(0, reinterpret_cast<const Bytef*>(bytes.data()), bytes.size()));
+}
+
 bool matches_glob(const std::string& pattern, const std::string& text) {
   return fnmatch(pattern.c_str(), text.c_str(), 0) == 0;
 }
 
 bool matches_any(std::span<const std::string> patterns, const std::string& text) {
   return std::ranges::any_of(patterns, [&](const std::string& pattern) {
-    return pattern == text || matches_glob(pattern, text);
+    return pattern == text ||
+           (pattern.find_first_of("*?[\\") != std::string::npos && matches_glob(pattern, text));
   });
 }
 

@@ -3,11 +3,23 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace understudy::text {
 
 std::string lower_case(std::string_view text);
+std::string upper_case(std::string_view text);
 std::string_view trimmed(std::string_view text);
+
+/// The parts between separators; none for empty text.
+std::vector<std::string_view> split(std::string_view text, char separator);
+/// Each run of letters, digits and underscores.
+std::vector<std::string_view> identifiers(std::string_view text);
+/// Whether the word is named as the functions of UR, HIP and MPL are.
+bool is_api_function(std::string_view word);
+
+/// Eight hexadecimal digits, the same in every release.
+std::string checksum(std::string_view bytes);
 
 /// `*`, `?` and `[...]`, as in a shell.
 bool matches_glob(const std::string& pattern, const std::string& text);

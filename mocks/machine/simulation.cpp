@@ -2,7 +2,9 @@
 
 #include <pthread.h>
 
+#include <algorithm>
 #include <cstdlib>
+#include <set>
 #include <stdexcept>
 #include <understudy/finding.hpp>
 
@@ -18,6 +20,7 @@ namespace understudy::mocks::machine {
 namespace {
 
 constinit Simulation* instance = nullptr;
+constinit bool reports_leaks_at_exit = false;
 
 // A key, since the destructor of a thread_local would run before the main thread's exit handlers.
 constinit pthread_key_t own_streams_key{};
@@ -52,7 +55,7 @@ std::optional<HostFault> explain_fault(Address address) {
 // The dynamic loader runs every library's destructors from within one exit handler. A handler that
 // is registered meanwhile, and belongs to no library, runs after that one: last of all.
 [[gnu::destructor]] void report_leaks_last() {
-  if (instance == nullptr || !process_settings().leaks_at_exit) return;
+  if (instance == nullptr || !reports_leaks_at_exit) return;
   on_exit([](int /*status*/, void* /*unused*/) { instance->report_leaks(); }, nullptr);
 }
 
@@ -64,6 +67,7 @@ Simulation::Simulation(int abi, VisibleDevices visible_devices)
       rocm_(process_settings().rocm.value_or(default_rocm_version(abi))),
       seed_(process_settings().seed) {
   instance = this;
+  reports_leaks_at_exit = process_settings().leaks_at_exit;
   pthread_key_create(&own_streams_key, destroy_own_streams);
   // Findings are raised under our lock, so a fork must take theirs second: it is registered first.
   current_findings();
@@ -180,6 +184,26 @@ void Simulation::forgive_leak(const void* object) {
     allocation->leak_rule.reset();
   }
 }
+
+void Simulation::forgive_leaks_of(const std::function<void()>& work) {
+  // Held, so that nothing new gets the address of one of them.
+  std::set<std::shared_ptr<void>> earlier;
+  const auto for_each_alive = [this](auto visit) {
+    const Lock lock;
+    if (!machine_) return;
+    std::ranges::for_each(machine_->memory().alive(), visit);
+    std::ranges::for_each(machine_->objects().alive(), visit);
+  };
+  for_each_alive([&](const auto& each) { earlier.insert(each); });
+  work();
+  for_each_alive([&](const auto& each) {
+    if (!earlier.contains(each)) each->leak_rule.reset();
+  });
+  const Lock lock;
+  earlier.clear();
+}
+
+void Simulation::report_leaks_at_exit() { reports_leaks_at_exit = true; }
 
 void Simulation::report_leaks() {
   const Lock lock;

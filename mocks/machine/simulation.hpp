@@ -74,6 +74,8 @@ class Simulation final : public controls::Simulator {
   void set_kernel_body(const std::string& name, KernelBody body) override;
   void begin_leak_scope() override;
   void forgive_leak(const void* object) override;
+  void forgive_leaks_of(const std::function<void()>& work) override;
+  void report_leaks_at_exit() override;
   void report_leaks() override;
 
   /// Null and the legacy handle are the current device's null stream. Null for no live stream.

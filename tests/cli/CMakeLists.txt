@@ -1,4 +1,5 @@
-understudy_test(results SOURCES accept_test.cpp expectations_test.cpp results_test.cpp
+understudy_test(results SOURCES accept_test.cpp baseline_test.cpp causes_test.cpp
+                                expectations_test.cpp results_test.cpp
                 LINK understudy_results pugixml::pugixml)
 
 add_subdirectory(subjects)

@@ -1,8 +1,9 @@
-#include "harness/results/expectations.hpp"
+#include "harness/results/expectations/expectations.hpp"
 
 #include <gtest/gtest.h>
 
 #include "harness/support/input_error.hpp"
+#include "tests/cli/made_up_results.hpp"
 #include "tests/harness/scratch_folder.hpp"
 
 namespace understudy::results {
@@ -10,13 +11,7 @@ namespace {
 
 const std::string entry = "format = 1\n[[expect]]\nreason = 'known'\n";
 
-CaseResult failure() {
-  return {.name = "ur.usm.Frees",
-          .machine = "pair",
-          .rocm = "6.3",
-          .status = Status::fail,
-          .reason = "a \"leak\"\\\n\xff"};
-}
+CaseResult failure() { return ran("ur.usm.Frees", {.findings = {leak_in("make")}}); }
 
 Status status_under(const std::string& file, CaseResult result = failure()) {
   apply_expectations(parse_expectations(file, "known.toml"), "mock", result);
@@ -40,10 +35,9 @@ TEST(Expectation, CoversNothingElse) {
 }
 
 TEST(Expectation, AKnownFindingHidesNoOtherSymptom) {
-  CaseResult result = failure();
-  result.reason = "wrong bytes";
-  result.findings.emplace_back().rule = "leak-stream";
-  const std::string leak = entry + "case = '*'\ncause = 'leak-stream'\n";
+  const CaseResult result =
+      ran("a", {.checks = {wrong_bytes_of("urFill")}, .findings = {leak_in("make")}});
+  const std::string leak = entry + "case = '*'\ncause = 'leak-event'\n";
   EXPECT_EQ(status_under(leak, result), Status::fail);
   EXPECT_EQ(status_under(leak + "[[expect]]\ncase = '*'\ncause = 'bytes'\nreason = 'too'", result),
             Status::xfail);
@@ -59,12 +53,20 @@ TEST(Expectation, ChangesEveryStatusButASkip) {
   }
 }
 
+TEST(Expectation, WhoseCauseIsGoneIsReportedEvenBesideAKnownOne) {
+  const std::string file = entry + "case = '*'\nid = 'leak-event:hipEventCreate@make'\n";
+  EXPECT_EQ(status_under(file), Status::xfail);
+  EXPECT_EQ(status_under(file + "[[expect]]\ncase = '*'\nid = 'bytes@urFill'\nreason = 'too'"),
+            Status::xpass);
+}
+
 TEST(Expectation, IsAboutASweepOnlyWhereItNamesFaults) {
   CaseResult trial = failure();
   trial.fault = "hipMalloc:2=hipErrorOutOfMemory";
   EXPECT_EQ(status_under(entry + "case = '*'", trial), Status::fail);
   EXPECT_EQ(status_under(entry + "case = '*'\nfault = 'hipMalloc:*'", trial), Status::xfail);
   trial.status = Status::pass;
+  trial.failures.clear();
   EXPECT_EQ(status_under(entry + "case = '*'\nfault = '*'", trial), Status::xpass);
   EXPECT_EQ(status_under(entry + "case = '*'\nfault = '*'\ncause = 'leak'", trial), Status::pass);
 }
@@ -102,6 +104,8 @@ TEST(ExpectationFile, NamesTheLineAndTheCauseOfAMistake) {
            {entry + "case = 'a'\nmay_pass = true", "known.toml:2: `may_pass` needs a `cause`"},
            {entry + "case = 'a'\nmay_pass = 'no'", "known.toml:5: `may_pass` must be true"},
            {"format = 1\n[[expect]]\ncase = 'a'", "reason"},
+           {entry + "case = 'a'\nid = 'leak'", "known.toml:5: 'leak' is no cause's id"},
+           {entry + "case = 'a'\ncount = 0", "known.toml:5: `count` must be"},
            {"format = 2", "format"}}) {
     try {
       parse_expectations(text, "known.toml");

@@ -4,7 +4,8 @@
 
 #include <pugixml.hpp>
 
-#include "harness/results/wording.hpp"
+#include "harness/results/output_files.hpp"
+#include "harness/results/result_text.hpp"
 #include "harness/support/input_error.hpp"
 #include "tests/harness/scratch_folder.hpp"
 
@@ -26,33 +27,47 @@ Finding leak_at(int line) {
 }
 
 Run run_with_every_field() {
-  return {.command = "check",
-          .tier = "device",
-          .complete = false,
-          .shard = {2, 3},
-          .ran_on = {{"system", "Linux"}},
-          .subjects = {{"ur", "/lib/adapter.so", "6.2"}},
-          .machines = {{"pair", "format = 1\n"}},
-          .api = {{"hipFree", {"hipSuccess", "hipErrorInvalidValue"}}},
-          .cases = {{.name = "ur.queue.Creates",
-                     .machine = "pair",
-                     .rocm = "6.3",
-                     .seed = UINT64_MAX,
-                     .status = Status::xfail,
-                     .reason = "größer\n\"quoted\"",
-                     .replay = "understudy check",
-                     .findings = {leak_at(7)},
-                     .fault = "hipMalloc:1",
-                     .checks = "a rule",
-                     .expectation = "known",
-                     .flaky = "at first",
-                     .last_calls = {"hipInit(0)"},
-                     .stack = {"main"},
-                     .output = "words",
-                     .observations = {{"key", "value"}},
-                     .what_if = true,
-                     .idle_thread_acted = true,
-                     .seconds = 0.25}}};
+  Run run = {.command = "check",
+             .tier = "device",
+             .complete = false,
+             .problems = {"it was interrupted"},
+             .notices = {{"kind", "words"}},
+             .shard = {2, 3},
+             .inputs = {{"--filter", "ur.*"}},
+             .base = {"old.so", {{.cause = "bytes@urFill", .title = "A title"}}},
+             .ran_on = {{"system", "Linux"}},
+             .subjects = {{"ur", "/lib/adapter.so", "6.2"}},
+             .machines = {{"pair", "format = 1\n"}},
+             .api = {{"hipFree", {"hipSuccess", "hipErrorInvalidValue"}}},
+             .cases = {{.name = "ur.queue.Creates",
+                        .machine = "pair",
+                        .rocm = "6.3",
+                        .seed = UINT64_MAX,
+                        .status = Status::xfail,
+                        .reason = "größer\n\"quoted\"",
+                        .replay = "understudy check",
+                        .findings = {leak_at(7)},
+                        .failures = {{"race@copy", "A title", "copy", "a.cpp", 4, "urFill", "seen",
+                                      2, Standing::known}},
+                        .change = Change::better,
+                        .notices = {{"kind", "words"}},
+                        .fault = "hipMalloc:1",
+                        .failed_call = "hipMalloc in make",
+                        .checks = "a rule",
+                        .expectation = "known",
+                        .flaky = "at first",
+                        .last_calls = {"hipInit(0)"},
+                        .stack = {"main"},
+                        .output = "words",
+                        .observations = {{"key", "value"}},
+                        .suppressed = 2,
+                        .unchecked = true,
+                        .varies = true,
+                        .what_if = true,
+                        .idle_thread_acted = true,
+                        .seconds = 0.25}}};
+  add_implied_notices(run.cases.front());
+  return run;
 }
 
 std::string refusal_of(const std::string& json) {
@@ -66,7 +81,7 @@ std::string refusal_of(const std::string& json) {
 
 TEST(Json, KeepsEveryField) {
   ScratchFolder folder;
-  save(run_with_every_field(), folder.path() / "new/out");
+  OutputFolder(folder.path() / "new/out").save(run_with_every_field());
   EXPECT_EQ(load(folder.path() / "new/out"), run_with_every_field());
   EXPECT_EQ(load(folder.path() / "new/out/results.json"), run_with_every_field());
 }
@@ -132,7 +147,8 @@ TEST(Junit, CountsOnlyAPassAsAPass) {
                                         {Status::skip, "skipped"},
                                         {Status::xfail, "skipped"}}) {
     pugi::xml_document document;
-    document.load_string(to_junit({.cases = {{.name = "ur.a.B", .status = status}}}).c_str());
+    document.load_string(
+        to_junit({.cases = {{.name = "ur.a.B", .status = status}, {.name = "ur.a.C"}}}).c_str());
     EXPECT_STREQ(document.select_node("//testcase").node().first_child().name(), element);
   }
 }
@@ -140,25 +156,6 @@ TEST(Junit, CountsOnlyAPassAsAPass) {
 TEST(Headline, IsCutBetweenCharactersAndSaysSo) {
   const std::string start(199, 'a');
   EXPECT_EQ(headline({.reason = start + "ößer"}), start + "...");
-}
-
-TEST(Causes, OfCasesDifferByCaseAndNotByNumbers) {
-  const std::vector<CaseResult> cases = {
-      {.name = "a", .status = Status::fail, .reason = "device 1 got 0xa5"},
-      {.name = "b", .status = Status::fail, .reason = "device 1 got 0xa5"},
-      {.name = "a", .status = Status::fail, .reason = "device 7 got 0xff"},
-      {.name = "c", .status = Status::xfail, .reason = "device 7 got 0xff"}};
-  using Groups = std::vector<std::vector<const CaseResult*>>;
-  EXPECT_EQ(group_by_cause(cases), (Groups{{cases.data(), &cases[2]}, {&cases[1]}}));
-}
-
-TEST(Causes, OfFaultsDifferByLineAndNotByCase) {
-  const std::vector<CaseResult> cases = {
-      {.name = "a", .status = Status::fail, .findings = {leak_at(7)}, .fault = "hipMalloc:1"},
-      {.name = "b", .status = Status::fail, .findings = {leak_at(7)}, .fault = "hipMemcpy:2"},
-      {.name = "a", .status = Status::fail, .findings = {leak_at(8)}, .fault = "hipMalloc:2"}};
-  using Groups = std::vector<std::vector<const CaseResult*>>;
-  EXPECT_EQ(group_by_cause(cases), (Groups{{cases.data(), &cases[1]}, {&cases[2]}}));
 }
 
 }  // namespace

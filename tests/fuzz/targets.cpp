@@ -7,8 +7,8 @@
 #include "harness/findings/rule.hpp"
 #include "harness/findings/suppressions.hpp"
 #include "harness/machine_file/describe.hpp"
-#include "harness/results/expectations.hpp"
-#include "harness/results/wording.hpp"
+#include "harness/results/expectations/expectations.hpp"
+#include "harness/results/result_text.hpp"
 #include "mocks/hip/visibility.hpp"
 #include "tests/fuzz/target.hpp"
 

@@ -80,7 +80,7 @@ TEST_F(ToyProcess, TheJournalHasExactCountsOfEachProcess) {
 
 TEST_F(ToyProcess, AFindingSurvivesAKillAndClosedDescriptors) {
   ASSERT_EQ(run("take-one-and-die"), 128 + SIGKILL);
-  const std::vector<Finding> found = journal::read(folder.path()).at(0).findings;
+  const std::vector<journal::Raised> found = journal::read(folder.path()).at(0).findings;
   ASSERT_EQ(found.size(), 1);
   EXPECT_EQ(found[0].rule, "deadlock");
 }

@@ -1,4 +1,4 @@
-#include "harness/comparison/comparison.hpp"
+#include "harness/results/comparison/comparison.hpp"
 
 #include <gmock/gmock.h>
 

@@ -5,57 +5,39 @@
 #include <algorithm>
 #include <set>
 
+#include "harness/cli/check/case_log.hpp"
 #include "harness/cli/check/device_tier.hpp"
-#include "harness/cli/check/known_failures.hpp"
 #include "harness/cli/check/plan.hpp"
-#include "harness/cli/check/verdict.hpp"
 #include "harness/cli/common/fault_names.hpp"
 #include "harness/cli/common/recorder.hpp"
-#include "harness/cli/common/summary.hpp"
 #include "harness/cli/sweep/trials.hpp"
 #include "harness/faults/fault.hpp"
-#include "harness/results/expectations.hpp"
-#include "harness/support/input_error.hpp"
 #include "harness/support/text.hpp"
 
 namespace understudy::cli {
 namespace {
 
-namespace fs = std::filesystem;
 using results::CaseResult;
-using results::Expectation;
 using runner::Request;
 
 /// Runs the cases of a plan, and then the trials of a sweep.
 class Session {
  public:
-  Session(const CheckOptions& options, const Plan& plan, WorkerPool& pool,
-          std::vector<std::string> faults, const std::vector<Expectation>& expectations)
+  Session(const CheckOptions& options, const Plan& plan, WorkerPool& pool, Recorder& recorder)
       : options_(options),
         pool_(pool),
-        faults_(std::move(faults)),
-        expectations_(expectations),
-        recorder_(plan.heading(), options.simulation.out) {
+        faults_(checked_faults(options.simulation.faults)),
+        recorder_(recorder) {
     for (const Stage& stage : plan.stages()) add_cases(stage);
   }
 
-  results::Run run() {
+  void run() {
     recorder_.follow(pool_);
     if (options_.sweep) {
       add_trials();
       recorder_.follow(pool_);
     }
-    return recorder_.finish();
-  }
-
-  [[nodiscard]] double seconds() const { return recorder_.seconds(); }
-
-  /// Of those that --fail named.
-  [[nodiscard]] std::optional<std::string> unreached_fault() const {
-    for (const std::string& fault : faults_) {
-      if (!reached_faults_.contains(fault)) return fault;
-    }
-    return std::nullopt;
+    add_problems(recorder_.heading().problems);
   }
 
  private:
@@ -67,7 +49,7 @@ class Session {
 
   struct CleanRun {
     const Stage* stage;
-    Account account;
+    CaseLog log;
     std::vector<std::string> sites;
   };
 
@@ -94,13 +76,13 @@ class Session {
 
   void finish_batch(const Stage& stage, std::vector<Entry> batch, const Request& request,
                     const Outcome& outcome) {
-    for (Account& account : accounts_from(request, outcome)) {
-      const auto entry = std::ranges::find(batch, account.name, &Entry::name);
+    for (CaseLog& log : logs_from(stage, request, outcome)) {
+      const auto entry = std::ranges::find(batch, log.name, &Entry::name);
       if (entry == batch.end()) continue;
-      CaseResult result = stage.blank_result(account.name);
-      judge(account, result);
-      if (is_swept(stage) && account.death == results::Status::pass && !account.skipped) {
-        clean_runs_[entry->place] = {&stage, std::move(account), sites_in(outcome.evidence)};
+      CaseResult result = stage.blank_result(log.name);
+      judge(log, result);
+      if (is_swept(stage) && !log.symptoms.death && !log.skipped) {
+        clean_runs_[entry->place] = {&stage, std::move(log), sites_in(outcome.evidence)};
       }
       if (entry->first_failure) result = after_rerun(*entry->first_failure, std::move(result));
       if (!entry->first_failure && deserves_rerun(result)) {
@@ -114,15 +96,13 @@ class Session {
     if (!batch.empty()) pool_.add_next(job_for(stage, batch));
   }
 
-  // On a real GPU another job, or an earlier case of the batch, may be to blame.
-  [[nodiscard]] bool deserves_rerun(CaseResult result) const {
-    if (options_.is_mock_tier()) return false;
-    apply_expectations(expectations_, options_.tier, result);
-    return is_failure(result.status);
+  [[nodiscard]] bool deserves_rerun(const CaseResult& result) const {
+    return !options_.is_mock_tier() && device_tier::is_fault_of_the_machine(result) &&
+           recorder_.is_red(result);
   }
 
   static CaseResult after_rerun(const CaseResult& first, CaseResult second) {
-    if (second.status != results::Status::pass) return first;
+    if (second.status != results::Status::pass) return second.failures.empty() ? first : second;
     second.flaky = first.reason;
     return second;
   }
@@ -138,11 +118,11 @@ class Session {
     // error.
     for (const bool passes : {true, false}) {
       for (const auto& [place, clean] : clean_runs_) {
-        if (clean.account.failures.empty() != passes) continue;
+        if (clean.log.symptoms.checks.empty() != passes) continue;
         for (const std::string& fault : faults_) add_trial(clean, fault);
         if (!faults_.empty()) continue;
         TrialPlanner& planner = planners.try_emplace(clean.stage, options_.repeats).first->second;
-        for (const Trial& trial : planner.trials_for(clean.sites)) add_trial(clean, trial.fault);
+        for (const std::string& fault : planner.faults_for(clean.sites)) add_trial(clean, fault);
       }
     }
   }
@@ -150,30 +130,31 @@ class Session {
   void add_trial(const CleanRun& clean, const std::string& fault) {
     const Request request{
         .subject = clean.stage->suite->subject.path,
-        .cases = {clean.account.name},
+        .cases = {clean.log.name},
         .faults = {fault},
-        .timeout_seconds = std::min(options_.timeout_seconds, trial_seconds(clean.account.seconds)),
-        .blames_swallowing = clean.account.failures.empty()};
+        .timeout_seconds = std::min(options_.timeout_seconds, trial_seconds(clean.log.seconds)),
+        .blames_swallowing = clean.log.symptoms.checks.empty()};
     pool_.add({&clean.stage->runner, to_message(request),
                [this, &clean, request, place = recorder_.reserve()](const Outcome& outcome) {
-                 CaseResult result = clean.stage->blank_result(clean.account.name);
+                 CaseResult result = clean.stage->blank_result(clean.log.name);
                  result.fault = request.faults.front();
-                 judge_trial(accounts_from(request, outcome).front(), clean.account,
+                 judge_trial(logs_from(*clean.stage, request, outcome).front(), clean.log,
                              outcome.evidence, result);
                  record(*clean.stage, place, std::move(result), request.faults);
                }});
   }
 
-  std::vector<Account> accounts_from(const Request& request, const Outcome& outcome) {
+  std::vector<CaseLog> logs_from(const Stage& stage, const Request& request,
+                                 const Outcome& outcome) {
     for (std::string& fault : outcome.evidence.notes(faults::fault_reached_note)) {
       reached_faults_.insert(std::move(fault));
     }
-    return accounts_of(request, outcome, recorder_.heading().api);
+    recorder_.take_notes(outcome.evidence);
+    return logs_of(*stage.suite, request, outcome, recorder_.heading().api);
   }
 
   void record(const Stage& stage, std::size_t place, CaseResult result,
               const std::vector<std::string>& faults) {
-    apply_expectations(expectations_, options_.tier, result);
     result.replay = replay_of(stage, result, faults);
     recorder_.record(place, std::move(result));
   }
@@ -190,53 +171,81 @@ class Session {
     if (options_.timeout_seconds != default_case_seconds) {
       add({"--timeout", fmt::format("{}", options_.timeout_seconds)});
     }
-    if (result.status == results::Status::xpass) {
-      for (const std::string& file : options_.expectation_files) {
-        add({"--expect", fs::absolute(file)});
-      }
-    }
     if (!result.fault.empty()) add({"--sweep"});
     for (const std::string& fault : faults) add({"--fail", fault});
     return replay_command(words);
   }
 
+  void add_problems(std::vector<std::string>& problems) const {
+    for (const std::string& fault : faults_) {
+      if (!reached_faults_.contains(fault))
+        problems.push_back(fmt::format("--fail {} was never reached", fault));
+    }
+    const std::size_t executed = recorder_.executed(false);
+    if (!problems.empty() || executed == 0) return;
+    if (executed < options_.required_cases) {
+      problems.push_back(fmt::format("--require-cases is {}, but only {} executed",
+                                     options_.required_cases, executed));
+    } else if (options_.sweep && recorder_.executed(true) == 0) {
+      problems.emplace_back("--sweep injected no fault: no subject made a HIP call that can fail");
+    }
+  }
+
   const CheckOptions& options_;
   WorkerPool& pool_;
   std::vector<std::string> faults_;
-  const std::vector<Expectation>& expectations_;
-  Recorder recorder_;
+  Recorder& recorder_;
   std::set<std::string> reached_faults_;
   std::map<std::size_t, CleanRun> clean_runs_;  // by place, so trials come in a fixed order
 };
 
-bool is_as_expected(const CheckOptions& options, const results::Run& run, const Plan& plan,
-                    bool lacks_a_fault) {
-  if (!options.accept) {
-    return std::ranges::none_of(run.cases, results::is_unexpected, &CaseResult::status);
-  }
-  if (lacks_a_fault && results::count(run.cases, results::Status::xpass) != 0) {
-    say("nothing was accepted, since a case may have passed only for want of that fault");
-    return false;
-  }
-  return accept_results(run, plan, options.expectation_files.front());
+int jobs_for(const CheckOptions& options) {
+  // Cases that share a real GPU would disturb each other.
+  return options.jobs != 0 ? options.jobs : options.is_mock_tier() ? default_jobs() : 1;
 }
 
-int exit_status(const CheckOptions& options, const results::Run& run, const Plan& plan,
-                const std::optional<std::string>& unreached) {
-  if (unreached) say(fmt::format("--fail {} was never reached", *unreached));
-  if (!is_as_expected(options, run, plan, unreached.has_value())) return found_trouble;
-  if (unreached) return could_not_run;
-  if (!executed_any(run)) throw InputError("no case executed: all were skipped");
-  const std::size_t executed = run.cases.size() - results::count(run.cases, results::Status::skip);
-  if (executed < options.required_cases) {
-    throw InputError(fmt::format("--require-cases is {}, but only {} executed",
-                                 options.required_cases, executed));
+/// `before_the_cases` runs once every mistake in the options has been found.
+void record_check(const CheckOptions& options, Recorder& recorder,
+                  const std::function<void(const Plan&)>& before_the_cases = {}) {
+  recorder.heading().tier = options.tier;
+  Plan plan(options);
+  checked_faults(options.simulation.faults);
+  {
+    WorkerPool pool(jobs_for(options));
+    plan.list_cases(pool);
+    plan.try_subjects(pool);
   }
-  const auto is_a_trial = [](const CaseResult& result) {
-    return !result.fault.empty() && result.status != results::Status::skip;
-  };
-  if (options.sweep && std::ranges::none_of(run.cases, is_a_trial)) {
-    throw InputError("--sweep injected no fault: no subject made a HIP call that can fail");
+  plan.describe_in(recorder.heading());
+  recorder.set_all_cases(plan.all_cases());
+  for (const Evidence& evidence : plan.start_evidence()) recorder.take_notes(evidence);
+  if (before_the_cases) before_the_cases(plan);
+  WorkerPool pool(jobs_for(options));
+  Session(options, plan, pool, recorder).run();
+}
+
+void take_base(const CheckOptions& options, const Plan& plan, Recorder& recorder) {
+  std::vector<CaseResult> planned;
+  for (const Stage& stage : plan.stages()) {
+    for (const std::string& name : stage.suite->cases) planned.push_back(stage.blank_result(name));
+  }
+  recorder.take_base(
+      [&](Recorder& of_base) {
+        CheckOptions with_base = options;
+        const bool is_an_adapter =
+            options.subject.empty() && (options.suites.empty() || !options.adapter.empty());
+        (is_an_adapter ? with_base.adapter : with_base.subject) = options.simulation.base;
+        with_base.is_of_base = true;
+        record_check(with_base, of_base);
+      },
+      planned);
+}
+
+int list_cases(const CheckOptions& options) {
+  Plan plan(options);
+  WorkerPool pool(jobs_for(options));
+  plan.list_cases(pool);
+  for (const SuiteProgram& suite : plan.suites()) {
+    for (const std::string& name : suite.cases) fmt::print("{}\n", text::printable(name));
   }
   return all_as_expected;
 }
@@ -244,28 +253,13 @@ int exit_status(const CheckOptions& options, const results::Run& run, const Plan
 }  // namespace
 
 int check(const CheckOptions& options) {
-  Plan plan(options);
-  const std::vector<Expectation> expectations = expectations_of(options);
-  std::vector<std::string> faults = checked_faults(options.simulation.faults);
-
-  // Cases that share a real GPU would disturb each other.
-  WorkerPool pool(options.jobs != 0 ? options.jobs : options.is_mock_tier() ? default_jobs() : 1);
-  plan.list_cases(pool);
-  if (options.list) {
-    for (const SuiteProgram& suite : plan.suites()) {
-      for (const std::string& name : suite.cases) fmt::print("{}\n", text::printable(name));
-    }
-    return all_as_expected;
-  }
-  plan.try_subjects(pool);
-  mention_unknown_cases(expectations, plan);
-
-  Session session(options, plan, pool, std::move(faults), expectations);
-  const results::Run run = session.run();
-  print_failures(stdout, run);
-  print_summary(stdout, run, session.seconds());
-  mention_untried_abis(plan.simulated_abis());
-  return exit_status(options, run, plan, session.unreached_fault());
+  if (options.list) return list_cases(options);
+  Recorder recorder("check", options.simulation);
+  return recorder.judge(stdout, [&] {
+    record_check(options, recorder, [&](const Plan& plan) {
+      if (!options.simulation.base.empty()) take_base(options, plan, recorder);
+    });
+  });
 }
 
 }  // namespace understudy::cli

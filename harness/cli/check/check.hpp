@@ -17,8 +17,6 @@ struct CheckOptions {
   std::string tier = "mock";
   std::vector<std::string> filters;
   std::vector<std::string> exclusions;
-  std::vector<std::string> expectation_files;
-  bool accept = false;
   bool sweep = false;
   int repeats = 1;
   int jobs = 0;  // 0: as many as suit the tier
@@ -27,6 +25,7 @@ struct CheckOptions {
   bool list = false;
   std::size_t required_devices = 0;
   std::size_t required_cases = 0;
+  bool is_of_base = false;
 
   [[nodiscard]] bool is_mock_tier() const { return tier == "mock"; }
 };

@@ -2,8 +2,11 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <array>
+
 #include "harness/cli/device/runtime.hpp"
-#include "harness/results/wording.hpp"
+#include "harness/results/result_text.hpp"
 #include "harness/support/input_error.hpp"
 
 namespace understudy::cli::device_tier {
@@ -32,6 +35,25 @@ Scenario this_machine(const CheckOptions& options) {
           .settings = {.seed = options.simulation.seed},
           .is_simulated = false,
           .real_runtime = probed.runtime};
+}
+
+bool is_fault_of_the_machine(const results::CaseResult& result) {
+  constexpr std::array errors{"hipErrorOutOfMemory",
+                              "hipErrorNoDevice",
+                              "hipErrorECCNotCorrectable",
+                              "hipErrorContextAlreadyInUse",
+                              "UR_RESULT_ERROR_OUT_OF_DEVICE_MEMORY",
+                              "UR_RESULT_ERROR_OUT_OF_HOST_MEMORY",
+                              "UR_RESULT_ERROR_DEVICE_NOT_AVAILABLE"};
+  return result.status == results::Status::fail &&
+         std::ranges::all_of(result.failures, [&](const results::Failure& failure) {
+           const std::string_view text = failure.full_text;
+           // A check may also name an error that it expected.
+           const std::string_view seen = text.substr(0, text.find("; expected"));
+           return std::ranges::any_of(errors, [&](const char* error) {
+             return seen.find(std::string("returned ") + error) != std::string_view::npos;
+           });
+         });
 }
 
 }  // namespace understudy::cli::device_tier

@@ -15,4 +15,8 @@ inline constexpr std::size_t batch_size = 64;
 /// run, or where an option needs the simulator.
 Scenario this_machine(const CheckOptions& options);
 
+/// Whether all that failed is what a shared or sick machine does to any program. Wrong bytes and
+/// crashes never are: a race looks just so, and passes the next time.
+bool is_fault_of_the_machine(const results::CaseResult& result);
+
 }  // namespace understudy::cli::device_tier

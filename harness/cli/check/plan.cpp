@@ -1,18 +1,18 @@
 #include "harness/cli/check/plan.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <cerrno>
 #include <cstdlib>
 #include <cstring>
+#include <set>
 #include <sstream>
 
 #include "harness/cli/check/device_tier.hpp"
 #include "harness/cli/common/environment.hpp"
 #include "harness/cli/common/installation.hpp"
-#include "harness/cli/common/recorder.hpp"
 #include "harness/cli/device/runtime.hpp"
 #include "harness/runner/protocol.hpp"
 #include "harness/support/input_error.hpp"
@@ -54,10 +54,12 @@ void forget_device_variables() {
   }
 }
 
-Service runner_for(const SuiteProgram& suite, const Scenario& scenario, bool is_mock_tier) {
-  return [&, is_mock_tier](isolation::Channel& owner, const std::filesystem::path& scratch) -> int {
+Service runner_for(const SuiteProgram& suite, const Scenario& scenario,
+                   const CheckOptions& options) {
+  return [&](isolation::Channel& owner, const std::filesystem::path& scratch) -> int {
     forget_gtest_variables();
-    if (is_mock_tier) {
+    if (options.is_of_base) keep_coverage_in(scratch);
+    if (options.is_mock_tier()) {
       forget_device_variables();
       offer_simulator(scenario.settings, scratch);
     } else {
@@ -104,8 +106,9 @@ void judge_loading(const SuiteProgram& suite, const Outcome& outcome) {
 
 void require_a_match(const std::string& filter, const std::vector<std::string>& names) {
   const auto selects = [&](const std::string& glob) {
-    return std::ranges::any_of(
-        names, [&](const std::string& name) { return text::matches_any({&glob, 1}, name); });
+    return std::ranges::any_of(names, [&](const std::string& name) {
+      return text::matches_any({&glob, 1}, name);
+    });
   };
   if (selects(filter)) return;
   const std::string wider = '*' + filter + '*';
@@ -147,7 +150,7 @@ Plan::Plan(const CheckOptions& options)
   }
   for (const SuiteProgram& suite : suites_) {
     for (const Scenario& scenario : scenarios_) {
-      stages_.push_back({&suite, &scenario, runner_for(suite, scenario, options.is_mock_tier())});
+      stages_.push_back({&suite, &scenario, runner_for(suite, scenario, options)});
     }
   }
 }
@@ -162,7 +165,7 @@ void Plan::list_cases(WorkerPool& pool) {
 }
 
 void Plan::take_list(SuiteProgram& suite, const Outcome& outcome) {
-  simulated_abis_.merge(outcome.evidence.simulated_abis());
+  start_evidence_.push_back(outcome.evidence);
   bool is_simulated = false;
   for (Record& record : reply_of(suite, outcome).records) {
     if (record.kind == Record::Kind::suite_name) suite.subject.suite = record.text;
@@ -218,8 +221,17 @@ void Plan::try_subjects(WorkerPool& pool) const {
   pool.run();
 }
 
-results::Run Plan::heading() const {
-  results::Run run = heading_for("check");
+void Plan::describe_in(results::Run& run) const {
+  const auto note = [&](const char* option, const std::set<std::string>& values) {
+    if (!values.empty()) run.inputs[option] = fmt::to_string(fmt::join(values, " "));
+  };
+  std::set<std::string> subjects;
+  for (const SuiteProgram& suite : suites_)
+    subjects.insert(suite.subject.suite + ':' + suite.library.checksum);
+  note("subject", subjects);
+  note("--filter", {options_.filters.begin(), options_.filters.end()});
+  note("--exclude", {options_.exclusions.begin(), options_.exclusions.end()});
+  if (options_.sweep) note("--sweep", {std::to_string(options_.repeats)});
   run.tier = options_.tier;
   for (const auto& [key, value] : scenarios_.front().real_runtime) run.ran_on[key] = value;
   run.shard = shard_;
@@ -231,7 +243,6 @@ results::Run Plan::heading() const {
       run.machines.push_back(scenario.machine);
     }
   }
-  return run;
 }
 
 const Stage& Plan::first_stage_of(const SuiteProgram& suite) const {

@@ -3,7 +3,6 @@
 // From options to the cases that will run, with every mistake found before the first of them.
 
 #include <deque>
-#include <set>
 #include <string>
 #include <vector>
 
@@ -40,9 +39,9 @@ class Plan {
   [[nodiscard]] const std::deque<Stage>& stages() const { return stages_; }
   /// Selected or not.
   [[nodiscard]] const std::vector<std::string>& all_cases() const { return all_cases_; }
-  /// Of the simulators that the suites loaded.
-  [[nodiscard]] const std::set<int>& simulated_abis() const { return simulated_abis_; }
-  [[nodiscard]] results::Run heading() const;
+  /// What the suites showed as they started.
+  [[nodiscard]] const std::vector<Evidence>& start_evidence() const { return start_evidence_; }
+  void describe_in(results::Run& heading) const;
 
  private:
   void take_list(SuiteProgram& suite, const Outcome& outcome);
@@ -55,7 +54,7 @@ class Plan {
   std::vector<SuiteProgram> suites_;
   std::deque<Stage> stages_;
   std::vector<std::string> all_cases_;
-  std::set<int> simulated_abis_;
+  std::vector<Evidence> start_evidence_;
 };
 
 }  // namespace understudy::cli

@@ -7,9 +7,8 @@
 #include <cstdlib>
 #include <set>
 
-#include "harness/cli/common/elf_file.hpp"
 #include "harness/cli/common/installation.hpp"
-#include "harness/cli/common/terminal.hpp"
+#include "harness/findings/debug_info.hpp"
 #include "harness/support/files.hpp"
 #include "harness/support/input_error.hpp"
 #include "harness/support/text.hpp"
@@ -104,7 +103,7 @@ void match_abi(SuiteProgram& suite, int abi) {
 }
 
 void inspect_subject(SuiteProgram& suite) {
-  const ElfFile library = read_elf(suite.subject.path);
+  const ElfFile& library = suite.library = read_elf(suite.subject.path);
   if (!library.is_library) {
     throw InputError(fmt::format("{} is not a shared library", suite.subject.path));
   }
@@ -147,14 +146,36 @@ std::vector<std::string> requested_suites(const CheckOptions& options) {
       throw InputError(fmt::format("--adapter is for the ur suite; for {}, use --subject", name));
     }
   }
-  if (!options.adapter.empty() && names.empty()) names.emplace_back("ur");
+  // The base is another build of one library.
+  const bool has_adapter =
+      !options.adapter.empty() || (options.subject.empty() && is_a_build(options.simulation.base));
+  if (has_adapter && names.empty()) names.emplace_back("ur");
   if (!options.subject.empty() && names.size() != 1) {
     throw InputError("--subject needs one --suite to say what kind of library it is");
   }
   return names;
 }
 
+bool may_select_cases_of(const std::string& suite, const CheckOptions& options) {
+  const std::string prefix = suite + '.';
+  const auto may_match = [&](const std::string& glob) {
+    const std::string fixed = glob.substr(0, glob.find_first_of("*?["));
+    return fixed.starts_with(prefix) || (prefix.starts_with(fixed) && fixed != glob);
+  };
+  const auto excludes_all = [&](const std::string& glob) {
+    return glob.ends_with('*') && prefix.starts_with(glob.substr(0, glob.size() - 1));
+  };
+  return (options.filters.empty() || std::ranges::any_of(options.filters, may_match)) &&
+         std::ranges::none_of(options.exclusions, excludes_all);
+}
+
 }  // namespace
+
+Frame locate(const SuiteProgram& suite, const std::string& function) {
+  const std::optional<std::uint64_t> offset =
+      function.empty() ? std::nullopt : suite.library.offset_of(function);
+  return offset ? findings::frames_at(suite.subject.path, *offset).back() : Frame{};
+}
 
 std::vector<SuiteProgram> find_suites(const CheckOptions& options) {
   const std::vector<std::string> requested = requested_suites(options);
@@ -164,7 +185,10 @@ std::vector<SuiteProgram> find_suites(const CheckOptions& options) {
       suites.push_back(find_suite(name, options));
     } catch (const NotBuilt& missing) {
       if (!requested.empty()) throw;
-      say(missing.what());
+      if (may_select_cases_of(name, options)) {
+        throw InputError(fmt::format("{}; or ask for less, with --suite or --exclude '{}.*'",
+                                     missing.what(), name));
+      }
     }
   }
   if (suites.empty()) throw InputError("there is no suite to run");

@@ -12,6 +12,7 @@
 
 #include "harness/runner/isolation/posix.hpp"
 #include "harness/support/input_error.hpp"
+#include "harness/support/text.hpp"
 
 // The linker's name for this program's own header.
 extern "C" const ElfW(Ehdr) __ehdr_start;  // NOLINT(bugprone-reserved-identifier)
@@ -36,6 +37,15 @@ void read_dynamic(Elf* elf, const GElf_Shdr& section, Elf_Data* data, ElfFile& i
       into.search_path = string_at(elf, section, entry.d_un.d_val);
     }
     if (entry.d_tag == DT_FLAGS_1 && (entry.d_un.d_val & DF_1_PIE) != 0) into.is_library = false;
+  }
+}
+
+void read_functions(Elf* elf, const GElf_Shdr& section, Elf_Data* data, ElfFile& into) {
+  GElf_Sym symbol;
+  for (int index = 0; gelf_getsym(data, index, &symbol) != nullptr; ++index) {
+    if (GELF_ST_TYPE(symbol.st_info) == STT_FUNC && symbol.st_shndx != SHN_UNDEF) {
+      into.functions.emplace(string_at(elf, section, symbol.st_name), symbol.st_value);
+    }
   }
 }
 
@@ -64,6 +74,21 @@ std::optional<int> ElfFile::hip_abi() const {
   return std::nullopt;
 }
 
+std::optional<std::uint64_t> ElfFile::offset_of(const std::string& function) const {
+  if (functions.contains(function)) return functions.at(function);
+  const std::string mangled = std::to_string(function.size()) + function;
+  for (const auto& [symbol, offset] : functions) {
+    // "_ZZ" begins what is local to a function, and a dot a part of one.
+    const bool is_whole = !symbol.starts_with("_ZZ") && symbol.find('.') == std::string::npos;
+    if (is_whole &&
+        (symbol.starts_with("_Z" + mangled) ||
+         (symbol.starts_with("_ZN") && symbol.find(mangled + 'E') != std::string::npos))) {
+      return offset;
+    }
+  }
+  return std::nullopt;
+}
+
 ElfFile read_elf(const std::filesystem::path& file) {
   const isolation::Descriptor input(open(file.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
   if (input.number() == -1) {
@@ -88,8 +113,16 @@ ElfFile read_elf(const std::filesystem::path& file) {
   for (Elf_Scn* at = nullptr; (at = elf_nextscn(elf.get(), at)) != nullptr;) {
     GElf_Shdr section;
     if (gelf_getshdr(at, &section) == nullptr) continue;
+    const char* name = elf_strptr(elf.get(), header.e_shstrndx, section.sh_name);
+    const bool is_code =
+        name != nullptr && (std::strcmp(name, ".text") == 0 || std::strcmp(name, ".rodata") == 0);
     if (section.sh_type == SHT_DYNAMIC) {
       read_dynamic(elf.get(), section, elf_getdata(at, nullptr), result);
+    } else if (section.sh_type == SHT_SYMTAB || section.sh_type == SHT_DYNSYM) {
+      read_functions(elf.get(), section, elf_getdata(at, nullptr), result);
+    } else if (const Elf_Data* data = is_code ? elf_getdata(at, nullptr) : nullptr;
+               data != nullptr && data->d_buf != nullptr) {
+      result.checksum += text::checksum({static_cast<const char*>(data->d_buf), data->d_size});
     }
   }
   return result;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -11,10 +12,14 @@ namespace understudy::cli {
 struct ElfFile {
   bool is_library = false;
   std::vector<std::string> needed;
-  std::string search_path;  // its RPATH or RUNPATH
+  std::string search_path;                         // its RPATH or RUNPATH
+  std::string checksum;                            // of its code and constants
+  std::map<std::string, std::uint64_t> functions;  // offsets, by symbol
 
   /// The ABI of the HIP runtime that it links directly.
   [[nodiscard]] std::optional<int> hip_abi() const;
+  /// Of the function with this name, in any namespace.
+  [[nodiscard]] std::optional<std::uint64_t> offset_of(const std::string& function) const;
 };
 
 /// Throws InputError for a file that this machine could not load.

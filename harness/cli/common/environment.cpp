@@ -31,12 +31,19 @@ void offer_simulator(Settings settings, const std::filesystem::path& scratch) {
   export_settings(settings);
   setenv(UNDERSTUDY_SIMULATORS_VARIABLE, installation::simulators_folder().c_str(), 1);
   setenv(UNDERSTUDY_REAL_RUNTIMES_VARIABLE, real_runtimes_file(scratch).c_str(), 1);
+  unsetenv(UNDERSTUDY_TEST_EVENTS_VARIABLE);
+  unsetenv(UNDERSTUDY_SUBSTITUTE_VARIABLE);
   prepend_to_variable("LD_AUDIT", installation::loader_module());
   // For the programs that cannot be audited.
   prepend_to_variable("LD_LIBRARY_PATH", installation::simulators_folder());
   // GCC 12's AddressSanitizer now and then misjudges the thread-local storage of a library
   // that was loaded late, as an audited one is, and its leak check then crashes.
   prepend_to_variable("ASAN_OPTIONS", "intercept_tls_get_addr=0");
+}
+
+void keep_coverage_in(const std::filesystem::path& scratch) {
+  setenv("GCOV_PREFIX", (scratch / "counters").c_str(), 1);
+  setenv("LLVM_PROFILE_FILE", "/dev/null", 1);
 }
 
 void export_settings(const Settings& settings) {

@@ -17,6 +17,9 @@ void require_simulator();
 /// into `scratch`, where collect_evidence() looks.
 void offer_simulator(Settings settings, const std::filesystem::path& scratch);
 
+/// Coverage counters go to `scratch`, so that a base's never mix with the subject's.
+void keep_coverage_in(const std::filesystem::path& scratch);
+
 /// Sets the variables that carry the settings.
 void export_settings(const Settings& settings);
 

@@ -10,6 +10,7 @@
 #include <cstring>
 #include <fstream>
 
+#include "harness/cli/loader/variables.h"
 #include "harness/controls/simulator.hpp"
 #include "harness/findings/findings.hpp"
 #include "harness/support/input_error.hpp"
@@ -20,7 +21,7 @@ namespace {
 namespace fs = std::filesystem;
 
 void require_room(const fs::path& scratch) {
-  struct statvfs disk{};
+  struct statvfs disk {};
   if (statvfs(scratch.c_str(), &disk) != 0) {
     throw InputError(fmt::format("{} was removed, with any findings in it", scratch.string()));
   }
@@ -83,30 +84,36 @@ std::set<int> Evidence::simulated_abis() const {
 }
 
 std::vector<Finding> Evidence::findings() const {
-  std::vector<Finding> merged;
-  std::vector<std::vector<std::string>> culprits;
+  const std::vector<journal::Raised> all = findings_by([](const auto&) { return ""; })[""];
+  return {all.begin(), all.end()};
+}
+
+std::map<std::string, std::vector<journal::Raised>> Evidence::findings_by(
+    const std::function<std::string(const journal::Raised&)>& group_of) const {
+  struct Joined {
+    std::size_t position;
+    std::vector<std::string> culprits;
+  };
+  std::map<std::string, std::vector<journal::Raised>> groups;
+  std::map<std::pair<std::string, std::string>, Joined> joined;
   for (const journal::Process& process : processes) {
     const std::string culprit = fmt::format("{}, pid {}", process.name, process.pid);
-    for (const Finding& finding : process.findings) {
-      const std::size_t index =
-          std::ranges::find_if(
-              merged,
-              [&](const Finding& earlier) { return findings::same_cause(earlier, finding); }) -
-          merged.begin();
-      if (index == merged.size()) {
-        merged.push_back(finding);
-        culprits.emplace_back();
+    for (const journal::Raised& finding : process.findings) {
+      const std::string name = group_of(finding);
+      std::vector<journal::Raised>& group = groups[name];
+      const auto [entry, is_new] =
+          joined.try_emplace({name, findings::repeat_key(finding)}, Joined{group.size()});
+      auto& [position, culprits] = entry->second;
+      if (is_new) {
+        group.push_back(finding);
       } else {
-        merged[index].count += finding.count;
+        group[position].count += finding.count;
       }
-      std::vector<std::string>& names = culprits[index];
-      if (names.empty() || names.back() != culprit) names.push_back(culprit);
+      if (culprits.empty() || culprits.back() != culprit) culprits.push_back(culprit);
+      if (processes.size() > 1) group[position].process = listing(culprits);
     }
   }
-  for (std::size_t index = 0; index < merged.size(); ++index) {
-    merged[index].process = processes.size() > 1 ? listing(culprits[index]) : "";
-  }
-  return merged;
+  return groups;
 }
 
 Evidence collect_evidence(const fs::path& scratch) {
@@ -114,8 +121,14 @@ Evidence collect_evidence(const fs::path& scratch) {
   Evidence evidence{.processes = journal::read(journal_folder(scratch)),
                     .crashes = crashes::read(journal_folder(scratch))};
   for (const fs::directory_entry& file : fs::directory_iterator(journal_folder(scratch))) {
+    evidence.was_substituted |= file.path().filename() == UNDERSTUDY_SUBSTITUTED_FILE;
+    if (file.path().extension() == UNDERSTUDY_TEST_EVENTS_EXTENSION) {
+      TestProcess process = read_test_events(file);
+      if (process.has_begun) evidence.test_processes.push_back(std::move(process));
+    }
     fs::remove(file);
   }
+  std::ranges::sort(evidence.test_processes, {}, &TestProcess::pid);
   if (fs::exists(real_runtimes_file(scratch))) {
     std::getline(std::ifstream(real_runtimes_file(scratch)), evidence.real_runtime);
     fs::remove(real_runtimes_file(scratch));

@@ -1,12 +1,13 @@
 #include "harness/cli/common/options.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sched.h>
 
 #include <algorithm>
 
 #include "harness/findings/suppressions.hpp"
 #include "harness/machine_file/machine_spec.hpp"
+#include "harness/support/files.hpp"
 #include "harness/support/input_error.hpp"
 #include "harness/support/text.hpp"
 
@@ -85,6 +86,38 @@ std::vector<Scenario> scenarios_of(const SimulationOptions& options) {
     }
   }
   return scenarios;
+}
+
+std::map<std::string, std::string> inputs_of(const SimulationOptions& options) {
+  const auto checksums = [](const std::vector<std::string>& names) {
+    std::set<std::string> sums;
+    for (const std::string& name : names) {
+      std::error_code ignored;
+      if (fs::is_regular_file(name, ignored)) sums.insert(text::checksum(files::read_text(name)));
+    }
+    return fmt::to_string(fmt::join(sums, " "));
+  };
+  std::set<std::string> rocms;
+  for (const auto& rocm : releases(options.rocms)) rocms.insert(rocm ? to_text(*rocm) : "");
+  std::map<std::string, std::string> inputs = {
+      {"--seed", std::to_string(options.seed)},
+      {"--rocm", fmt::to_string(fmt::join(rocms, " "))},
+      {"--fail", fmt::to_string(fmt::join(options.faults, " "))},
+      {"--suppress", checksums(options.suppression_files)},
+      {"--expect", checksums(options.expectation_files)}};
+  std::erase_if(inputs, [](const auto& each) { return each.second.empty(); });
+  return inputs;
+}
+
+bool is_a_build(const std::string& base) {
+  const std::string start = files::start_of(base);
+  return start.starts_with("\177ELF") || start.starts_with("#!");
+}
+
+std::string with_option(std::string replay, std::string_view option, const std::string& value) {
+  const std::size_t verb_end = replay.find(' ', replay.find(' ') + 1);
+  return replay.insert(std::min(verb_end, replay.size()),
+                       fmt::format(" {} {}", option, text::shell_quoted(value)));
 }
 
 std::string replay_command(const std::vector<std::string>& words) {

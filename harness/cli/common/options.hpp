@@ -26,6 +26,10 @@ struct SimulationOptions {
   std::vector<std::string> suppression_files;
   std::vector<std::string> faults;
   std::string out;
+  std::vector<std::string> expectation_files;
+  bool accept = false;
+  std::string base;
+  bool verbose = false;
 };
 
 /// One machine under one release.
@@ -42,8 +46,17 @@ struct Scenario {
 /// Checks every option, so that a mistake is one line before anything runs. Throws InputError.
 std::vector<Scenario> scenarios_of(const SimulationOptions& options);
 
+/// Those that decide results, for results::Run::inputs.
+std::map<std::string, std::string> inputs_of(const SimulationOptions& options);
+
+/// Whether --base names a library or a program, and not stored results.
+bool is_a_build(const std::string& base);
+
 /// The words as a line for a POSIX shell, after "understudy".
 std::string replay_command(const std::vector<std::string>& words);
+
+/// Such a line with one more option of ours.
+std::string with_option(std::string replay, std::string_view option, const std::string& value);
 
 /// The processors that this process may use.
 int default_jobs();

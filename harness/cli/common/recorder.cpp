@@ -5,21 +5,177 @@
 #include <algorithm>
 
 #include "harness/cli/common/installation.hpp"
-#include "harness/cli/common/summary.hpp"
+#include "harness/cli/common/verdict_text.hpp"
+#include "harness/findings/findings.hpp"
+#include "harness/findings/suppressions.hpp"
+#include "harness/results/expectations/accept.hpp"
+#include "harness/results/merge.hpp"
+#include "harness/results/result_text.hpp"
+#include "harness/results/summary.hpp"
+#include "harness/support/files.hpp"
+#include "harness/support/input_error.hpp"
+#include "harness/support/text.hpp"
 
 namespace understudy::cli {
+namespace {
 
+namespace fs = std::filesystem;
 using isolation::now_seconds;
+using results::CaseResult;
+using results::Expectation;
 
-Recorder::Recorder(results::Run heading, std::filesystem::path out)
-    : heading_(std::move(heading)), out_(std::move(out)), began_at_(now_seconds()) {
-  heading_.complete = false;
+bool is_same_file(const fs::path& first, const fs::path& second) {
+  std::error_code absent;
+  return fs::equivalent(first, second, absent);
+}
+
+std::vector<results::Run> stored_runs(const std::string& base, const fs::path& out) {
+  std::error_code ignored;
+  if (fs::exists(fs::path(base) / results::results_file, ignored)) return {results::load(base)};
+  std::vector<results::Run> runs;
+  for (results::StoredRun& stored : results::load_all({&base, 1})) {
+    if (out.empty() || !is_same_file(stored.file, out / results::results_file)) {
+      runs.push_back(std::move(stored.run));
+    }
+  }
+  if (runs.empty()) throw InputError(fmt::format("the base {} holds no results", base));
+  return runs;
+}
+
+/// An entry for a case that was renamed would otherwise stay for ever.
+void mention_unknown_cases(const Expectation& entry, const std::vector<std::string>& names,
+                           std::vector<results::Notice>& notices) {
+  for (const std::string& glob : entry.cases) {
+    const std::string suite = glob.substr(0, glob.find('.') + 1);
+    const auto is_of_suite = [&](const std::string& name) { return name.starts_with(suite); };
+    const auto matches = [&](const std::string& name) {
+      return text::matches_any({&glob, 1}, name);
+    };
+    if (!suite.empty() && std::ranges::none_of(names, matches) &&
+        std::ranges::any_of(names, is_of_suite)) {
+      notices.push_back(
+          {"unknown-case", fmt::format("{}: no case is named {}; the nearest is {}", entry.place(),
+                                       glob, text::nearest(glob, names))});
+    }
+  }
+}
+
+}  // namespace
+
+Recorder::Recorder(const std::string& command, SimulationOptions options)
+    : options_(std::move(options)),
+      heading_{.command = command, .complete = false, .ran_on = installation::description()},
+      began_at_(now_seconds()) {
+  heading_.ran_on["runtime"] = "simulator";
+  if (options_.out.empty()) return;
+  const fs::path out = options_.out;
+  if (is_same_file(options_.base, out) ||
+      is_same_file(options_.base, out / results::results_file)) {
+    throw InputError("--out would replace the results of --base; name another folder");
+  }
+  out_.emplace(out);
+  // An unwritable folder is then known early, and an old verdict is gone.
   save_so_far();
 }
 
-void Recorder::record(std::size_t place, results::CaseResult result) {
-  if (is_unexpected(result.status)) ++unexpected_;
+int Recorder::judge(std::FILE* stream, const std::function<void()>& work) {
+  try {
+    load_expectations();
+    heading_.inputs = inputs_of(options_);
+    work();
+    heading_.complete = true;
+    if (options_.accept && summarise(unjudged()).problems.empty()) {
+      if (all_cases_.empty()) {
+        for (const auto& [place, result] : results_) all_cases_.push_back(result.name);
+      }
+      std::ranges::for_each(accept(unjudged(), all_cases_, options_.expectation_files.front()),
+                            say);
+      load_expectations();
+    } else if (options_.accept) {
+      heading_.notices.push_back(
+          {"not-accepted", "nothing was accepted, since the run is incomplete"});
+    }
+    const results::Run run = judged();
+    if (out_) out_->save(run);
+    print_verdict(stream, run, options_.verbose, now_seconds() - began_at_);
+    if (std::fflush(stream) != 0 && stream == stdout)
+      throw InputError("cannot write to standard output");
+    return static_cast<int>(summarise(run).verdict);
+  } catch (const std::exception& error) {
+    heading_.problems.emplace_back(error.what());
+    heading_.complete = false;
+    save_so_far();
+    throw;
+  }
+}
+
+void Recorder::load_expectations() {
+  if (options_.accept && options_.expectation_files.size() != 1) {
+    throw InputError("--accept needs one --expect FILE to write to");
+  }
+  expectations_.clear();
+  for (const std::string& file : options_.expectation_files) {
+    std::error_code error;
+    if (options_.accept) files::require_writable(file);
+    if (options_.accept && (fs::file_size(file, error) == 0 || !fs::exists(file, error))) {
+      if (fs::is_directory(fs::absolute(file).parent_path(), error)) continue;
+      throw InputError(fmt::format("cannot write {}: its folder does not exist", file));
+    }
+    std::ranges::move(results::load_expectations(file), std::back_inserter(expectations_));
+  }
+}
+
+void Recorder::set_all_cases(std::vector<std::string> names) { all_cases_ = std::move(names); }
+
+void Recorder::take_base(const std::function<void(Recorder&)>& run_build,
+                         std::span<const CaseResult> planned) {
+  if (options_.base.empty()) return;
+  std::error_code ignored;
+  if (!fs::exists(options_.base, ignored)) {
+    throw InputError(fmt::format("the base {} does not exist", options_.base));
+  }
+  std::vector<results::Run> runs;
+  if (is_a_build(options_.base)) {
+    Recorder of_base(heading_.command, {});
+    of_base.is_of_base_ = true;
+    of_base.heading_.inputs = heading_.inputs;
+    run_build(of_base);
+    of_base.heading_.complete = true;
+    runs = {of_base.unjudged()};
+    if (heading_.command != "check" && !runs[0].problems.empty()) {
+      throw InputError(
+          fmt::format("with the base {}, {}", options_.base, runs[0].problems.front()));
+    }
+  } else {
+    runs = stored_runs(options_.base, options_.out);
+  }
+  const auto subject_of = [](const results::Run& run) {
+    return run.inputs.contains("subject") ? run.inputs.at("subject") : "";
+  };
+  heading_.inputs["--base"] = "of " + subject_of(runs.front());
+  base_.emplace(options_.base, runs, heading_);
+  if (!planned.empty()) base_->require_overlap(planned);
+  if (heading_.command == "check" && subject_of(runs.front()) == subject_of(heading_)) {
+    heading_.notices.push_back({"same-build", "the base has the same code as the subject"});
+  }
+}
+
+void Recorder::record(std::size_t place, CaseResult result) {
+  add_implied_notices(result);
+  if (!result.failures.empty() && is_red(result)) ++red_;
   results_[place] = std::move(result);
+}
+
+void Recorder::take_notes(const Evidence& evidence) {
+  abis_.merge(evidence.simulated_abis());
+  for (const std::string& note : evidence.notes(findings::suppressed_note)) {
+    used_suppressions_.insert(note.substr(note.find(' ') + 1));
+  }
+}
+
+bool Recorder::is_red(CaseResult result) const {
+  apply_what_is_known(result);
+  return fails_the_run(result);
 }
 
 void Recorder::follow(WorkerPool& pool) {
@@ -27,7 +183,7 @@ void Recorder::follow(WorkerPool& pool) {
     pool.run([this] { tick(); });
   } catch (...) {
     progress_.erase();
-    print_failures(stdout, so_far());
+    if (!is_of_base_) print_causes(stdout, judged(), options_.verbose);
     std::fflush(stdout);
     save_so_far();
     throw;
@@ -35,26 +191,84 @@ void Recorder::follow(WorkerPool& pool) {
   progress_.erase();
 }
 
-results::Run Recorder::finish() {
-  heading_.complete = true;
-  results::Run run = so_far();
-  if (!out_.empty()) results::save(run, out_);
-  return run;
+std::size_t Recorder::executed(bool only_faults) const {
+  return std::ranges::count_if(results_, [&](const auto& each) {
+    return each.second.status != results::Status::skip &&
+           !(only_faults && each.second.fault.empty());
+  });
 }
 
-double Recorder::seconds() const { return now_seconds() - began_at_; }
-
-results::Run Recorder::so_far() const {
+results::Run Recorder::unjudged() const {
   results::Run run = heading_;
   run.cases.reserve(results_.size());
   for (const auto& [place, result] : results_) run.cases.push_back(result);
   return run;
 }
 
+void Recorder::apply_what_is_known(CaseResult& result) const {
+  apply_expectations(expectations_, heading_.tier, result);
+  if (base_) base_->compare(result);
+}
+
+results::Run Recorder::judged() const {
+  results::Run run = unjudged();
+  for (CaseResult& result : run.cases) {
+    apply_what_is_known(result);
+    // These show nothing without what they were held against.
+    if (result.status == results::Status::xpass) {
+      for (const std::string& file : options_.expectation_files) {
+        result.replay = with_option(result.replay, "--expect", fs::absolute(file));
+      }
+    } else if (result.status == results::Status::skip && !result.failures.empty()) {
+      result.replay = with_option(result.replay, "--base", fs::absolute(options_.base));
+    }
+  }
+  if (!run.complete) return run;
+  if (base_) base_->conclude(run);
+  add_notices(run);
+  // A sweep's results are its faults. Its clean run is one only where it has something to say.
+  if (run.command == "sweep" && !run.cases.empty()) {
+    const CaseResult& clean = run.cases.front();
+    if (clean.status == results::Status::pass && clean.change != results::Change::fixed &&
+        clean.notices.empty() && clean.suppressed == 0) {
+      run.cases.erase(run.cases.begin());
+    }
+  }
+  return run;
+}
+
+void Recorder::add_notices(results::Run& run) const {
+  for (const int abi : abis_) {
+    if (abi <= installation::newest_tried_abi) continue;
+    run.notices.push_back(
+        {"untried-abi",
+         fmt::format("ABI {} is untried, so a finding may be the simulator's own fault", abi)});
+  }
+  for (const std::string& file : options_.suppression_files) {
+    for (const findings::Suppression& each : findings::load_suppressions(fs::absolute(file))) {
+      if (used_suppressions_.contains(each.place)) continue;
+      run.notices.push_back(
+          {"unused-suppression", fmt::format("{}: the suppression of {} in {} matched nothing",
+                                             each.place, each.rule, each.function)});
+    }
+  }
+  for (const Expectation& entry : expectations_)
+    mention_unknown_cases(entry, all_cases_, run.notices);
+  const auto is_unpinned = [](const Expectation& entry) { return entry.ids.empty(); };
+  if (const auto first = std::ranges::find_if(expectations_, is_unpinned);
+      first != expectations_.end()) {
+    run.notices.push_back(
+        {"unpinned",
+         fmt::format("{} without an `id` may hide a new bug, the first at {}; --accept pins them",
+                     results::counted(std::ranges::count_if(expectations_, is_unpinned), "entry"),
+                     first->place())});
+  }
+}
+
 void Recorder::save_so_far() {
-  if (out_.empty()) return;
+  if (!out_) return;
   const double began = now_seconds();
-  results::save(so_far(), out_);
+  out_->save(judged());
   saved_ = results_.size();
   // Saving takes a twentieth of the time at most.
   next_save_at_ = now_seconds() + std::max(0.5, 20 * (now_seconds() - began));
@@ -63,15 +277,16 @@ void Recorder::save_so_far() {
 void Recorder::tick() {
   if (progress_.is_due()) {
     progress_.show(fmt::format("{} of {} done, {} not as expected, {:.0f} s", results_.size(),
-                               reserved_, unexpected_, seconds()));
+                               reserved_, red_, now_seconds() - began_at_));
   }
   if (saved_ != results_.size() && now_seconds() > next_save_at_) save_so_far();
 }
 
-results::Run heading_for(const std::string& command) {
-  results::Run run{.command = command, .ran_on = installation::description()};
-  run.ran_on["runtime"] = "simulator";
-  return run;
+void withdraw_results(const std::string& command, const std::string& folder,
+                      const std::string& why) {
+  if (!results::is_ours(fs::path(folder) / results::results_file, results::FileKind::results))
+    return;
+  results::OutputFolder(folder).save({.command = command, .complete = false, .problems = {why}});
 }
 
 }  // namespace understudy::cli

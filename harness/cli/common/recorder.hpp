@@ -1,49 +1,85 @@
 #pragma once
 
-#include <filesystem>
-#include <map>
+// From results to a verdict, alike for `check`, `run` and `sweep`.
 
+#include <cstdio>
+#include <functional>
+#include <map>
+#include <optional>
+#include <set>
+
+#include "harness/cli/common/options.hpp"
 #include "harness/cli/common/terminal.hpp"
 #include "harness/cli/common/workers.hpp"
-#include "harness/results/results.hpp"
+#include "harness/results/baseline.hpp"
+#include "harness/results/expectations/expectations.hpp"
+#include "harness/results/output_files.hpp"
 
 namespace understudy::cli {
 
 /// Gathers results as they come, shows progress, and keeps the files under --out valid and recent.
 class Recorder {
  public:
-  /// Saves at once, so that an unwritable folder is known early and an old verdict is gone.
-  Recorder(results::Run heading, std::filesystem::path out);
+  /// Takes the folder of --out. Throws InputError.
+  Recorder(const std::string& command, SimulationOptions options);
+
+  /// Runs `work`, which records results, and prints the verdict, whose exit status it returns.
+  /// Whatever is thrown meanwhile, the files say that the run did not finish, and why.
+  int judge(std::FILE* stream, const std::function<void()>& work);
+
+  [[nodiscard]] results::Run& heading() { return heading_; }
+  /// Those of the run's suites, selected or not, where that is more than its results show.
+  void set_all_cases(std::vector<std::string> names);
+
+  /// Gets the results of --base, if it was given, once the heading is complete. Where it names a
+  /// library or a program, `run_build` records them. Throws InputError.
+  void take_base(const std::function<void(Recorder& of_base)>& run_build,
+                 std::span<const results::CaseResult> planned = {});
 
   /// A place in the results, whose order so does not depend on which job ends first.
   std::size_t reserve() { return reserved_++; }
   void record(std::size_t place, results::CaseResult result);
-  [[nodiscard]] results::Run& heading() { return heading_; }
+  /// Notes what any process showed of the run as a whole.
+  void take_notes(const Evidence& evidence);
+  [[nodiscard]] bool is_red(results::CaseResult result) const;
 
-  /// Runs the pool's jobs. Whatever stops that, the results so far are saved.
+  /// Runs the pool's jobs.
   void follow(WorkerPool& pool);
-  /// Saves and returns the whole.
-  results::Run finish();
 
-  [[nodiscard]] double seconds() const;
+  /// How many of the results so far are not skips.
+  [[nodiscard]] std::size_t executed(bool only_faults) const;
 
  private:
-  [[nodiscard]] results::Run so_far() const;
+  /// As they were recorded, with no expectation or base applied.
+  [[nodiscard]] results::Run unjudged() const;
+  void load_expectations();
+  void apply_what_is_known(results::CaseResult& result) const;
+  [[nodiscard]] results::Run judged() const;
+  void add_notices(results::Run& run) const;
   void save_so_far();
   void tick();
 
+  SimulationOptions options_;
   results::Run heading_;
-  std::filesystem::path out_;
+  std::optional<results::OutputFolder> out_;
+  std::vector<results::Expectation> expectations_;
+  std::optional<results::Baseline> base_;
+  std::vector<std::string> all_cases_;
+  std::set<std::string> used_suppressions_;
+  std::set<int> abis_;
   std::map<std::size_t, results::CaseResult> results_;
+  bool is_of_base_ = false;
   std::size_t reserved_ = 0;
-  std::size_t unexpected_ = 0;
+  std::size_t red_ = 0;
   std::size_t saved_ = 0;
   double began_at_;
   double next_save_at_ = 0;
   ProgressLine progress_;
 };
 
-/// The parts of a run that every command fills alike.
-results::Run heading_for(const std::string& command);
+/// For a command line that could not be read: results of ours in that folder become those of a run
+/// that did not start.
+void withdraw_results(const std::string& command, const std::string& folder,
+                      const std::string& why);
 
 }  // namespace understudy::cli

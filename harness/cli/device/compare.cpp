@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include "harness/cli/common/options.hpp"
-#include "harness/comparison/comparison.hpp"
+#include "harness/results/comparison/comparison.hpp"
 #include "harness/support/input_error.hpp"
 #include "harness/support/text.hpp"
 

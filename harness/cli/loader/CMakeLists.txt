@@ -1,5 +1,5 @@
 # It is loaded into every process of a run, before any sanitizer's runtime, so it is plain C.
-add_library(understudy_loader MODULE audit.c)
+add_library(understudy_loader MODULE audit.c gtest_events.c)
 set_target_properties(understudy_loader PROPERTIES PREFIX "" OUTPUT_NAME loader
                       LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/understudy)
 target_include_directories(understudy_loader PRIVATE ${PROJECT_SOURCE_DIR})

@@ -13,11 +13,15 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "harness/cli/loader/gtest_events.h"
 #include "harness/cli/loader/variables.h"
+#include "harness/journal/test_mark.h"
 
 // Copies, since a program may change its environment before it opens the runtime.
 static char simulators[PATH_MAX];
 static char real_runtimes_file[PATH_MAX];
+static char substitute[PATH_MAX];
+static char journal[PATH_MAX];
 static char** arguments;
 
 static const struct link_map* program;
@@ -116,6 +120,20 @@ __attribute__((constructor)) static void start(int count, char** values) {
   arguments = values;
   copy_variable(simulators, UNDERSTUDY_SIMULATORS_VARIABLE);
   copy_variable(real_runtimes_file, UNDERSTUDY_REAL_RUNTIMES_VARIABLE);
+  copy_variable(substitute, UNDERSTUDY_SUBSTITUTE_VARIABLE);
+  copy_variable(journal, UNDERSTUDY_TEST_EVENTS_VARIABLE);
+  write_gtest_events_into(journal);
+}
+
+/// Whatever version follows ".so" in either name.
+static bool is_substituted(const char* path) {
+  const char* name = file_name(substitute);
+  const char* end = strstr(name, ".so");
+  if (end == NULL || strncmp(file_name(path), name, end - name + strlen(".so")) != 0) return false;
+  char mark[PATH_MAX + 32];
+  snprintf(mark, sizeof mark, "%s/" UNDERSTUDY_SUBSTITUTED_FILE, journal);
+  close(open(mark, O_WRONLY | O_CREAT | O_CLOEXEC, 0600));
+  return true;
 }
 
 unsigned la_version(unsigned version) { return version < LAV_CURRENT ? version : LAV_CURRENT; }
@@ -124,12 +142,14 @@ char* la_objsearch(const char* name, uintptr_t* cookie, unsigned flag) {
   (void)cookie;
   if (flag != LA_SER_ORIG) return (char*)name;
   if (is_starting && program != NULL && cannot_be_audited(name)) restart_without_audit();
+  if (is_substituted(name)) return substitute;
   char* simulator = is_hip_runtime(name) ? simulator_for(name) : NULL;
   return simulator == NULL ? (char*)name : simulator;
 }
 
+enum { of_gtest = 1, of_ours };
+
 unsigned la_objopen(struct link_map* map, Lmid_t name_space, uintptr_t* cookie) {
-  (void)cookie;
   if (program == NULL && name_space == LM_ID_BASE) program = map;
   if (is_hip_runtime(map->l_name) && !is_simulator(map->l_name)) {
     const int log = open(real_runtimes_file, O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0600);
@@ -138,7 +158,23 @@ unsigned la_objopen(struct link_map* map, Lmid_t name_space, uintptr_t* cookie) 
       close(log);
     }
   }
-  return 0;
+  const bool may_have_gtest = map == program || strstr(file_name(map->l_name), "gtest") != NULL;
+  *cookie = 0;
+  if (may_have_gtest && has_gtest(map, map == program ? "/proc/self/exe" : map->l_name)) {
+    *cookie = of_gtest;
+  } else if (starts_with(file_name(map->l_name), "libunderstudy.so")) {
+    *cookie = of_ours;
+  }
+  return LA_FLG_BINDTO | (*cookie != 0 ? LA_FLG_BINDFROM : 0);
+}
+
+uintptr_t la_symbind64(Elf64_Sym* symbol, unsigned index, uintptr_t* caller, uintptr_t* owner,
+                       unsigned* flags, const char* name) {
+  (void)index;
+  if (*owner == of_ours && strcmp(name, UNDERSTUDY_TEST_MARK_SYMBOL) == 0)
+    return test_mark_address();
+  const bool is_a_call = *caller == of_gtest && (*flags & LA_SYMB_DLSYM) == 0;
+  return is_a_call ? gtest_binding(name, symbol->st_value) : symbol->st_value;
 }
 
 void la_activity(uintptr_t* cookie, unsigned flag) {

@@ -1,5 +1,6 @@
 #include "harness/cli/run/program.hpp"
 
+#include <fcntl.h>
 #include <fmt/format.h>
 #include <unistd.h>
 
@@ -7,12 +8,15 @@
 #include <cerrno>
 #include <cstring>
 
+#include "harness/cli/common/elf_file.hpp"
 #include "harness/cli/common/environment.hpp"
 #include "harness/cli/common/installation.hpp"
-#include "harness/cli/common/recorder.hpp"
 #include "harness/cli/common/terminal.hpp"
+#include "harness/cli/loader/variables.h"
 #include "harness/controls/simulator.hpp"
+#include "harness/support/files.hpp"
 #include "harness/support/input_error.hpp"
+#include "harness/support/text.hpp"
 
 namespace understudy::cli {
 namespace {
@@ -32,6 +36,17 @@ void require_runnable(const std::string& name) {
   if (is_directory(file)) throw InputError(fmt::format("cannot run {}: it is a folder", name));
 }
 
+constexpr std::string_view filter_option = "--gtest_filter=";
+
+std::string filter_in(const std::vector<std::string>& command) {
+  const char* variable = std::getenv("GTEST_FILTER");
+  std::string filter = variable == nullptr ? "*" : variable;
+  for (const std::string& word : command) {
+    if (word.starts_with(filter_option)) filter = word.substr(filter_option.size());
+  }
+  return filter;
+}
+
 Scenario only_scenario(const SimulationOptions& options) {
   std::vector<Scenario> scenarios = scenarios_of(options);
   if (scenarios.size() != 1) throw InputError("only `check` takes several machines or releases");
@@ -48,27 +63,84 @@ Program::Program(std::vector<std::string> words, const SimulationOptions& option
   require_simulator();
 }
 
+Program Program::base(const std::string& build) const {
+  Program other = *this;
+  other.is_base_ = true;
+  if (files::start_of(build).starts_with("#!") || !read_elf(build).is_library) {
+    // Under a launcher, the program is the word with its name.
+    const auto is_it = [&](const std::string& word) {
+      return fs::path(word).filename() == fs::path(build).filename();
+    };
+    const auto named = std::ranges::find_if(other.command, is_it);
+    (named == other.command.end() ? other.command.front() : *named) = fs::absolute(build);
+    require_runnable(fs::absolute(build));
+  } else {
+    other.substitute_ = fs::absolute(build);
+  }
+  return other;
+}
+
 int Program::become(const Settings& settings, const fs::path& scratch) const {
   offer_simulator(settings, scratch);
-  execute(command);
+  setenv(UNDERSTUDY_TEST_EVENTS_VARIABLE, journal_folder(scratch).c_str(), 1);
+  setenv(UNDERSTUDY_SUBSTITUTE_VARIABLE, substitute_.c_str(), 1);
+  if (is_base_) {
+    keep_coverage_in(scratch);
+    const isolation::Descriptor nothing(open("/dev/null", O_RDWR | O_CLOEXEC));
+    for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO})
+      dup2(nothing.number(), stream);
+  }
+  std::vector<std::string> words = command;
+  if (!begun_tests_.empty()) {
+    const std::string given = filter_in(command);
+    const std::string filter =
+        fmt::format("{}{}{}", given, given.find('-') == std::string::npos ? '-' : ':',
+                    fmt::join(begun_tests_, ":"));
+    // A launcher may pass on only one of the two.
+    setenv("GTEST_FILTER", filter.c_str(), 1);
+    for (std::string& word : words) {
+      if (word.starts_with(filter_option)) word = std::string(filter_option) + filter;
+    }
+  }
+  execute(words);
   say(fmt::format("cannot run {}: {}", command.front(), std::strerror(errno)));
   return could_not_run;
 }
 
-std::string Program::replay(const std::vector<std::string>& faults) const {
+bool Program::leave_out_tests_of(const TestProcess& process) {
+  // Another filter would deal the tests out to other shards.
+  if (process.tests.empty() || std::getenv("GTEST_TOTAL_SHARDS") != nullptr) return false;
+  // Something between us and the program has a filter of its own.
+  if (text::matches_any(begun_tests_, process.tests[0].suite + '.' + process.tests[0].name))
+    return false;
+  for (const ProgramTest& test : process.tests) {
+    const bool is_last_suite = test.suite == process.tests.back().suite;
+    const std::string pattern = test.suite + '.' + (is_last_suite ? test.name : "*");
+    if (begun_tests_.empty() || begun_tests_.back() != pattern) begun_tests_.push_back(pattern);
+  }
+  constexpr std::size_t longest_variable_bytes = 100'000;
+  return fmt::formatted_size("{}", fmt::join(begun_tests_, ":")) < longest_variable_bytes;
+}
+
+std::string Program::replay(const std::vector<std::string>& faults, const std::string& test) const {
   std::vector<std::string> words = scenario.arguments();
   words.insert(words.begin(), "run");
   for (const std::string& fault : faults) words.insert(words.end(), {"--fail", fault});
   words.emplace_back("--");
   words.insert(words.end(), command.begin(), command.end());
+  // A fault's number counts the calls of all tests.
+  if (!test.empty() && faults.empty()) words.push_back(std::string(filter_option) + test);
   return replay_command(words);
 }
 
-results::Run Program::heading(const std::string& our_command) const {
-  results::Run run = heading_for(our_command);
-  run.subjects = {{.suite = our_command, .path = command.front()}};
-  run.machines = {scenario.machine};
-  return run;
+void Program::describe_in(results::Run& heading) const {
+  heading.subjects = {{.suite = heading.command, .path = command.front()}};
+  heading.machines = {scenario.machine};
+  heading.inputs["command"] = replay_command(command).substr(std::strlen("understudy "));
+}
+
+std::string Program::case_name(const std::string& verb) const {
+  return verb + '.' + fs::path(command.front()).filename().string();
 }
 
 results::CaseResult Program::blank_result(const std::string& name, const Evidence& evidence,
@@ -89,26 +161,7 @@ results::CaseResult Program::blank_result(const std::string& name, const Evidenc
   return result;
 }
 
-const crashes::Crash* crash_behind(const isolation::Ending& ending,
-                                   const std::vector<crashes::Crash>& crashes) {
-  const bool was_killed = ending.kind != isolation::Ending::Kind::exited;
-  // Earlier ones may have been meant, as a death test's are.
-  const auto last = std::find_if(crashes.rbegin(), crashes.rend(), [&](const auto& crash) {
-    return !was_killed || crash.signal == ending.code;
-  });
-  return last == crashes.rend() ? nullptr : &*last;
-}
-
-std::string describe_death(const isolation::Ending& ending, const crashes::Crash* crash) {
-  if (crash == nullptr || ending.kind != isolation::Ending::Kind::exited) {
-    return "the program " + to_text(ending);
-  }
-  return "a process of the program " +
-         to_text(
-             isolation::Ending{.kind = isolation::Ending::Kind::signalled, .code = crash->signal});
-}
-
-std::optional<std::string> doubt_about_simulation(const Evidence& evidence) {
+std::optional<std::string> Program::problem_with(const Evidence& evidence) const {
   if (!evidence.real_runtime.empty()) {
     return fmt::format(
         "the real HIP runtime was loaded, {}, and only ABI {} can be simulated; set "
@@ -118,6 +171,19 @@ std::optional<std::string> doubt_about_simulation(const Evidence& evidence) {
   if (evidence.simulated_abis().empty()) {
     return "no process loaded the simulator, so nothing was checked: the program does not use "
            "libamdhip64, or clears its environment first";
+  }
+  if (!substitute_.empty() && !evidence.was_substituted) {
+    return fmt::format("the program loads no library named {}",
+                       fs::path(substitute_).filename().string());
+  }
+  const auto has_run = [](const TestProcess& process) {
+    return std::ranges::any_of(process.tests, [](const ProgramTest& test) {
+      return test.outcome != ProgramTest::Outcome::skipped;
+    });
+  };
+  if (begun_tests_.empty() && !evidence.test_processes.empty() &&
+      std::ranges::none_of(evidence.test_processes, has_run)) {
+    return "no test executed: none was selected, or all were skipped";
   }
   return std::nullopt;
 }

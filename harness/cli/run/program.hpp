@@ -14,30 +14,39 @@ namespace understudy::cli {
 inline constexpr double straggler_seconds = 2;
 
 /// A user's command on one simulated machine, for `run` and `sweep`.
-struct Program {
+class Program {
+ public:
   /// Throws InputError, also for a command that cannot be started.
   Program(std::vector<std::string> words, const SimulationOptions& options);
+
+  /// The same command with another build of its program, or of a library that it loads. What it
+  /// prints is dropped. Throws InputError.
+  [[nodiscard]] Program base(const std::string& build) const;
 
   /// For a forked process. It returns, with an exit status, only if it fails.
   [[nodiscard]] int become(const Settings& settings, const std::filesystem::path& scratch) const;
 
-  [[nodiscard]] std::string replay(const std::vector<std::string>& faults) const;
-  [[nodiscard]] results::Run heading(const std::string& our_command) const;
+  /// From now on, the tests that this process began are not run. False where that cannot be had.
+  bool leave_out_tests_of(const TestProcess& process);
+
+  /// Why the absence of findings proves nothing, if the real runtime was loaded or none was.
+  [[nodiscard]] std::optional<std::string> problem_with(const Evidence& evidence) const;
+
+  /// With `test`, as "Suite.Name", of that GoogleTest test alone.
+  [[nodiscard]] std::string replay(const std::vector<std::string>& faults,
+                                   const std::string& test = "") const;
+  void describe_in(results::Run& heading) const;
+  [[nodiscard]] std::string case_name(const std::string& verb) const;
   [[nodiscard]] results::CaseResult blank_result(const std::string& name, const Evidence& evidence,
                                                  const std::vector<std::string>& faults) const;
 
   std::vector<std::string> command;
   Scenario scenario;
+
+ private:
+  bool is_base_ = false;
+  std::string substitute_;                // the base's library
+  std::vector<std::string> begun_tests_;  // as patterns of a GoogleTest filter
 };
-
-/// The crash of the program itself, or of a process under it where it is a launcher. May be null.
-const crashes::Crash* crash_behind(const isolation::Ending& ending,
-                                   const std::vector<crashes::Crash>& crashes);
-
-/// "the program was killed by SIGABRT (Aborted)", or the same of one of its processes.
-std::string describe_death(const isolation::Ending& ending, const crashes::Crash* crash);
-
-/// Why the absence of findings proves nothing, if the real runtime was loaded or none was.
-std::optional<std::string> doubt_about_simulation(const Evidence& evidence);
 
 }  // namespace understudy::cli

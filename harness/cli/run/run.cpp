@@ -10,24 +10,17 @@
 
 #include "harness/cli/common/fault_names.hpp"
 #include "harness/cli/common/recorder.hpp"
-#include "harness/cli/common/summary.hpp"
-#include "harness/cli/common/terminal.hpp"
-#include "harness/cli/common/workers.hpp"
-#include "harness/cli/run/program.hpp"
-#include "harness/controls/simulator.hpp"
+#include "harness/cli/run/program_results.hpp"
+#include "harness/cli/run/trace_file.hpp"
 #include "harness/faults/fault.hpp"
 #include "harness/journal/trace.hpp"
-#include "harness/results/wording.hpp"
 #include "harness/runner/isolation/supervisor.hpp"
 #include "harness/support/input_error.hpp"
-#include "harness/support/text.hpp"
 
 namespace understudy::cli {
 namespace {
 
 using isolation::Ending;
-using results::counted;
-using results::Status;
 
 // The program shares our terminal and process group. Between us stands a worker, which ends all of
 // the program's processes even if we are killed.
@@ -64,109 +57,84 @@ std::pair<Ending, Evidence> run_in_foreground(const Program& program, const Sett
 }
 
 /// Why the run does not show what it was meant to.
-std::vector<std::string> doubts_about(const Evidence& evidence, const Settings& settings) {
-  if (const std::optional<std::string> doubt = doubt_about_simulation(evidence)) return {*doubt};
-  std::vector<std::string> doubts;
+std::vector<std::string> problems_of(const Program& program, const Evidence& evidence,
+                                     const Settings& settings) {
+  if (const std::optional<std::string> problem = program.problem_with(evidence)) return {*problem};
+  std::vector<std::string> problems;
   const std::vector<std::string> reached = evidence.notes(faults::fault_reached_note);
   for (const std::string& fault : settings.faults) {
     if (std::ranges::find(reached, fault) == reached.end()) {
-      doubts.push_back(fmt::format("--fail {} was never reached", fault));
+      problems.push_back(fmt::format("--fail {} was never reached", fault));
     }
   }
-  return doubts;
+  return problems;
 }
 
-void judge(const Ending& ending, const crashes::Crash* crash,
-           const std::vector<std::string>& doubts, results::CaseResult& result) {
-  std::vector<std::string> reasons;
-  if (!ending.is_success()) reasons.push_back(describe_death(ending, nullptr));
-  if (crash != nullptr) {
-    result.stack = stack_lines(*crash);
-    if (ending.kind == Ending::Kind::exited) reasons.push_back(describe_death(ending, crash));
-  }
-  if (!result.findings.empty()) reasons.push_back(results::summarise(result.findings));
-  if (!reasons.empty()) {
-    result.status = ending.kind == Ending::Kind::exited ? Status::fail : Status::crash;
-  } else if (!doubts.empty()) {
-    result.status = Status::skip;
-  }
-  reasons.insert(reasons.end(), doubts.begin(), doubts.end());
-  result.reason = fmt::format("{}", fmt::join(reasons, "\n"));
-  result.seconds = ending.seconds;
+/// Whether the program did it to itself, and was not told to stop.
+bool ended_by_itself(const Ending& ending) {
+  return ending.kind == Ending::Kind::exited ||
+         std::ranges::find(crashes::fatal_signals, ending.code) != crashes::fatal_signals.end();
 }
 
-void mention_caveats(const Ending& ending, const Evidence& evidence, results::CaseResult& result) {
-  std::uint64_t skipped_kernels = 0;
-  for (const std::string& count : evidence.notes(controls::skipped_kernels_note)) {
-    skipped_kernels += std::strtoull(count.c_str(), nullptr, 10);
-  }
-  if (skipped_kernels != 0) {
-    result.observations["kernels_skipped"] = std::to_string(skipped_kernels);
-    say(
-        fmt::format("{} skipped: GPU code is never executed, so do not trust what it would have "
-                    "computed",
-                    counted(skipped_kernels, "kernel")));
-  }
-  mention_untried_abis(evidence.simulated_abis());
-  if (ending.stragglers != 0) {
-    say(fmt::format("killed {} that outlived the program, before any check for leaks",
-                    counted(ending.stragglers, "process")));
-  }
-  if (result.idle_thread_acted) say("work ran while the program was idle, so a replay may differ");
-}
+/// Returns how the program first ended. After a test has ended it, it is run again for the rest.
+Ending record_run(Program program, const Settings& settings, Recorder& recorder) {
+  program.describe_in(recorder.heading());
+  std::vector<results::CaseResult> all;
+  std::vector<std::string> problems;
+  std::optional<Ending> first;
+  for (bool goes_on = true; goes_on;) {
+    const auto [ending, evidence] = run_in_foreground(program, settings);
+    recorder.take_notes(evidence);
+    merge_results(all, results_of(program, "run", ending, evidence, settings.faults));
+    std::vector<std::string> found = problems_of(program, evidence, settings);
+    if (!first || found.empty()) problems = std::move(found);
+    if (!first) first = ending;
 
-void report(const Ending& ending, const crashes::Crash* crash,
-            const std::vector<std::string>& doubts, const results::CaseResult& result) {
-  for (const Finding& finding : result.findings) {
-    fmt::print(stderr, "{} {}\n", painted(stderr, Colour::red, "FINDING"),
-               text::printable(to_text(finding)));
+    const auto cut = std::ranges::find(evidence.test_processes, false, &TestProcess::has_ended);
+    goes_on = cut != evidence.test_processes.end() && evidence.test_processes.size() == 1 &&
+              ended_by_itself(ending) && settings.faults.empty() &&
+              program.leave_out_tests_of(*cut);
+    if (goes_on) {
+      say(fmt::format("a test ended {}, which is started again for its other tests", cut->program));
+    } else if (cut != evidence.test_processes.end()) {
+      problems.push_back(fmt::format("{} ended before it had run all its tests", cut->program));
+    }
   }
-  if (crash != nullptr || ending.kind != Ending::Kind::exited) say(describe_death(ending, crash));
-  for (const std::string& line : result.stack) {
-    fmt::print(stderr, "  {:9}{}\n", &line == result.stack.data() ? "stack" : "",
-               text::printable(line));
+  if (!problems.empty() && all.front().status == results::Status::pass) {
+    all.front().status = results::Status::skip;
+    all.front().reason = problems.front();
   }
-  for (const std::string& doubt : doubts) say(doubt);
-  if (!doubts.empty() && result.findings.empty()) return;
-
-  say(fmt::format(
-      "{} (machine {}, ROCm {}{})",
-      result.findings.empty() ? "no findings" : counted(result.findings.size(), "finding"),
-      result.machine, result.rocm, result.what_if ? " as a what-if" : ""));
-  if (!result.findings.empty()) {
-    fmt::print(stderr, "  replay   {}\n", text::printable(pasteable(result.replay)));
-  }
+  recorder.heading().problems = problems;
+  for (results::CaseResult& result : all) recorder.record(recorder.reserve(), std::move(result));
+  return *first;
 }
 
 }  // namespace
 
 int run(const RunOptions& options) {
-  const Program program(options.command, options.simulation);
-  Settings settings = program.scenario.settings;
-  settings.faults = checked_faults(options.simulation.faults);
-  Recorder recorder(program.heading("run"), options.simulation.out);
-  if (!options.trace_file.empty()) {
-    settings.trace_file = std::filesystem::absolute(options.trace_file);
-    trace::create(settings.trace_file);
-  }
+  Recorder recorder("run", options.simulation);
+  Ending ending;
+  const int status = recorder.judge(stderr, [&] {
+    const Program program(options.command, options.simulation);
+    Settings settings = program.scenario.settings;
+    settings.faults = checked_faults(options.simulation.faults);
+    if (!options.trace_file.empty()) require_free_for_a_trace(options);
+    program.describe_in(recorder.heading());
+    recorder.take_base([&](Recorder& of_base) {
+      record_run(program.base(options.simulation.base), settings, of_base);
+    });
 
-  const auto [ending, evidence] = run_in_foreground(program, settings);
-  if (!settings.trace_file.empty()) trace::finish(settings.trace_file);
-  const std::string name = std::filesystem::path(program.command.front()).filename();
-  results::CaseResult result = program.blank_result("run." + name, evidence, settings.faults);
-  result.findings = evidence.findings();
-  const std::vector<std::string> doubts = doubts_about(evidence, settings);
-  const crashes::Crash* crash =
-      ending.is_success() ? nullptr : crash_behind(ending, evidence.crashes);
-  judge(ending, crash, doubts, result);
-  mention_caveats(ending, evidence, result);
-  report(ending, crash, doubts, result);
-  recorder.record(recorder.reserve(), result);
-  recorder.finish();
-
-  if (!ending.is_success()) return ending.shell_status();
-  if (!result.findings.empty()) return found_trouble;
-  return doubts.empty() ? all_as_expected : could_not_run;
+    if (!options.trace_file.empty()) {
+      settings.trace_file = std::filesystem::absolute(options.trace_file);
+      trace::create(settings.trace_file);
+    }
+    ending = record_run(program, settings, recorder);
+    if (!settings.trace_file.empty()) trace::finish(settings.trace_file);
+  });
+  const bool is_judged =
+      !options.simulation.base.empty() || !options.simulation.expectation_files.empty();
+  return status == found_trouble && !is_judged && !ending.is_success() ? ending.shell_status()
+                                                                       : status;
 }
 
 }  // namespace understudy::cli

@@ -4,12 +4,11 @@
 
 #include <algorithm>
 
-#include "harness/cli/common/environment.hpp"
 #include "harness/cli/common/recorder.hpp"
-#include "harness/cli/common/summary.hpp"
-#include "harness/cli/run/program.hpp"
+#include "harness/cli/common/verdict_text.hpp"
+#include "harness/cli/run/program_results.hpp"
 #include "harness/cli/sweep/trials.hpp"
-#include "harness/results/wording.hpp"
+#include "harness/findings/findings.hpp"
 #include "harness/runner/isolation/supervisor.hpp"
 #include "harness/support/input_error.hpp"
 
@@ -17,7 +16,7 @@ namespace understudy::cli {
 namespace {
 
 using isolation::Ending;
-using results::Status;
+using results::CaseResult;
 
 /// A request is the fault, or "" for the clean run, and the time limit.
 Service rerunner(const Program& program, int repeats) {
@@ -58,51 +57,58 @@ Ending through_launchers(Ending ending) {
 /// Without those that the clean run has too, such as a death test's.
 std::vector<crashes::Crash> crashes_beyond(const Evidence& trial, const Evidence& clean) {
   std::vector<crashes::Crash> found = trial.crashes;
-  for (const crashes::Crash& usual : clean.crashes) std::erase(found, usual);
+  for (const crashes::Crash& usual : clean.crashes) {
+    std::erase_if(found, [&](const crashes::Crash& crash) {
+      return crash.signal == usual.signal && crash.frames == usual.frames;
+    });
+  }
   return found;
 }
 
-results::CaseResult judge_trial(const Program& program, const Trial& trial, const Outcome& outcome,
-                                const Evidence& clean) {
-  const std::string& fault = trial.fault;
+CaseResult judge_trial(const Program& program, const std::string& fault, const Outcome& outcome,
+                       const Evidence& clean, const std::vector<Finding>& clean_findings) {
   const Ending ending = through_launchers(ending_of(outcome));
-  results::CaseResult result = program.blank_result("sweep." + fault, outcome.evidence, {fault});
+  CaseResult result = program.blank_result("sweep." + fault, outcome.evidence, {fault});
   result.fault = fault;
   result.seconds = ending.seconds;
-  result.findings = findings_beyond(outcome.evidence.findings(), clean.findings());
+  CaseResult hit;
+  const std::string test =
+      test_at(note_the_hit(outcome.evidence, "", hit), outcome.evidence, "sweep");
+  if (!test.empty()) result.name = test;
+
+  results::Symptoms symptoms{.findings = outcome.evidence.findings(),
+                             .clean_findings = clean_findings};
   const std::vector<crashes::Crash> new_crashes = crashes_beyond(outcome.evidence, clean);
   // A launcher may turn a crash into any status, or none.
   const crashes::Crash* crash = crash_behind(ending, new_crashes);
-  if (crash != nullptr) result.stack = stack_lines(*crash);
   if (crash != nullptr || ending.kind != Ending::Kind::exited) {
-    result.status = ending.kind == Ending::Kind::timed_out ? Status::timeout : Status::crash;
-    result.reason = fmt::format("{} after {} failed\nat {}", describe_death(ending, crash),
-                                fault.substr(0, fault.find(':')), trial.place);
-  } else if (!result.findings.empty()) {
-    result.status = Status::fail;
-    result.reason = results::summarise(result.findings);
+    symptoms.death = death_of(ending, crash);
+    symptoms.suspect = hit.failed_call.substr(hit.failed_call.rfind(' ') + 1);
   }
-  if (result.status != Status::pass) result.output = ending.output;
-  mark_if_unreached(outcome.evidence, result);
+  conclude(symptoms, result);
+  if (!result.failures.empty()) result.output = ending.output;
+  note_the_hit(outcome.evidence, "", result);
   return result;
 }
 
 void require_a_good_start(const Program& program, const Outcome& clean) {
-  if (const Ending ending = ending_of(clean); !ending.is_success()) {
+  const Ending ending = ending_of(clean);
+  const std::vector<TestProcess>& tests = clean.evidence.test_processes;
+  // A test that fails gets its verdict, and the others can still be swept.
+  const bool has_only_failed_tests = ending.kind == Ending::Kind::exited && !tests.empty() &&
+                                     std::ranges::all_of(tests, &TestProcess::has_ended);
+  if (!ending.is_success() && !has_only_failed_tests) {
     throw InputError(fmt::format("with no fault injected the program {}; see {}", to_text(ending),
                                  pasteable(program.replay({}))));
   }
-  if (const std::optional<std::string> doubt = doubt_about_simulation(clean.evidence)) {
-    throw InputError(*doubt);
+  if (const std::optional<std::string> problem = program.problem_with(clean.evidence)) {
+    throw InputError(*problem);
   }
 }
 
-}  // namespace
-
-int sweep(const SweepOptions& options) {
-  const Program program(options.command, options.simulation);
+void record_sweep(const Program& program, const SweepOptions& options, Recorder& recorder) {
+  program.describe_in(recorder.heading());
   const Service service = rerunner(program, options.repeats);
-  Recorder recorder(program.heading("sweep"), options.simulation.out);
   WorkerPool pool(options.jobs == 0 ? default_jobs() : options.jobs);
 
   Outcome clean;
@@ -111,34 +117,46 @@ int sweep(const SweepOptions& options) {
             }});
   recorder.follow(pool);
   require_a_good_start(program, clean);
+  recorder.take_notes(clean.evidence);
+  for (CaseResult& result : results_of(program, "sweep", ending_of(clean), clean.evidence, {})) {
+    recorder.record(recorder.reserve(), std::move(result));
+  }
 
-  const std::vector<Trial> trials =
-      TrialPlanner(options.repeats).trials_for(sites_in(clean.evidence));
-  if (trials.empty()) throw InputError("the program made no HIP call that can fail");
+  const std::vector<std::string> faults =
+      TrialPlanner(options.repeats).faults_for(sites_in(clean.evidence));
+  if (faults.empty()) throw InputError("the program made no HIP call that can fail");
+  const std::vector<Finding> clean_findings = clean.evidence.findings();
   const double limit_seconds = options.timeout_seconds != 0
                                    ? options.timeout_seconds
                                    : trial_seconds(ending_of(clean).seconds);
-  for (const Trial& trial : trials) {
+  for (const std::string& fault : faults) {
     pool.add({&service,
-              {trial.fault, std::to_string(limit_seconds)},
+              {fault, std::to_string(limit_seconds)},
               [&, place = recorder.reserve()](const Outcome& outcome) {
-                recorder.record(place, judge_trial(program, trial, outcome, clean.evidence));
+                recorder.take_notes(outcome.evidence);
+                CaseResult result =
+                    judge_trial(program, fault, outcome, clean.evidence, clean_findings);
+                result.suppressed = outcome.evidence.notes(findings::suppressed_note).size();
+                recorder.record(place, std::move(result));
               }});
   }
   recorder.follow(pool);
+  if (recorder.executed(true) == 0)
+    recorder.heading().problems.emplace_back("no fault was reached");
+}
 
-  const results::Run run = recorder.finish();
-  print_failures(stdout, run);
-  print_summary(stdout, run, recorder.seconds());
-  mention_untried_abis(clean.evidence.simulated_abis());
-  if (const std::vector<Finding> clean_findings = clean.evidence.findings();
-      !clean_findings.empty()) {
-    say(fmt::format("left out {} that the clean run has too; see {}",
-                    results::counted(clean_findings.size(), "finding"),
-                    pasteable(program.replay({}))));
-  }
-  if (!executed_any(run)) throw InputError("no fault was reached");
-  return results::group_by_cause(run.cases).empty() ? all_as_expected : found_trouble;
+}  // namespace
+
+int sweep(const SweepOptions& options) {
+  Recorder recorder("sweep", options.simulation);
+  return recorder.judge(stdout, [&] {
+    const Program program(options.command, options.simulation);
+    program.describe_in(recorder.heading());
+    recorder.take_base([&](Recorder& of_base) {
+      record_sweep(program.base(options.simulation.base), options, of_base);
+    });
+    record_sweep(program, options, recorder);
+  });
 }
 
 }  // namespace understudy::cli

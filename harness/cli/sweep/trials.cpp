@@ -7,7 +7,9 @@
 #include "harness/faults/fallible_calls.hpp"
 #include "harness/faults/fault.hpp"
 #include "harness/faults/sites.hpp"
-#include "harness/findings/findings.hpp"
+#include "harness/results/causes/places.hpp"
+#include "harness/support/numbers.hpp"
+#include "harness/support/text.hpp"
 
 namespace understudy::cli {
 
@@ -15,8 +17,8 @@ std::vector<std::string> sites_in(const Evidence& evidence) {
   return evidence.notes(faults::site_note);
 }
 
-std::vector<Trial> TrialPlanner::trials_for(const std::vector<std::string>& sites) {
-  std::vector<Trial> planned;
+std::vector<std::string> TrialPlanner::faults_for(const std::vector<std::string>& sites) {
+  std::vector<std::string> planned;
   // A fault strikes in every process, so two may name the same one.
   std::set<std::pair<std::string, std::uint64_t>> seen_calls;
   for (const std::string& note : sites) {
@@ -27,7 +29,7 @@ std::vector<Trial> TrialPlanner::trials_for(const std::vector<std::string>& site
     for (const std::string_view error : faults::errors_of(site.call)) {
       for (const bool persists : {false, true}) {
         const faults::Fault fault{site.call, site.nth, persists, std::string(error)};
-        planned.push_back({to_text(fault), site.place});
+        planned.push_back(to_text(fault));
       }
     }
   }
@@ -36,24 +38,32 @@ std::vector<Trial> TrialPlanner::trials_for(const std::vector<std::string>& site
 
 double trial_seconds(double clean_seconds) { return 10 + std::floor(20 * clean_seconds); }
 
-std::vector<Finding> findings_beyond(std::vector<Finding> findings,
-                                     const std::vector<Finding>& clean_findings) {
-  for (Finding& finding : findings) {
-    for (const Finding& clean : clean_findings) {
-      if (findings::same_cause(finding, clean))
-        finding.count -= std::min(finding.count, clean.count);
+UnderstudyTestMark note_the_hit(const Evidence& evidence, const std::string& harness_module,
+                                results::CaseResult& result) {
+  const std::vector<std::string> hits = evidence.notes(faults::first_hit_note);
+  const std::vector<std::string_view> lines =
+      text::split(hits.empty() ? std::string_view() : hits.front(), '\n');
+  constexpr std::size_t first_frame = 4;
+  if (lines.size() < first_frame) {
+    if (result.status == results::Status::pass) {
+      result.status = results::Status::skip;
+      result.reason = "the fault was never reached: the calls vary, or a hook answers first";
     }
+    return {};
   }
-  std::erase_if(findings, [](const Finding& finding) { return finding.count == 0; });
-  return findings;
-}
-
-void mark_if_unreached(const Evidence& evidence, results::CaseResult& result) {
-  if (result.status == results::Status::pass &&
-      evidence.notes(faults::fault_reached_note).empty()) {
-    result.status = results::Status::skip;
-    result.reason = "the fault was never reached: the calls vary, or a hook answers first";
+  std::string caller(lines[1]);
+  if (caller.empty()) {
+    std::vector<Frame> addresses;
+    for (std::size_t at = first_frame; at + 1 < lines.size(); at += 2) {
+      addresses.push_back({.module = std::string(lines[at]),
+                           .offset = text::parse_number<std::uint64_t>(lines[at + 1]).value_or(0)});
+    }
+    caller = results::unqualified(
+        results::function_of(results::subject_frames(crashes::named(addresses), harness_module)));
   }
+  result.failed_call = std::string(lines[0]) + (caller.empty() ? "" : " in " + caller);
+  return {text::parse_number<int>(lines[2]).value_or(0),
+          text::parse_number<int>(lines[3]).value_or(0)};
 }
 
 }  // namespace understudy::cli

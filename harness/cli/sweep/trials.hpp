@@ -14,18 +14,13 @@ namespace understudy::cli {
 /// What faults::record_sites wrote during a clean run.
 std::vector<std::string> sites_in(const Evidence& evidence);
 
-struct Trial {
-  std::string fault;  // as given to --fail
-  std::string place;  // of the call that it strikes first, where that is known
-};
-
 /// Remembers the call sites that it has been given, so that each is tried `repeats` times at most.
 class TrialPlanner {
  public:
   explicit TrialPlanner(int repeats) : repeats_(repeats) {}
 
-  /// For each new site: each error of its call, once and from then on.
-  std::vector<Trial> trials_for(const std::vector<std::string>& sites);
+  /// For each new site: each error of its call, once and from then on, as --fail takes it.
+  std::vector<std::string> faults_for(const std::vector<std::string>& sites);
 
  private:
   int repeats_;
@@ -35,11 +30,9 @@ class TrialPlanner {
 /// The time limit of a trial. An endless retry is the usual hang, and a sweep may meet hundreds.
 double trial_seconds(double clean_seconds);
 
-/// Those that the clean run did not have.
-std::vector<Finding> findings_beyond(std::vector<Finding> findings,
-                                     const std::vector<Finding>& clean_findings);
-
-/// A trial whose fault never struck has shown nothing, so its pass becomes a skip.
-void mark_if_unreached(const Evidence& evidence, results::CaseResult& result);
+/// Sets where the trial's fault struck, and returns in which test. A trial whose fault never struck
+/// has shown nothing, so its pass becomes a skip.
+UnderstudyTestMark note_the_hit(const Evidence& evidence, const std::string& harness_module,
+                                results::CaseResult& result);
 
 }  // namespace understudy::cli

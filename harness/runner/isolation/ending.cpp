@@ -22,6 +22,13 @@ std::string to_text(const Ending& ending) {
   return fmt::format("was killed by SIG{} ({})", name, sigdescr_np(ending.code));
 }
 
+std::string kind_of_death(const Ending& ending) {
+  if (ending.kind == Ending::Kind::exited) return fmt::format("exit-{}", ending.code);
+  if (ending.kind == Ending::Kind::timed_out) return "timeout";
+  const char* name = sigabbrev_np(ending.code);
+  return name == nullptr ? fmt::format("signal-{}", ending.code) : fmt::format("SIG{}", name);
+}
+
 Message to_message(const Ending& ending) {
   return {std::to_string(static_cast<int>(ending.kind)), std::to_string(ending.code),
           std::to_string(ending.seconds), std::to_string(ending.stragglers), ending.output};

@@ -26,6 +26,9 @@ struct Ending {
 /// "was killed by SIGSEGV (Segmentation fault)", "exited with status 3".
 std::string to_text(const Ending& ending);
 
+/// The same as a word of a cause's identity: "SIGSEGV", "timeout" or "exit-3".
+std::string kind_of_death(const Ending& ending);
+
 Message to_message(const Ending& ending);
 Ending ending_from(const Message& message);
 

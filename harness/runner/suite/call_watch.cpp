@@ -9,6 +9,7 @@
 #include "harness/registry/argument_text.hpp"
 #include "harness/registry/observer.hpp"
 #include "harness/runner/suite/logbook.hpp"
+#include "harness/runner/suite/suspects.hpp"
 
 namespace understudy::runner {
 namespace {
@@ -33,6 +34,7 @@ class CallWatch final : public registry::Observer {
     const std::scoped_lock lock(mutex_);
     logbook::end_call(open_calls[depth], depth, text);
     learn_names(call, logged);
+    if (depth == 0) suspects::note_call(logged);
     if (reached_.emplace(call.binding, logged.status).second) {
       logbook::write({Record::Kind::reached, logged.name,
                       call.binding->signature.returns_status ? logged.result : ""});

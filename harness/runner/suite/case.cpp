@@ -2,8 +2,10 @@
 
 #include "harness/controls/simulator.hpp"
 #include "harness/findings/rule.hpp"
+#include "harness/runner/suite/child.hpp"
 #include "harness/runner/suite/fault_watch.hpp"
 #include "harness/runner/suite/logbook.hpp"
+#include "harness/runner/suite/suspects.hpp"
 
 namespace understudy::cases {
 
@@ -12,7 +14,26 @@ namespace logbook = runner::logbook;
 
 Need simulator() { return {controls::simulator() != nullptr, "the simulator"}; }
 
-void checks(std::string_view rule) { logbook::write({Record::Kind::checks, std::string(rule)}); }
+void checks(std::string_view rule) {
+  logbook::write({Record::Kind::checks, std::string(rule)});
+  runner::suspects::take_from_claim(rule);
+}
+
+void suspect(std::initializer_list<std::string_view> functions) {
+  runner::suspects::set({functions.begin(), functions.end()});
+}
+
+void varies() { logbook::write({Record::Kind::varies, ""}); }
+
+void fail(const std::string& message, const Blame& blame, std::source_location where) {
+  runner::suspects::blame_next_failure(blame);
+  GTEST_MESSAGE_AT_(where.file_name(), static_cast<int>(where.line()), message.c_str(),
+                    testing::TestPartResult::kNonFatalFailure);
+}
+
+void blame_finding(const std::string& message, const Blame& blame) {
+  logbook::write({Record::Kind::finding_blame, message, runner::pack(blame)});
+}
 
 void expect_finding(std::string_view rule_id) {
   ASSERT_TRUE(findings::rule_named(rule_id)) << "no rule has the id " << rule_id;
@@ -27,6 +48,8 @@ void begin_leak_scope() {
   if (controls::Simulator* loaded = controls::simulator()) loaded->begin_leak_scope();
 }
 
+void check_leaks_at_exit() { runner::leave_leaks_for_the_exit(); }
+
 void abandon(const std::string& message, std::source_location where) {
   const int line = static_cast<int>(where.line());
   GTEST_MESSAGE_AT_(where.file_name(), line, message.c_str(),
@@ -34,12 +57,6 @@ void abandon(const std::string& message, std::source_location where) {
   // GoogleTest takes this exception for a failure that it has already been told of.
   throw testing::AssertionException(testing::TestPartResult(
       testing::TestPartResult::kFatalFailure, where.file_name(), line, message.c_str()));
-}
-
-void exception_escaped(const std::string& description) {
-  logbook::write({Record::Kind::escaped, description});
-  runner::fault_watch::subject_returned_error();
-  abandon(description);
 }
 
 void subject_returned_error(std::string_view call) {

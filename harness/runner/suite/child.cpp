@@ -15,6 +15,7 @@
 #include "harness/runner/suite/fault_watch.hpp"
 #include "harness/runner/suite/last_words.hpp"
 #include "harness/runner/suite/logbook.hpp"
+#include "harness/runner/suite/suspects.hpp"
 #include "harness/support/input_error.hpp"
 #include "harness/support/text.hpp"
 
@@ -24,6 +25,7 @@ namespace {
 using Kind = Record::Kind;
 
 std::atomic<bool> has_returned = false;
+bool leaks_wait_for_the_exit = false;
 
 void announce_return() {
   has_returned = true;
@@ -36,6 +38,7 @@ class Listener final : public testing::EmptyTestEventListener {
 
   void OnTestStart(const testing::TestInfo& test) override {
     has_failed_ = false;
+    suspects::begin_case();
     // The first case began before the subject was loaded. If it is disabled, it never comes here.
     const std::string name = case_name(suite_, test);
     if (name != request_.cases.front()) logbook::begin_case(name);
@@ -49,19 +52,20 @@ class Listener final : public testing::EmptyTestEventListener {
     // GoogleTest reports an exception from inside its handler, and without a place.
     if (part.file_name() != nullptr || !std::current_exception()) {
       fault_watch::check_failed();
-      logbook::write({Kind::failure, failure_text(part)});
+      write_failure(failure_text(part), part.fatally_failed());
     } else if (suite_.subject_throws) {
       fault_watch::subject_returned_error();
-      logbook::write({Kind::failure, "the subject threw " + describe_current_exception()});
+      write_failure("the subject threw " + describe_current_exception(), true);
     } else {
-      logbook::write({Kind::escaped, "an exception escaped: " + describe_current_exception()});
+      log_escaped_exception();
     }
   }
 
   void OnTestEnd(const testing::TestInfo& /*test*/) override {
     if (!logbook::is_writing()) return;
     fault_watch::conclude(request_.blames_swallowing);
-    if (controls::Simulator* simulator = controls::simulator()) simulator->report_leaks();
+    if (suite_.end_case) suite_.end_case();
+    if (controls::simulator() != nullptr) look_for_leaks();
     if (const std::size_t raised = current_findings().size()) {
       if (!has_failed_) keep_calls_that_led_here();
       logbook::write({Kind::findings_kept, std::to_string(raised)});
@@ -75,6 +79,22 @@ class Listener final : public testing::EmptyTestEventListener {
   }
 
  private:
+  void write_failure(const std::string& text, bool is_fatal) const {
+    cases::Blame blame = suspects::blame_for(text, suite_.load_subject != nullptr);
+    blame.ends_case |= is_fatal;
+    logbook::write({Kind::failure, text, pack(blame)});
+  }
+
+  void look_for_leaks() const {
+    if (leaks_wait_for_the_exit) return controls::simulator()->report_leaks_at_exit();
+    controls::simulator()->report_leaks();
+    if (!suite_.releaser_of) return;
+    for (const Finding& finding : current_findings()) {
+      const std::string releaser = suite_.releaser_of(finding);
+      if (!releaser.empty()) cases::blame_finding(finding.message, {.other_suspects = releaser});
+    }
+  }
+
   const Request& request_;
   const cases::Suite& suite_;
   bool has_failed_ = false;
@@ -114,6 +134,8 @@ void run_cases(const Request& request, const cases::Suite& suite) {
 std::string case_name(const cases::Suite& suite, const testing::TestInfo& test) {
   return fmt::format("{}.{}.{}", suite.name, test.test_suite_name(), test.name());
 }
+
+void leave_leaks_for_the_exit() { leaks_wait_for_the_exit = true; }
 
 void carry_out(const Request& request, const cases::Suite& suite) {
   logbook::start_writing();

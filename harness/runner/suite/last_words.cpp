@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <csignal>
 #include <cstdlib>
@@ -14,6 +15,7 @@
 #include "harness/journal/crashes.hpp"
 #include "harness/runner/isolation/supervisor.hpp"
 #include "harness/runner/suite/logbook.hpp"
+#include "harness/support/text.hpp"
 
 namespace understudy::runner {
 namespace {
@@ -34,7 +36,7 @@ void on_fatal_signal(int signal) {
 }
 
 void catch_signal(int signal) {
-  struct sigaction action{};
+  struct sigaction action {};
   sigaction(signal, nullptr, &action);
   // A sanitizer's handler says more than ours.
   if (action.sa_handler != SIG_DFL && action.sa_handler != SIG_IGN) return;
@@ -44,10 +46,7 @@ void catch_signal(int signal) {
 }
 
 [[noreturn]] void on_terminate() {
-  if (std::current_exception()) {
-    logbook::write(
-        {Record::Kind::escaped, "an exception escaped: " + describe_current_exception()});
-  }
+  if (std::current_exception()) log_escaped_exception();
   std::abort();
 }
 
@@ -70,9 +69,17 @@ void arrange_last_words() {
 
 void log_stack() {
   const std::vector<Frame> frames = findings::symbolise(findings::capture_stack());
-  for (const std::string& line : crashes::stack_lines(frames)) {
-    logbook::write({Record::Kind::frame, line});
+  for (const Frame& frame : crashes::frames_of_death(frames)) {
+    logbook::write({Record::Kind::frame, pack(frame)});
   }
+}
+
+void log_escaped_exception() {
+  const std::string what = describe_current_exception();
+  const std::vector<std::string_view> words = text::identifiers(what);
+  const auto named = std::ranges::find_if(words, text::is_api_function);
+  logbook::write({Record::Kind::escaped, "an exception escaped: " + what,
+                  std::string(named == words.end() ? "" : *named)});
 }
 
 std::string describe_current_exception() {

@@ -1,0 +1,170 @@
+// Follows the tests of a GoogleTest program that was not built for us. GoogleTest can stream its
+// events to a server, and writes each at the moment when it happens. We ask for that stream and
+// take its writes, so nothing is connected, and the program's environment stays as it is.
+
+#include "harness/cli/loader/gtest_events.h"
+
+#include <fcntl.h>
+#include <limits.h>
+#include <netinet/in.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "harness/journal/test_mark.h"
+
+static char events_folder[PATH_MAX];
+static char events_file[PATH_MAX + 64];
+static struct UnderstudyTestMark mark;
+static int stream = -1;
+
+void write_gtest_events_into(const char* folder) {
+  snprintf(events_folder, sizeof events_folder, "%s", folder == NULL ? "" : folder);
+}
+
+uintptr_t test_mark_address(void) { return (uintptr_t)&mark; }
+
+// Only calls through the PLT are offered to us, and GoogleTest aborts if its stream fails.
+static bool binds_by_name(const struct link_map* object, const char* function) {
+  const ElfW(Rela)* calls = NULL;
+  const ElfW(Sym)* symbols = NULL;
+  const char* names = NULL;
+  size_t count = 0;
+  for (const ElfW(Dyn)* entry = object->l_ld; entry != NULL && entry->d_tag != DT_NULL; ++entry) {
+    if (entry->d_tag == DT_JMPREL) calls = (const ElfW(Rela)*)entry->d_un.d_ptr;
+    if (entry->d_tag == DT_PLTRELSZ) count = entry->d_un.d_val / sizeof *calls;
+    if (entry->d_tag == DT_SYMTAB) symbols = (const ElfW(Sym)*)entry->d_un.d_ptr;
+    if (entry->d_tag == DT_STRTAB) names = (const char*)entry->d_un.d_ptr;
+  }
+  for (size_t index = 0; calls != NULL && symbols != NULL && names != NULL && index < count;
+       ++index) {
+    if (strcmp(names + symbols[ELF64_R_SYM(calls[index].r_info)].st_name, function) == 0)
+      return true;
+  }
+  return false;
+}
+
+bool has_gtest(const struct link_map* object, const char* file) {
+  static const char sign[] = "stream_result_to: getaddrinfo() failed";
+  if (events_folder[0] == '\0' || !binds_by_name(object, "connect") ||
+      !binds_by_name(object, "write")) {
+    return false;
+  }
+  const int input = open(file, O_RDONLY | O_CLOEXEC);
+  struct stat facts;
+  void* bytes = input == -1 || fstat(input, &facts) != 0
+                    ? MAP_FAILED
+                    : mmap(NULL, facts.st_size, PROT_READ, MAP_PRIVATE, input, 0);
+  if (input != -1) close(input);
+  if (bytes == MAP_FAILED) return false;
+  const bool found = memmem(bytes, facts.st_size, sign, strlen(sign)) != NULL;
+  munmap(bytes, facts.st_size);
+  return found;
+}
+
+// The file is opened each time, since a test may close our descriptors.
+static void append(const char* bytes, size_t size) {
+  const int output = getpid() == mark.pid
+                         ? open(events_file, O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0600)
+                         : -1;
+  if (output == -1) return;
+  // A full disk is noticed when the folder is read.
+  const ssize_t written = write(output, bytes, size);
+  (void)written;
+  close(output);
+}
+
+static bool begins(const char* bytes, size_t size, const char* start) {
+  return size >= strlen(start) && memcmp(bytes, start, strlen(start)) == 0;
+}
+
+static char* (*real_getenv)(const char*);
+static char* our_getenv(const char* name) {
+  static char nowhere[] = "127.0.0.1:0";
+  char* value = real_getenv(name);
+  if (value != NULL || strcmp(name, "GTEST_STREAM_RESULT_TO") != 0) return value;
+  const int probe = socket(AF_INET, SOCK_STREAM, 0);
+  return probe == -1 || close(probe) != 0 ? NULL : nowhere;
+}
+
+static int (*real_connect)(int, const struct sockaddr*, socklen_t);
+static int our_connect(int descriptor, const struct sockaddr* address, socklen_t size) {
+  if (stream != -1 || address->sa_family != AF_INET ||
+      ((const struct sockaddr_in*)address)->sin_port != 0) {
+    return real_connect(descriptor, address, size);
+  }
+  stream = descriptor;
+  mark.pid = getpid();
+  snprintf(events_file, sizeof events_file, "%s/%d" UNDERSTUDY_TEST_EVENTS_EXTENSION, events_folder,
+           mark.pid);
+  char program[PATH_MAX + 16] = "program=";
+  const ssize_t length = readlink("/proc/self/exe", program + strlen(program), PATH_MAX);
+  if (length > 0) {
+    program[strlen(program)] = '\n';
+    append(program, strlen(program));
+  }
+  return 0;
+}
+
+static ssize_t (*real_write)(int, const void*, size_t);
+static ssize_t our_write(int descriptor, const void* bytes, size_t size) {
+  if (descriptor != stream ||
+      !(begins(bytes, size, "event=") || begins(bytes, size, "gtest_streaming"))) {
+    return real_write(descriptor, bytes, size);
+  }
+  if (begins(bytes, size, "event=TestStart&") || begins(bytes, size, "event=TestEnd&")) {
+    __atomic_fetch_add(&mark.events, 1, __ATOMIC_RELAXED);
+  }
+  append(bytes, size);
+  return (ssize_t)size;
+}
+
+// The stream says "not passed" of a failure and of a skip alike. What is printed next tells which.
+static void note_label(const char* format) {
+  if (strcmp(format, "[  SKIPPED ] ") == 0) append("skipped\n", strlen("skipped\n"));
+  if (strcmp(format, "[  FAILED  ] ") == 0) append("failed\n", strlen("failed\n"));
+}
+
+static int (*real_vprintf)(const char*, va_list);
+static int our_vprintf(const char* format, va_list values) {
+  note_label(format);
+  return real_vprintf(format, values);
+}
+
+static int (*real_vfprintf)(FILE*, const char*, va_list);
+static int our_vfprintf(FILE* output, const char* format, va_list values) {
+  note_label(format);
+  return real_vfprintf(output, format, values);
+}
+
+static int (*real___vprintf_chk)(int, const char*, va_list);
+static int our___vprintf_chk(int level, const char* format, va_list values) {
+  note_label(format);
+  return real___vprintf_chk(level, format, values);
+}
+
+static int (*real___vfprintf_chk)(FILE*, int, const char*, va_list);
+static int our___vfprintf_chk(FILE* output, int level, const char* format, va_list values) {
+  note_label(format);
+  return real___vfprintf_chk(output, level, format, values);
+}
+
+#define TAKE_OVER(function)                                 \
+  if (strcmp(name, #function) == 0) {                       \
+    real_##function = (__typeof__(real_##function))address; \
+    return (uintptr_t)our_##function;                       \
+  }
+
+uintptr_t gtest_binding(const char* name, uintptr_t address) {
+  TAKE_OVER(getenv)
+  TAKE_OVER(connect)
+  TAKE_OVER(write)
+  TAKE_OVER(vprintf)
+  TAKE_OVER(vfprintf)
+  TAKE_OVER(__vprintf_chk)
+  TAKE_OVER(__vfprintf_chk)
+  return address;
+}

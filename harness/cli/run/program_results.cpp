@@ -1,0 +1,216 @@
+#include "harness/cli/run/program_results.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+
+#include "harness/controls/simulator.hpp"
+#include "harness/findings/findings.hpp"
+#include "harness/findings/rule.hpp"
+#include "harness/results/causes/check_text.hpp"
+#include "harness/results/result_text.hpp"
+#include "harness/support/numbers.hpp"
+#include "harness/support/text.hpp"
+
+namespace understudy::cli {
+namespace {
+
+using isolation::Ending;
+using results::CaseResult;
+using results::Status;
+
+std::string name_of(const TestProcess& process, const ProgramTest& test, const std::string& verb) {
+  return fmt::format("{}.{}.{}.{}", verb, process.program, test.suite, test.name);
+}
+
+/// A program that links our mocks fails its test with the text of a finding, which we have already.
+bool repeats_a_finding(const TestMessage& message) {
+  return message.file.empty() &&
+         findings::rule_named(std::string_view(message.text).substr(0, message.text.find(':')));
+}
+
+void add_checks(const std::vector<TestMessage>& messages, results::Symptoms& symptoms) {
+  for (const TestMessage& message : messages) {
+    if (repeats_a_finding(message) && !symptoms.findings.empty()) continue;
+    const std::string expression = results::read_check(message.text).expression;
+    const std::vector<std::string_view> words = text::identifiers(expression);
+    const auto called = std::ranges::find_if(words, [&](std::string_view word) {
+      return text::is_api_function(word) && word.data()[word.size()] == '(';
+    });
+    const std::string place =
+        message.file.empty() ? "" : fmt::format("\nat {}:{}", message.file, message.line);
+    symptoms.checks.push_back({std::string(text::trimmed(message.text)) + place,
+                               {.function = std::string(called == words.end() ? "" : *called)},
+                               message.file,
+                               std::max(message.line, 0)});
+  }
+}
+
+struct Gathered {
+  CaseResult result;
+  results::Symptoms symptoms;
+  bool has_run = false;
+};
+
+const crashes::Crash* crash_of(const TestProcess& process, const Evidence& evidence) {
+  const auto found = std::ranges::find(evidence.crashes, process.pid, &crashes::Crash::pid);
+  return found == evidence.crashes.end() ? nullptr : &*found;
+}
+
+void add_test(const ProgramTest& test, const results::Death& death_if_unfinished, Gathered& into) {
+  using enum ProgramTest::Outcome;
+  into.result.seconds += test.seconds;
+  into.has_run |= test.outcome != skipped;
+  if (test.outcome == skipped && !test.messages.empty())
+    into.result.reason = test.messages.back().text;
+  if (test.outcome == unfinished) into.symptoms.death = death_if_unfinished;
+  if (test.outcome == failed || test.outcome == unfinished)
+    add_checks(test.messages, into.symptoms);
+  if (test.outcome == failed && into.symptoms.checks.empty() && into.symptoms.findings.empty()) {
+    into.symptoms.checks.push_back({"the test failed, and gave no message"});
+  }
+}
+
+void add_notices(const Ending& ending, const Evidence& evidence, CaseResult& result) {
+  std::uint64_t skipped_kernels = 0;
+  for (const std::string& count : evidence.notes(controls::skipped_kernels_note)) {
+    skipped_kernels += text::parse_number<std::uint64_t>(count).value_or(0);
+  }
+  if (skipped_kernels != 0)
+    result.observations["kernels_skipped"] = std::to_string(skipped_kernels);
+  if (ending.stragglers != 0) {
+    result.notices.push_back(
+        {"stragglers",
+         fmt::format("killed {} that outlived the program, before any check for leaks",
+                     results::counted(ending.stragglers, "process"))});
+  }
+  result.suppressed = evidence.notes(findings::suppressed_note).size();
+}
+
+}  // namespace
+
+std::vector<CaseResult> results_of(const Program& program, const std::string& verb,
+                                   const Ending& ending, const Evidence& evidence,
+                                   const std::vector<std::string>& faults) {
+  const CaseResult blank = program.blank_result(program.case_name(verb), evidence, faults);
+  std::vector<Gathered> all = {{blank, {}, true}};
+  std::map<std::string, std::size_t> positions = {{"", 0}};
+  for (const TestProcess& process : evidence.test_processes) {
+    for (const ProgramTest& test : process.tests) {
+      const std::string name = name_of(process, test, verb);
+      if (!positions.try_emplace(name, all.size()).second) continue;
+      CaseResult& result = all.emplace_back(Gathered{blank}).result;
+      result.name = name;
+      result.replay = program.replay(faults, test.suite + '.' + test.name);
+    }
+  }
+  for (const auto& [name, raised] : evidence.findings_by([&](const journal::Raised& finding) {
+         return test_at(finding.moment.test, evidence, verb);
+       })) {
+    Gathered& gathered = all[positions.at(name)];
+    gathered.symptoms.findings.assign(raised.begin(), raised.end());
+    gathered.result.varies = std::ranges::any_of(
+        raised, [](const journal::Raised& finding) { return finding.moment.is_off_main_thread; });
+  }
+
+  bool is_ending_explained = ending.is_success();
+  for (const TestProcess& process : evidence.test_processes) {
+    const crashes::Crash* crash = crash_of(process, evidence);
+    results::Death death = death_of(ending, crash);
+    if (crash == nullptr && ending.kind == Ending::Kind::exited) {
+      death = {"exit", "the process ended in the middle of its tests"};
+    }
+    const bool died_in_a_test =
+        !process.tests.empty() && process.tests.back().outcome == ProgramTest::Outcome::unfinished;
+    for (const ProgramTest& test : process.tests) {
+      death.within = crash == nullptr ? test.suite + '.' + test.name : "";
+      add_test(test, death, all[positions.at(name_of(process, test, verb))]);
+    }
+    death.within.clear();
+    if (!process.has_ended && !died_in_a_test) all.front().symptoms.death = death;
+    if (!process.has_passed) add_checks(process.messages, all.front().symptoms);
+    const bool has_failed = std::ranges::any_of(process.tests, [](const ProgramTest& test) {
+      return test.outcome == ProgramTest::Outcome::failed;
+    });
+    // GoogleTest's own status is 1, and a launcher may turn that into any other.
+    is_ending_explained |=
+        !process.has_ended || ((has_failed || !process.messages.empty()) && !process.has_passed &&
+                               crash == nullptr && ending.kind == Ending::Kind::exited);
+  }
+  if (!is_ending_explained)
+    all.front().symptoms.death = death_of(ending, crash_behind(ending, evidence.crashes));
+  all.front().result.seconds = ending.seconds;
+  add_notices(ending, evidence, all.front().result);
+
+  std::vector<CaseResult> results;
+  for (Gathered& each : all) {
+    conclude(each.symptoms, each.result);
+    // The program made no claim that it could stop short of.
+    if (&each == &all.front()) each.result.unchecked = false;
+    if (!each.has_run && each.result.status == Status::pass) {
+      each.result.status = Status::skip;
+      if (each.result.reason.empty()) each.result.reason = "no reason was given";
+    }
+    results.push_back(std::move(each.result));
+  }
+  return results;
+}
+
+void merge_results(std::vector<CaseResult>& all, std::vector<CaseResult> more) {
+  if (all.empty()) return all.swap(more);
+  all.reserve(all.size() + more.size());
+  CaseResult& program = all.front();
+  const CaseResult& later = more.front();
+  if (program.status == Status::pass) {
+    program.status = later.status;
+    program.reason = later.reason;
+    program.stack = later.stack;
+  }
+  for (const results::Failure& failure : later.failures) {
+    if (!has_cause(program, failure.cause)) program.failures.push_back(failure);
+  }
+  std::ranges::copy(later.findings, std::back_inserter(program.findings));
+  program.suppressed += later.suppressed;
+  program.seconds += later.seconds;
+  program.observations.insert(later.observations.begin(), later.observations.end());
+  for (CaseResult& test : std::span(more).subspan(1)) {
+    if (std::ranges::find(all, test.name, &CaseResult::name) == all.end())
+      all.push_back(std::move(test));
+  }
+}
+
+std::string test_at(const UnderstudyTestMark& mark, const Evidence& evidence,
+                    const std::string& verb) {
+  const auto process = std::ranges::find(evidence.test_processes, mark.pid, &TestProcess::pid);
+  const auto index = static_cast<std::size_t>(mark.events / 2);
+  if (process == evidence.test_processes.end() || mark.events % 2 == 0 ||
+      index >= process->tests.size()) {
+    return "";
+  }
+  return name_of(*process, process->tests[index], verb);
+}
+
+const crashes::Crash* crash_behind(const Ending& ending,
+                                   const std::vector<crashes::Crash>& crashes) {
+  const bool was_killed = ending.kind != Ending::Kind::exited;
+  // Earlier ones may have been meant, as a death test's are.
+  const auto last = std::find_if(crashes.rbegin(), crashes.rend(), [&](const auto& crash) {
+    return !was_killed || crash.signal == ending.code;
+  });
+  return last == crashes.rend() ? nullptr : &*last;
+}
+
+results::Death death_of(const Ending& ending, const crashes::Crash* crash) {
+  results::Death death{kind_of_death(ending), "the program " + to_text(ending)};
+  if (crash == nullptr) return death;
+  death.stack = crashes::frames_of_death(crashes::named(crash->frames));
+  if (ending.kind == Ending::Kind::exited) {
+    const Ending killed{.kind = Ending::Kind::signalled, .code = crash->signal};
+    death.kind = kind_of_death(killed);
+    death.message += "\na process of the program " + to_text(killed);
+  }
+  return death;
+}
+
+}  // namespace understudy::cli

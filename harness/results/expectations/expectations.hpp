@@ -1,0 +1,60 @@
+#pragma once
+
+// Expectation files: the failures that are known, each with its reason.
+
+#include <filesystem>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "harness/results/results.hpp"
+
+namespace understudy::results {
+
+/// One [[expect]] entry. An empty list stands for any value, except that an entry without `faults`
+/// is not about the faults of a sweep.
+struct Expectation {
+  std::vector<std::string> ids;       // the causes that it excuses; none where it is not pinned
+  std::vector<std::string> within;    // the entry points under which they were seen
+  std::uint64_t count = 0;            // how often each may show in one case; 0 for any number
+  std::vector<std::string> cases;     // globs
+  std::vector<std::string> machines;  // globs, in lower case
+  std::vector<std::string> tiers;
+  std::vector<std::string> rocms;         // "6.2", or "6" for every 6.x
+  std::vector<std::string> faults;        // globs
+  std::vector<std::string> failed_calls;  // where those strike, as CaseResult has it
+  std::string cause;                      // words that the failure must have
+  bool may_pass = false;                  // it excuses its causes, and promises no failure
+  std::string reason;
+  std::string source;
+  std::size_t line = 0;
+
+  /// "file:line"
+  [[nodiscard]] std::string place() const;
+  [[nodiscard]] bool covers(const CaseResult& result, std::string_view tier) const;
+  /// Whether a result that it covers is unexpected without its cause.
+  [[nodiscard]] bool promises_failure() const;
+  /// Whether it is pinned to this failure's cause, however often that showed.
+  [[nodiscard]] bool pins(const Failure& failure, const CaseResult& result) const;
+
+  friend bool operator==(const Expectation&, const Expectation&) = default;
+};
+
+/// `source` names the text in errors. Both throw InputError.
+std::vector<Expectation> parse_expectations(std::string_view text, const std::string& source);
+std::vector<Expectation> load_expectations(const std::filesystem::path& file);
+
+/// The entry that excuses the failure, and of several the most exact; null if none does.
+const Expectation* excuse_for(std::span<const Expectation> expectations, std::string_view tier,
+                              const Failure& failure, const CaseResult& result);
+
+/// Whether a cause that the result lacks is gone, and did not merely have no chance to show.
+bool shows_absence(const CaseResult& result);
+
+/// Marks the failures that are known. A case with no others becomes `xfail`, and one that lacks a
+/// listed cause `xpass`.
+void apply_expectations(std::span<const Expectation> expectations, std::string_view tier,
+                        CaseResult& result);
+
+}  // namespace understudy::results

@@ -1,0 +1,141 @@
+#include "harness/results/expectations/file_text.hpp"
+
+#include <fmt/format.h>
+#include <toml++/toml.h>
+
+#include <algorithm>
+#include <fstream>
+#include <sstream>
+
+#include "harness/support/files.hpp"
+#include "harness/support/input_error.hpp"
+#include "harness/support/text.hpp"
+
+namespace understudy::results {
+namespace {
+
+std::string toml_text(std::string_view value) {
+  std::ostringstream out;
+  out << toml::toml_formatter(toml::value(text::printable(value)),
+                              toml::format_flags::allow_unicode_strings);
+  return std::move(out).str();
+}
+
+std::string toml_line(std::string_view key, const std::vector<std::string>& values) {
+  constexpr std::size_t widest_list = 80;
+  if (values.empty()) return "";
+  std::vector<std::string> items;
+  std::ranges::transform(values, std::back_inserter(items), toml_text);
+  if (items.size() == 1) return fmt::format("{} = {}\n", key, items.front());
+  if (fmt::formatted_size("{}", fmt::join(items, ", ")) <= widest_list) {
+    return fmt::format("{} = [{}]\n", key, fmt::join(items, ", "));
+  }
+  return fmt::format("{} = [\n  {},\n]\n", key, fmt::join(items, ",\n  "));
+}
+
+std::string to_toml(const Expectation& entry) {
+  return "[[expect]]\n" + toml_line("reason", {entry.reason}) + toml_line("id", entry.ids) +
+         (entry.cause.empty() ? "" : toml_line("cause", {entry.cause})) +
+         (entry.count == 0 ? "" : fmt::format("count = {}\n", entry.count)) +
+         toml_line("within", entry.within) + toml_line("case", entry.cases) +
+         toml_line("fault", entry.faults) + toml_line("failed_call", entry.failed_calls) +
+         toml_line("machine", entry.machines) + toml_line("tier", entry.tiers) +
+         toml_line("rocm", entry.rocms) + (entry.may_pass ? "may_pass = true\n" : "");
+}
+
+/// Of a string, a comment, or any other character.
+std::size_t token_length(std::string_view rest) {
+  const char first = rest.front();
+  if (first == '#') return std::min(rest.find('\n'), rest.size());
+  if (first != '"' && first != '\'') return 1;
+  const std::string quotes(rest.starts_with(std::string(3, first)) ? 3 : 1, first);
+  std::size_t end = quotes.size();
+  while (end < rest.size() && !rest.substr(end).starts_with(quotes)) {
+    end += first == '"' && rest[end] == '\\' ? 2 : 1;
+  }
+  // A string of several lines may end in quotes of its own.
+  return std::min(rest.find_first_not_of(first, end), rest.size());
+}
+
+/// A line, or the several that a list or a string takes.
+struct Statement {
+  std::size_t line;
+  std::string whole;
+  std::string comments;
+
+  [[nodiscard]] bool is_blank() const { return text::trimmed(whole).empty(); }
+  [[nodiscard]] bool begins_with(char letter) const {
+    return text::trimmed(whole).starts_with(letter);
+  }
+};
+
+std::vector<Statement> statements_of(std::string_view rest) {
+  std::vector<Statement> statements = {{.line = 1}};
+  std::size_t line = 1;
+  for (int depth = 0; !rest.empty();) {
+    const std::string_view token = rest.substr(0, token_length(rest));
+    rest.remove_prefix(token.size());
+    statements.back().whole += token;
+    if (token.starts_with('#')) statements.back().comments.append(token).push_back('\n');
+    line += std::ranges::count(token, '\n');
+    depth += static_cast<int>(token == "[") - static_cast<int>(token == "]");
+    if (token == "\n" && depth == 0 && !rest.empty()) statements.push_back({.line = line});
+  }
+  return statements;
+}
+
+std::string sections_of(const std::vector<Expectation>& entries) {
+  std::vector<std::string> sections;
+  std::ranges::transform(entries, std::back_inserter(sections), to_toml);
+  return fmt::to_string(fmt::join(sections, "\n"));
+}
+
+std::string with_replacements(const std::string& content, Replacements& left) {
+  const std::vector<Statement> all =
+      statements_of(content.ends_with('\n') ? content : content + '\n');
+  const auto is_header = [](const Statement& each) { return each.begins_with('['); };
+  std::string changed;
+  for (auto next = all.begin(); next != all.end();) {
+    const auto replacement =
+        is_header(*next) ? left.extract(next->line) : Replacements::node_type();
+    if (replacement.empty()) {
+      changed += next++->whole;
+      continue;
+    }
+    // The comments before the next header are about that one.
+    auto end = std::find_if(next + 1, all.end(), is_header);
+    while (end[-1].is_blank() || end[-1].begins_with('#')) --end;
+    std::string entry;
+    for (; next != end; ++next) entry += next->comments;
+    entry += sections_of(replacement.mapped());
+    if (entry.empty() && changed.ends_with("\n\n")) changed.pop_back();
+    changed += entry;
+  }
+  if (const auto added = left.extract(0)) changed += '\n' + sections_of(added.mapped());
+  return changed;
+}
+
+std::string with_line_endings_of(const std::filesystem::path& file, const std::string& content) {
+  std::ifstream in(file, std::ios::binary);
+  std::string first_line;
+  if (!std::getline(in, first_line) || !first_line.ends_with('\r')) return content;
+  return fmt::format("{}\r\n", fmt::join(text::split(content, '\n'), "\r\n"));
+}
+
+}  // namespace
+
+void replace_entries(const std::filesystem::path& file, const std::string& content,
+                     const Replacements& replacements) {
+  Replacements left = replacements;
+  const std::string changed = with_replacements(content, left);
+  try {
+    if (!left.empty()) throw InputError(fmt::format("line {} is not", left.begin()->first));
+    parse_expectations(changed, file.string());
+  } catch (const InputError& error) {
+    throw InputError(fmt::format("cannot change {}, whose entries must be [[expect]] sections: {}",
+                                 file.string(), error.what()));
+  }
+  files::write_atomically(file, with_line_endings_of(file, changed));
+}
+
+}  // namespace understudy::results

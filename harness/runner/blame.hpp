@@ -1,0 +1,22 @@
+#pragma once
+
+#include <string>
+
+namespace understudy::cases {
+
+/// What a suite knows about the cause of a failure. What is left empty is worked out from the
+/// check's text, the case's claim and its calls.
+struct Blame {
+  std::string function;  // the subject's function to look at first
+  /// What went wrong, as a word of the cause's identity. Stored expectation files hold it.
+  std::string kind;
+  std::string title;           // "{}" stands for the function
+  std::string query;           // the enumerator that the function was asked for
+  bool is_of_claim = false;    // the same words under another claim are another cause
+  bool ends_case = false;      // what comes after it in the case is not checked
+  std::string other_suspects;  // for the title: the call that made the object, or releases it
+
+  friend bool operator==(const Blame&, const Blame&) = default;
+};
+
+}  // namespace understudy::cases
