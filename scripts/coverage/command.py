@@ -83,6 +83,8 @@ def parse_arguments(words: list[str]) -> argparse.Namespace:
     option("--gcov", "COMMAND", str, "the compiler's gcov, such as 'llvm-cov gcov'")
     option("--understudy", "PROGRAM", existing, "the understudy program to use")
 
+    if {"-h", "--help"}.intersection(words):
+        words = ["--help"]  # after "--" too, where it would first build
     split = words.index("--") if "--" in words else len(words)
     options = parser.parse_args(words[:split])
     options.check = words[split + 1 :]

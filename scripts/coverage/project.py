@@ -26,7 +26,7 @@ def build(target: str) -> Path:
     if CHECKOUT is None:
         raise Refusal("this is an installed Understudy; name your adapter's folder with --build")
     steps: list[list[str | Path]] = [
-        [CHECKOUT / "scripts/setup", "coverage"],
+        [CHECKOUT / "scripts/setup", "--partial", "coverage"],
         ["cmake", "-S", CHECKOUT, "--preset", "coverage", "--log-level=NOTICE"],
         ["cmake", "--build", CHECKOUT / OWN_BUILD, "--target", target],
     ]

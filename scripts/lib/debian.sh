@@ -20,7 +20,9 @@ install_packages() {
     say "there is no sudo here. As root, run: apt-get install ${absent[*]}"
     exit 2
   fi
-  say "installing ${absent[*]}"
+  local how="apt-get"
+  [ "$(id -u)" = 0 ] || how="sudo apt-get"
+  say "about to install these system packages, and those that they need, with $how: ${absent[*]}"
   as_root apt-get update -qq || say "apt-get update failed; trying the lists at hand"
   as_root env DEBIAN_FRONTEND=noninteractive \
     apt-get install -y -qq --no-install-recommends "${absent[@]}" >/dev/null || {

@@ -28,8 +28,15 @@ provide() {
   fi
 }
 
-# Users go on with what they have; CI must test everything.
-missing() {
+# Users lose no suite by going on without it; CI must test everything.
+do_without() {
   say "$*"
   [ "${level:?}" != ci ] || exit 2
+}
+
+# The rest is still fetched, and the exit status says that a part is missing.
+missing() {
+  do_without "$*"
+  # shellcheck disable=SC2034  # the caller reads it
+  is_whole=false
 }

@@ -1,8 +1,9 @@
-"""scripts/setup in an empty copy of the scripts, with package clients that only keep a record."""
+"""Set-up in an empty copy of the scripts, with package clients that only keep a record."""
 
 import os
 import shutil
 import subprocess
+import sys
 import tempfile
 import unittest
 from pathlib import Path
@@ -25,10 +26,10 @@ echo conda >>"$DOWNLOADS"
 mkdir -p "$5/lib" "$5"/include/{sycl,CL,umf}
 touch "$5"/include/{ur_api.h,umf.h,unrelated.h} "$5/lib/libumf.so.1"
 touch "$5"/lib/lib{ur_loader,sycl,imf,svml,irng,intlc,stdc++}.so"""
-SYSTEM_TOOLS = "bash cat cp dirname grep head id mkdir mv rm rmdir sed touch"
+SYSTEM_TOOLS = "bash cat cp dirname grep head id mkdir mv nproc readlink rm rmdir sed touch"
 
 
-class Setup(unittest.TestCase):
+class Scripts(unittest.TestCase):
     def setUp(self):
         self.folder = Path(self.enterContext(tempfile.TemporaryDirectory(suffix=" with a space")))
         self.deps = self.folder / ".deps"
@@ -52,13 +53,18 @@ class Setup(unittest.TestCase):
         (self.tools / name).write_text(f"#!/usr/bin/env bash\n{script}\n")
         (self.tools / name).chmod(0o755)
 
-    def run_setup(self, *arguments, **variables):
+    def run_script(self, name, *arguments, **variables):
         environment = {"PATH": os.fspath(self.tools), "DOWNLOADS": os.fspath(self.downloads)}
-        command = [self.folder / "scripts/setup", *arguments]
+        command = [self.folder / name, *arguments]
         return subprocess.run(
             command, cwd=self.folder, env=environment | variables, capture_output=True, text=True
         )
 
+    def run_setup(self, *arguments, **variables):
+        return self.run_script("scripts/setup", *arguments, **variables)
+
+
+class Setup(Scripts):
     def test_a_second_run_downloads_nothing(self):
         self.add_tool("mamba", CONDA)
         self.assertEqual(self.run_setup().returncode, 0)
@@ -74,14 +80,27 @@ class Setup(unittest.TestCase):
         self.assertIn("ur_api.h", kept)
         self.assertFalse({"unrelated.h", "libstdc++.so"} & kept)
 
-    def test_without_conda_a_user_goes_on_and_ci_stops(self):
+    def test_without_conda_the_rest_is_fetched_and_the_status_is_2(self):
         result = self.run_setup()
-        self.assertEqual(result.returncode, 0)
+        self.assertEqual(result.returncode, 2)
+        self.assertIn("--suite hip", result.stderr)
+        self.assertTrue((self.deps / "hip-system/.complete").exists())
         self.assertIn("Install micromamba, mamba or conda", result.stderr)
         self.assertFalse((self.deps / "ur").exists())
-        self.assertEqual(self.run_setup("ci").returncode, 2)
+        self.assertEqual(self.run_setup("--partial").returncode, 0)
+        self.assertEqual(self.run_setup("--partial", "ci").returncode, 2)
+
+    def test_packages_are_named_before_sudo_is_used(self):
+        (self.tools / "id").unlink()
+        self.add_tool("id", "echo 1000")
+        self.add_tool("dpkg-query", '[[ $* == *" mold" ]] || echo installed')
+        self.add_tool("sudo", 'echo "sudo was given $*" >&2')
+        first, *later = self.run_setup().stderr.splitlines()
+        self.assertRegex(first, "^setup: about to install .* with sudo apt-get: mold$")
+        self.assertRegex("\n".join(later), "sudo was given .* install .* mold\n")
 
     def test_without_debian_testing_the_systems_headers_serve(self):
+        self.add_tool("mamba", CONDA)
         self.assertEqual(self.run_setup(UNREACHABLE="testing").returncode, 0)
         self.assertFalse((self.deps / "hip-testing").exists())
         self.assertTrue((self.deps / "hip-system/lib/libamdhip64.so.9").exists())
@@ -90,6 +109,10 @@ class Setup(unittest.TestCase):
         self.add_tool("micromamba", CONDA)
         result = self.run_setup(HIP_ROOT="/hip", UR_ROOT="/ur", UMF_ROOT="/umf")
         self.assertEqual((result.returncode, self.downloads.read_text()), (0, ""))
+
+    def test_a_users_own_cuda_needs_no_conda(self):
+        result = self.run_setup("nvidia", UR_ROOT="/ur", UMF_ROOT="/umf", CUDA_ROOT="/cuda")
+        self.assertEqual(result.returncode, 0, result.stderr)
 
     def test_the_folder_may_be_relative(self):
         self.add_tool("mamba", CONDA)
@@ -112,6 +135,62 @@ class Setup(unittest.TestCase):
         self.add_tool("mamba", CONDA)
         self.assertEqual(self.run_setup().returncode, 0)
         self.assertTrue((self.deps / "ur/include/ur_api.h").exists())
+
+
+class Callers(Scripts):
+    def setUp(self):
+        super().setUp()
+        self.add_tool("cmake", 'echo cmake >>"$DOWNLOADS"')
+        self.add_tool("ctest", 'echo "ctest $*"')
+
+    def add_built(self, name, script=""):
+        (self.folder / "build" / name).parent.mkdir(parents=True, exist_ok=True)
+        self.add_tool(f"../build/{name}", script)
+
+    def test_help_installs_and_builds_nothing(self):
+        shutil.copytree(ROOT / "real-device", self.folder / "real-device")
+        (self.folder / "CMakePresets.json").touch()
+        (self.tools / "python3").symlink_to(sys.executable)
+        self.add_tool("dpkg-query", 'echo asked >>"$DOWNLOADS"')
+        before = set(self.folder.rglob("*"))
+        first_words = {
+            "scripts/bundle": "amd",
+            "scripts/check": "--sweep",
+            "scripts/coverage/run": "--",
+            "scripts/fuzz": "10",
+            "scripts/lint": "--fix",
+            "scripts/setup": "test",
+            "scripts/test": "-V",
+            "real-device/bundle": "build",
+            "real-device/run-bundle": "--seed=1",
+        }
+        for script, word in first_words.items():
+            for arguments in (["--help"], ["-h"], [word, "--help"]):
+                with self.subTest(script=script, arguments=arguments):
+                    result = self.run_script(script, *arguments)
+                    self.assertEqual(result.returncode, 0, result.stderr)
+                    self.assertRegex(result.stdout, "^usage: ")
+                    self.assertEqual(self.downloads.read_text(), "")
+                    self.assertEqual(set(self.folder.rglob("*")), before)
+
+    def test_help_has_the_options_of_a_program_that_is_built(self):
+        self.add_built("bin/understudy", 'echo "the help of $1"')
+        self.assertIn("the help of check", self.run_script("scripts/check", "--help").stdout)
+
+    def test_without_conda_the_check_decides_whether_it_can_run(self):
+        self.add_built("bin/understudy", '[ "$*" = "check --suite hip" ] || exit 2')
+        self.assertEqual(self.run_script("scripts/check").returncode, 2)
+        self.assertEqual(self.run_script("scripts/check", "--suite", "hip").returncode, 0)
+
+    def test_without_the_ur_parts_the_tests_run_only_if_less_is_asked_for(self):
+        for part in ("libexec/understudy/suite-ur", "lib/libur_adapter_hip.so.0"):
+            result = self.run_script("scripts/test", "-V")
+            self.assertEqual((result.returncode, result.stdout), (2, ""))
+            self.assertRegex(result.stderr, f"{part} was not built.*conda.*ask for less")
+            self.assertIn("-L unit", self.run_script("scripts/test", "-L", "unit").stdout)
+            self.add_built(part)
+        result = self.run_script("scripts/test")
+        self.assertEqual((result.returncode, result.stdout[:5]), (0, "ctest"))
 
 
 if __name__ == "__main__":
