@@ -18,6 +18,7 @@ Reached = dict[str, set[str]]  # the results of each entry point
 class Run:
     tier: str
     reached: Reached
+    finished: bool
 
 
 def read_run(folder: Path) -> Run:
@@ -27,7 +28,8 @@ def read_run(folder: Path) -> Run:
         if results["format"] != RESULTS_FORMAT:
             raise Refusal(f"{file} has format {results['format']}, not {RESULTS_FORMAT}")
         reached = {call: set(map(str, codes)) for call, codes in results.get("api", {}).items()}
-        return Run(str(results["tier"]), reached)
+        finished = results.get("complete") is not False and results.get("verdict") != "incomplete"
+        return Run(str(results["tier"]), reached, finished)
     except (ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
         raise Refusal(f"{file} is not the results of a run") from error
 

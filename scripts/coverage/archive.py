@@ -1,20 +1,24 @@
 """A run from another machine: results/, coverage/ with notes and counters, and sources.sha256."""
 
-import hashlib
 import io
 import os
-import re
 import shutil
 import tarfile
 import zlib
 from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path, PurePosixPath
 
+from api import read_run
+from checksums import digest, read_manifest, to_manifest
 from counters import Measurement, units_in
+from lock import open_locked
 from refusal import Refusal
 from scope import Scope
 
 MANIFEST = "sources.sha256"
+PARTS = (MANIFEST, "results/results.json")
 
 
 def unpack(archive: Path, into: Path) -> None:
@@ -34,19 +38,6 @@ def unpack(archive: Path, into: Path) -> None:
         raise Refusal(f"{archive} is not a whole tar archive") from error
 
 
-def digest(file: Path) -> str:
-    return hashlib.sha256(file.read_bytes()).hexdigest()
-
-
-def read_manifest(file: Path) -> dict[str, str]:
-    """In the format of sha256sum, which starts a line with a backslash if it escaped the name."""
-    digests = {}
-    for line in re.finditer(rb"^(\\?)([0-9a-f]{64}) [ *](.+)$", file.read_bytes(), re.MULTILINE):
-        name = line[3].replace(b"\\\\", b"\\") if line[1] else line[3]
-        digests[os.path.normpath(os.fsdecode(name))] = line[2].decode()
-    return digests
-
-
 def root_of(sources: set[str], listed: dict[str, str]) -> PurePosixPath | None:
     """Where the checkout was on the machine that compiled them."""
     votes = Counter(
@@ -62,11 +53,13 @@ def measure_archive(archive: Path, scope: Scope, scratch: Path) -> Measurement:
     folder = archive if archive.is_dir() else scratch
     if not archive.is_dir():
         unpack(archive, folder)
-    for part in (MANIFEST, "results/results.json"):
+    for part in PARTS:
         if not (folder / part).is_file():
             raise Refusal(f"{archive} has no {part}, so it is not the archive of a run")
     units = units_in(folder / "coverage")
     if not any(unit.counters for unit in units):
+        if not read_run(folder / "results").finished:
+            raise Refusal(f"{archive} is of a run that could not start, or did not finish")
         raise Refusal(f"{archive} has no counters; its adapter was built without --coverage")
 
     listed = read_manifest(folder / MANIFEST)
@@ -91,9 +84,9 @@ def save(measurement: Measurement, scope: Scope, archive: Path) -> None:
     if len(measurement.results) != 1:
         raise Refusal("--save needs the results of one run; give --adapter, or one --results")
     names = sorted(set(measurement.names.values()))
-    manifest = os.fsencode("".join(f"{digest(scope.root / name)}  {name}\n" for name in names))
-    archive.parent.mkdir(parents=True, exist_ok=True)
-    with tarfile.open(archive, "w:gz", compresslevel=3, dereference=True) as members:
+    manifest = to_manifest({name: digest(scope.root / name) for name in names})
+    packed = io.BytesIO()
+    with tarfile.open(None, "w:gz", packed, compresslevel=3, dereference=True) as members:
         entry = tarfile.TarInfo(MANIFEST)
         entry.size = len(manifest)
         members.addfile(entry, io.BytesIO(manifest))
@@ -102,3 +95,28 @@ def save(measurement: Measurement, scope: Scope, archive: Path) -> None:
             members.add(unit.notes, f"coverage/{index}/{unit.notes.name}")
             if unit.counters:
                 members.add(unit.counters, f"coverage/{index}/{unit.counters.name}")
+    archive.write_bytes(packed.getvalue())
+
+
+def is_of_a_run(archive: Path) -> bool:
+    try:
+        with tarfile.open(archive) as members:
+            return set(map(os.path.normpath, members.getnames())).issuperset(PARTS)
+    except (tarfile.TarError, EOFError, OSError, zlib.error):
+        return False
+
+
+@contextmanager
+def claim(archive: Path) -> Iterator[None]:
+    """Empties an earlier run's archive first, so that it never passes for this run's."""
+    if archive.exists() and not archive.is_file():
+        raise Refusal(f"{archive} is not a file; name one with --save")
+    with open_locked(archive, archive) as file:
+        if archive.stat().st_size and not is_of_a_run(archive):
+            raise Refusal(f"{archive} is not the archive of a run, and --save would replace it")
+        file.truncate(0)
+        try:
+            yield
+        finally:
+            if not is_of_a_run(archive):
+                archive.unlink(missing_ok=True)

@@ -1,104 +1,28 @@
-"""Writes one coverage report over the mock and device tiers.
-
-With no --build, it builds our adapters with coverage and runs the mock tier on every machine.
-Arguments after -- go to `understudy check` instead of `--machine all`.
-"""
+"""Writes one coverage report over the mock and device tiers."""
 
 import argparse
 import os
 import shutil
 import sys
 import tempfile
-from collections.abc import Callable
-from fractions import Fraction
+from dataclasses import replace
 from pathlib import Path
 
 import api
 import archive
+import command_line
 import lcov
 import pages
 import project
+import report_folder
+import summary
 import tracefile
 from counters import Measurement, measure_build
 from model import TIERS, Coverage, Trace
 from refusal import Refusal, printable, say
+from report import Report
 from scope import Scope
-from summary import Report, Threshold, to_markdown
-
-EXAMPLES = """examples:
-  %(prog)s --device understudy-device.tar.gz
-  %(prog)s --build build --adapter build/lib/libur_adapter_hip.so --fail-under 80
-
-Exit status: 0 all is well, 1 a case failed or a threshold was missed, 2 it could not run."""
-
-
-def path(typed: str) -> Path:
-    if not typed:
-        raise argparse.ArgumentTypeError("it is empty")
-    return Path(typed).resolve()
-
-
-def existing(typed: str) -> Path:
-    if not path(typed).exists():
-        raise argparse.ArgumentTypeError(f"there is no {typed}")
-    return path(typed)
-
-
-def threshold(typed: str) -> Threshold:
-    folder, _, percent = typed.rpartition("=")
-    value = Fraction(percent.removesuffix("%").replace("/", "?"))
-    if not 0 <= value <= 100:
-        raise argparse.ArgumentTypeError(f"{percent} is not from 0 to 100")
-    return Threshold(os.path.normpath(folder), value)
-
-
-def parse_arguments(words: list[str]) -> argparse.Namespace:
-    parser = argparse.ArgumentParser(
-        prog="scripts/coverage/run",
-        description=__doc__,
-        epilog=EXAMPLES,
-        formatter_class=argparse.RawDescriptionHelpFormatter,
-        allow_abbrev=False,
-    )
-
-    def option(name: str, value: str, kind: Callable[[str], object], text: str) -> None:
-        parser.add_argument(name, metavar=value, type=kind, help=text)
-
-    def several(name: str, value: str, kind: Callable[[str], object], text: str) -> None:
-        parser.add_argument(
-            name, metavar=value, type=kind, help=text, action="extend", nargs="+", default=[]
-        )
-
-    several("--device", "ARCHIVE", existing, "merge in device runs")
-    several("--mock", "ARCHIVE", existing, "merge in saved mock runs, and run none")
-    option("--build", "DIR", existing, "a folder built with --coverage; its counters are read")
-    option("--adapter", "LIB", existing, "with --build: count a fresh check of this adapter")
-    several("--results", "DIR", existing, "with --build: the results of its counters")
-    option("--save", "ARCHIVE", path, "pack the run for --mock or --device, and write no report")
-    option("--source", "DIR", existing, "the sources' root (default: the build's, or this folder)")
-    several("--include", "FOLDER", str, "count only this, named from the root")
-    several("--exclude", "GLOB", str, "do not count these files")
-    several("--fail-under", "[FOLDER=]PERCENT", threshold, "the least line coverage")
-    option("--out", "DIR", path, "where the report goes (default: coverage in the build folder)")
-    option("--gcov", "COMMAND", str, "the compiler's gcov, such as 'llvm-cov gcov'")
-    option("--understudy", "PROGRAM", existing, "the understudy program to use")
-
-    if {"-h", "--help"}.intersection(words):
-        words = ["--help"]  # after "--" too, where it would first build
-    split = words.index("--") if "--" in words else len(words)
-    options = parser.parse_args(words[:split])
-    options.check = words[split + 1 :]
-    options.builds = not options.build and not options.mock
-    options.runs = bool(options.builds or options.adapter or options.check)
-    if options.builds and options.source:
-        parser.error("--source needs --build or --mock")
-    if (options.adapter or options.results) and not options.build:
-        parser.error("--adapter and --results need --build")
-    if options.runs and (options.results or options.mock):
-        parser.error("--results and --mock are for earlier runs, so no check can be run with them")
-    if options.save and (options.device or options.mock or options.fail_under):
-        parser.error("--save writes no report, so it takes no --device, --mock or --fail-under")
-    return options
+from verdict import Cases, Verdict
 
 
 def scope_of(options: argparse.Namespace) -> Scope:
@@ -135,45 +59,55 @@ def tier_of(measurement: Measurement) -> str:
     return tiers.pop()
 
 
+def program(options: argparse.Namespace) -> Path:
+    if options.understudy is None:
+        raise Refusal("there is no understudy program; build it, or name it with --understudy")
+    return Path(options.understudy)
+
+
 def measure_here(
     options: argparse.Namespace, scope: Scope, scratch: Path
-) -> tuple[Measurement, int]:
-    """Also returns the exit status of the check, if one was run."""
+) -> tuple[Measurement, Verdict]:
+    """Also returns the verdict of the check, if one was run."""
     measurement = measure_build(
         options.build, scope, scratch / "counters" if options.runs else None
     )
     if not options.runs:
         measurement.results = options.results
-        return measurement, 0
-    if options.understudy is None:
-        raise Refusal("there is no understudy program; build it, or name it with --understudy")
+        return measurement, Verdict.PASSED
     arguments = ["--adapter", str(options.adapter)] if options.adapter else []
+    arguments += ["--base", str(options.base)] if options.base else []
     arguments += options.check or ["--machine", "all"]
-    status = project.check(options.understudy, arguments, scratch / "results", scratch / "counters")
+    verdict = project.check(program(options), arguments, scratch / "results", scratch / "counters")
     measurement = measure_build(options.build, scope, scratch / "counters")
-    if not any(unit.counters for unit in measurement.units):
+    if not measurement.has_counters():
         raise Refusal(f"the check ran no code of {options.build}; is the adapter from that build?")
     measurement.results = [scratch / "results"]
-    return measurement, status
+    return measurement, verdict
 
 
-def keep_results(measurements: list[Measurement], out: Path) -> list[Path]:
-    kept: list[Path] = []
-    for measurement in measurements:
-        for folder in measurement.results:
-            if not folder.is_relative_to(out):
-                copy = out / "results" / f"{tier_of(measurement)}-{len(kept) + 1}"
-                folder = shutil.copytree(folder, copy, dirs_exist_ok=True)
-            kept.append(folder)
-    return kept
+def judge_cases(
+    options: argparse.Namespace, measurements: list[Measurement], checked: Verdict, staged: Path
+) -> Cases | None:
+    """Leaves the results and their page in `staged`."""
+    folders = [(tier_of(each), folder) for each in measurements for folder in each.results]
+    for number, (tier, folder) in enumerate(folders, 1):
+        for file in [*folder.rglob("results.json"), *folder.rglob("junit.xml")]:
+            copy = staged / f"results/{tier}-{number}" / file.relative_to(folder)
+            copy.parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(file, copy)
+    if not folders:
+        return None
+    cases = project.report(program(options), staged)
+    return replace(cases, verdict=max(cases.verdict, checked))
 
 
-def write_report(
+def count_lines(
     options: argparse.Namespace, scope: Scope, measurements: list[Measurement], scratch: Path
-) -> int:
+) -> Coverage:
     tiers: dict[str, Trace] = {}
     for index, measurement in enumerate(measurements):
-        if any(unit.counters for unit in measurement.units):
+        if measurement.has_counters():
             trace = tiers.setdefault(tier_of(measurement), {})
             lcov.add_to(trace, measurement, scope, options.gcov, scratch / f"capture{index}")
     coverage = Coverage(tiers)
@@ -181,63 +115,120 @@ def write_report(
         raise Refusal(f"{options.build} has no counters yet; run its tests, or give --adapter")
     if not coverage.merged:
         raise Refusal("lcov found no lines in the counters; is --gcov the compiler's own?")
-    runs = [api.read_run(folder) for each in measurements for folder in each.results]
-    folders = {*(scope.folders or coverage.top_folders()), *(e.folder for e in options.fail_under)}
-    apis = api.survey(runs, options.understudy)
-    report = Report(coverage, apis, sorted(folders - {"."}), options.fail_under)
-    shortfalls = report.shortfalls()
-
-    out = options.out
-    out.mkdir(parents=True, exist_ok=True)
-    (out / "merged.info").write_bytes(tracefile.to_bytes(coverage.merged, scope.root))
-    (out / "summary.md").write_text(to_markdown(report), "utf-8")
-    has_results = bool(runs and options.understudy)
-    pages.write(report, scope.root, out, has_results)
-    results = keep_results(measurements, out)
-    is_whole = not has_results or project.report(options.understudy, results, out)
-
-    print(printable(f"Lines run: {report.lines_under('.')}. {report.tiers()} See {out}/index.html"))
-    for folder, rest in shortfalls:
-        say(f"{folder} {rest}")
-    if not is_whole:
-        raise Refusal("results are missing, so these figures are not whole")
-    return 1 if shortfalls else 0
+    return coverage
 
 
-def run(options: argparse.Namespace, scratch: Path) -> int:
-    if options.out is None:
-        own = project.CHECKOUT / "build" if project.CHECKOUT else Path.cwd()
-        options.out = (options.build or own) / "coverage"
-    # A wrong archive is refused before the build and the run, not after them.
-    archives = measure_archives(options, scope_of(options), scratch)
+def prepare(options: argparse.Namespace) -> None:
+    """Builds what is needed and was not given."""
     if options.builds:
         options.build = project.build("understudy_check_parts")
     options.understudy = options.understudy or project.find_understudy(options.build)
     if options.understudy is None and options.mock:
-        # It is what notices a missing shard.
         options.understudy = project.build("understudy") / "bin/understudy"
 
+
+def make_report(options: argparse.Namespace, scratch: Path, staged: Path) -> Report:
+    # A wrong archive is refused before the build and the run, not after them.
+    measurements = measure_archives(options, scope_of(options), scratch)
+    prepare(options)
     scope = scope_of(options)
-    if options.build is None:
-        return write_report(options, scope, archives, scratch)
-    measurement, status = measure_here(options, scope, scratch)
-    if options.save:
-        archive.save(measurement, scope, options.save)
-        return status
-    return max(status, write_report(options, scope, [measurement, *archives], scratch))
+    checked = Verdict.PASSED
+    if options.build:
+        measurement, checked = measure_here(options, scope, scratch)
+        measurements.insert(0, measurement)
+
+    coverage = count_lines(options, scope, measurements, scratch)
+    runs = [api.read_run(folder) for each in measurements for folder in each.results]
+    folders = {*(scope.folders or coverage.top_folders()), *(e.folder for e in options.fail_under)}
+    report = Report(
+        coverage,
+        api.survey(runs, options.understudy),
+        sorted(folders - {"."}),
+        options.fail_under,
+        judge_cases(options, measurements, checked, staged),
+    )
+    # The name of a tracefile's test is its only place for a remark.
+    test = "incomplete" if report.verdict == Verdict.INCOMPLETE else ""
+    (staged / "merged.info").write_bytes(tracefile.to_bytes(coverage.merged, scope.root, test))
+    (staged / "summary.md").write_text(summary.of_everything(report), "utf-8")
+    (staged / "report.md").write_text(summary.of_verdict(report), "utf-8")
+    pages.write(report, scope.root, staged)
+    return report
 
 
-def main() -> int:
-    options = parse_arguments(sys.argv[1:])
+def print_report(report: Report, out: Path) -> None:
+    print(printable(f"Lines run: {report.lines_under('.')}. {report.tiers()}"), flush=True)
+    for folder, rest in report.shortfalls:
+        say(f"{folder} {rest}")
+    if report.gap():
+        say(report.gap())
+    print(printable(f"{report.headline()}. See {out}/index.html"))
+
+
+def staged_without_report(reason: str, scratch: Path) -> Path:
+    staged = Path(tempfile.mkdtemp(dir=scratch))
+    for name in ("summary.md", "report.md"):
+        (staged / name).write_text(summary.of_no_report(reason), "utf-8")
+    (staged / "index.html").write_text(pages.page_of_no_report(reason), "utf-8")
+    return staged
+
+
+def write_report(words: list[str], scratch: Path) -> Verdict:
+    own, check = command_line.split(words)
+    out = command_line.out_folder(own)
+    if not report_folder.has_report(out):
+        command_line.parse(words)  # there is nothing to withdraw, so a typo makes no folder
+    bases = command_line.paths_after("--base", own + check)
+    results = command_line.paths_after("--results", own)
+    inputs = [*bases, *(each for each in results if out / "results" in each.parents)]
+
+    with report_folder.claim(out) as folder:
+        # However this run ends, the last one's verdict must not pass for its own.
+        folder.replace_with(staged_without_report("the run did not finish", scratch), inputs)
+        staged = Path(tempfile.mkdtemp(dir=scratch))
+        try:
+            options = command_line.parse(words)
+            for base in bases:
+                if base.is_relative_to(out / "results") or out.is_relative_to(base):
+                    raise Refusal(f"this run's results would go into its base, {base}; see --out")
+            report = make_report(options, scratch, staged)
+        except (Refusal, OSError) as error:
+            folder.replace_with(staged_without_report(str(error), scratch), inputs)
+            raise
+        folder.replace_with(staged, [])
+    print_report(report, out)
+    return report.verdict
+
+
+def save_archive(words: list[str], file: Path, scratch: Path) -> Verdict:
+    if any(file in command_line.paths_after(f"--{tier}", words) for tier in TIERS):
+        raise Refusal(f"{file} is an input, and --save would replace it")
+    with archive.claim(file):
+        options = command_line.parse(words)
+        scope_of(options)  # a wrong --include is refused before the build
+        prepare(options)
+        scope = scope_of(options)
+        measurement, verdict = measure_here(options, scope, scratch)
+        archive.save(measurement, scope, file)
+    return verdict
+
+
+def main(words: list[str]) -> int:
+    if {"-h", "--help"}.intersection(words):  # after "--" too, where it would first build
+        command_line.make_parser().print_help()
+        return 0
     try:
-        with tempfile.TemporaryDirectory(prefix="understudy-coverage-") as scratch:
-            return run(options, Path(scratch).resolve())
+        with tempfile.TemporaryDirectory(prefix="understudy-coverage-") as name:
+            scratch = Path(name).resolve()
+            if saved := command_line.paths_after("--save", command_line.split(words)[0]):
+                return save_archive(words, saved[-1], scratch)
+            return write_report(words, scratch)
     except (Refusal, OSError) as error:
         say(str(error))
-        return 2
+        return Verdict.INCOMPLETE
     except KeyboardInterrupt:
         return 130
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    sys.exit(main(sys.argv[1:]))

@@ -37,6 +37,9 @@ class Measurement:
     results: list[Path] = field(default_factory=list)
     build: Path | None = None  # where it is on this machine
 
+    def has_counters(self) -> bool:
+        return any(unit.counters for unit in self.units)
+
 
 def sources_in(content: bytes, notes: Path, build: Path) -> dict[str, str]:
     """Every version of the format keeps file names between zero bytes."""

@@ -7,8 +7,10 @@ from pathlib import Path
 
 from api import SUCCESSES, Api
 from model import TIERS, Share
+from publishing import without_private_text
 from refusal import printable
-from summary import Report
+from report import Report
+from verdict import Verdict
 
 FILE_PAGES = "source-pages"
 STYLE = Path(__file__).with_name("page.css")
@@ -102,7 +104,20 @@ def api_details(api: Api) -> list[Markup]:
     ]
 
 
-def index_page(report: Report, has_results: bool) -> str:
+def verdict_banners(report: Report) -> list[Markup]:
+    lines = [report.headline()]
+    lines += [f"Incomplete: {without_private_text(report.gap())}"] if report.gap() else []
+    lines += [f"Failed: {name} {rest}." for name, rest in report.shortfalls]
+    kind = "passed" if report.verdict == Verdict.PASSED else "failed"
+    return [tag("p", line, class_=kind) for line in lines]
+
+
+def page_of_no_report(reason: str) -> str:
+    title = "Incomplete: there is no report"
+    return page(title, tag("h1", title), tag("p", without_private_text(reason), class_="failed"))
+
+
+def index_page(report: Report) -> str:
     coverage = report.coverage
     title = f"Coverage: {report.lines_under('.').percent()} of lines"
     folders = [
@@ -113,17 +128,14 @@ def index_page(report: Report, has_results: bool) -> str:
         (tag("a", name, href=page_of(name)), [name]) for name in coverage.merged
     ]
     return page(
-        title,
+        f"{report.verdict.word}. {title}",
         tag("h1", title),
-        *(
-            tag("p", f"Failed: {name} {rest}.", class_="failed")
-            for name, rest in report.shortfalls()
-        ),
+        *verdict_banners(report),
         tag(
             "p",
             report.tiers(),
             " ",
-            tag("a", "The cases' results", href="report.html") if has_results else "",
+            tag("a", "The cases' results", href="report.html") if report.cases else "",
         ),
         figures_table(report, "Folder", folders),
         tag("h2", "API coverage"),
@@ -164,16 +176,15 @@ def file_page(report: Report, name: str, root: Path) -> str:
     return page(
         name,
         tag("h1", name),
+        *(verdict_banners(report) if report.gap() else []),
         tag("p", report.tiers(), " ", tag("a", "All files", href="../index.html")),
         figures_table(report, "", [("", [name])]),
         tag("table", tag("thead", heading), *rows, class_="source"),
     )
 
 
-def write(report: Report, root: Path, out: Path, has_results: bool) -> None:
-    (out / FILE_PAGES).mkdir(exist_ok=True)
-    for earlier in (out / FILE_PAGES).glob("?" * 16 + ".html"):
-        earlier.unlink()
+def write(report: Report, root: Path, out: Path) -> None:
+    (out / FILE_PAGES).mkdir()
     for name in report.coverage.merged:
         (out / page_of(name)).write_text(file_page(report, name, root), "utf-8")
-    (out / "index.html").write_text(index_page(report, has_results), "utf-8")
+    (out / "index.html").write_text(index_page(report), "utf-8")

@@ -8,6 +8,7 @@ import sys
 from pathlib import Path
 
 from refusal import Refusal
+from verdict import Cases, Verdict
 
 HERE = Path(__file__).resolve().parent
 CHECKOUT = HERE.parents[1] if (HERE.parents[1] / "CMakePresets.json").exists() else None
@@ -42,21 +43,31 @@ def find_understudy(build_folder: Path | None) -> Path | None:
         if prefix and (prefix / "bin/understudy").is_file():
             return prefix / "bin/understudy"
     on_path = shutil.which("understudy")
-    return Path(on_path) if on_path else None
+    return Path(on_path).absolute() if on_path else None
 
 
-def check(understudy: Path, arguments: list[str], results: Path, counters: Path) -> int:
+def check(understudy: Path, arguments: list[str], results: Path, counters: Path) -> Verdict:
     """The counters go to a folder of their own, so earlier ones neither count nor are lost."""
     environment = os.environ | {"GCOV_PREFIX": str(counters), "GCOV_PREFIX_STRIP": "0"}
     command = [str(understudy), "check", "--out", str(results), *arguments]
     status = subprocess.run(command, env=environment).returncode
     if status not in (0, 1):
-        raise Refusal("`understudy check` could not run")
-    return status
+        raise Refusal("`understudy check` could not run; its message is in the log")
+    return Verdict(status)
 
 
-def report(understudy: Path, results: list[Path], out: Path) -> bool:
-    """False if results are missing, as a shard's."""
-    command: list[str | Path] = [understudy, "report", "--out", out / "report.html"]
-    command += ["--markdown", out / "report.md", "--coverage", out, *results]
-    return subprocess.run(command).returncode in (0, 1)
+def report(understudy: Path, folder: Path) -> Cases:
+    """Of the results in that folder. Its paths are relative, since the page shows them."""
+    (folder / "index.html").touch()  # for the page to link to
+    command = [str(understudy), "report", "--out", "report.html", "--markdown", "report.md"]
+    command += ["--coverage", ".", "results"]
+    run = subprocess.run(command, cwd=folder, capture_output=True)
+    said = " ".join(os.fsdecode(run.stderr or run.stdout).removeprefix("understudy:").split())
+    markdown = folder / "report.md"
+    text = markdown.read_text("utf-8", "replace") if markdown.exists() else ""
+    found = re.search(r"^## (.*)\n((?s:.*))", text, re.MULTILINE)
+    if found is None or run.returncode not in list(Verdict):
+        raise Refusal(f"`understudy report` could not run: {said}")
+    # The first release's program, which may be the one on PATH, exits with 0 whatever it wrote.
+    written = next((each for each in Verdict if found[1].startswith(each.word)), Verdict.INCOMPLETE)
+    return Cases(max(written, Verdict(run.returncode)), found[1], found[2].strip(), said)

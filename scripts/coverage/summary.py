@@ -1,89 +1,91 @@
-"""The report's figures, and their Markdown for a pull request."""
+"""The Markdown for a pull request. Every list is bounded, so that the whole fits in a comment."""
 
-from dataclasses import dataclass
-from fractions import Fraction
+import itertools
+import re
 
-from api import Api
-from model import TIERS, Coverage, Share
-from refusal import Refusal, printable
+from publishing import without_private_text
+from refusal import printable
+from report import Report
 
-MOST_FILES = 10
-
-
-@dataclass(frozen=True)
-class Threshold:
-    folder: str
-    percent: Fraction
+MARKER = "<!-- understudy -->"  # by which a job finds its earlier comment
+MOST_ROWS = 10
+LONGEST_NAME_BYTES = 160
+LONGEST_MESSAGE_BYTES = 1000
+LONGEST_CASES_BYTES = 24_000
 
 
-@dataclass
-class Report:
-    coverage: Coverage
-    apis: list[Api]
-    folders: list[str]
-    thresholds: list[Threshold]
-
-    def tiers(self) -> str:
-        state = {tier: "measured" if tier in self.coverage.tiers else "missing" for tier in TIERS}
-        return " ".join(f"{tier.capitalize()} tier: {state[tier]}." for tier in TIERS)
-
-    def lines_under(self, folder: str) -> Share:
-        return self.coverage.totals(self.coverage.under(folder)).lines
-
-    def shortfalls(self) -> list[tuple[str, str]]:
-        """Each folder that is under its threshold, and the rest of a sentence about it."""
-        found = []
-        for each in self.thresholds:
-            lines = self.lines_under(each.folder)
-            if lines.total == 0:
-                raise Refusal(f"--fail-under names {each.folder}, where no line was measured")
-            if Fraction(100 * lines.hit, lines.total) < each.percent:
-                name = "the whole" if each.folder == "." else each.folder
-                found.append(
-                    (name, f"has {lines} of its lines run, under {float(each.percent):g}%")
-                )
-        return found
-
-    def heading(self, first: str) -> list[str]:
-        return [first, "Lines", "Functions", "Branches", *self.coverage.labels().values()]
-
-    def figures(self, names: list[str]) -> list[str]:
-        totals = self.coverage.totals(names)
-        classes = (totals.classes[each] for each in self.coverage.labels())
-        return list(map(str, (totals.lines, totals.functions, totals.branches, *classes)))
-
-    def api_rows(self) -> list[list[str]]:
-        rows = [[api.title, tier, *api.figures(tier)] for api in self.apis for tier in api.seen_by]
-        return [["API", "Tier", "Entry points", "Error codes"], *rows]
+def code(text: str, longest_bytes: int = LONGEST_NAME_BYTES) -> str:
+    """A code span, in which nothing is markup."""
+    whole = printable(text).encode()
+    if len(whole) > longest_bytes:
+        half = longest_bytes // 2
+        whole = whole[:half] + b"..." + whole[-half:]
+    text = whole.decode(errors="ignore")
+    runs = set(re.findall("`+", text))
+    fence = next("`" * count for count in itertools.count(1) if "`" * count not in runs)
+    return f"{fence} {text} {fence}" if runs else f"`{text}`"
 
 
-def code(text: str) -> str:
-    """A code span, in which nothing is markup. A table is split at bars before spans are read."""
-    text = printable(text).replace("\\|", "\\x5c|").replace("|", "\\|")
-    fence = "`"
-    while fence in text:
-        fence += "`"
-    return f"{fence} {text} {fence}" if "`" in text else f"`{text}`"
+def message(text: str) -> str:
+    return code(without_private_text(text), LONGEST_MESSAGE_BYTES)
 
 
 def table(heading: list[str], *rows: list[str]) -> str:
+    """A table is split at bars before its code spans are read."""
     rule = ["---", *["--:"] * (len(heading) - 1)]
-    return "\n".join(f"| {' | '.join(row)} |" for row in (heading, rule, *rows))
+    lines = (
+        " | ".join(cell.replace("\\|", "\\x5c|").replace("|", "\\|") for cell in row)
+        for row in (heading, rule, *rows)
+    )
+    return "\n".join(f"| {line} |" for line in lines)
+
+
+def first_of(items: list[str]) -> list[str]:
+    more = len(items) - MOST_ROWS
+    return [*items[:MOST_ROWS], f"and {more} more"] if more > 0 else items
+
+
+def shortened(markdown: str) -> str:
+    if len(markdown.encode()) <= LONGEST_CASES_BYTES:
+        return markdown
+    kept = markdown.encode()[:LONGEST_CASES_BYTES].rpartition(b"\n")[0].decode()
+    # A code block that is left open would swallow the rest.
+    fences = list(re.finditer(r"^ *`{3,}[^`\n]*$", kept, re.MULTILINE))
+    kept = kept[: fences[-1].start()] if len(fences) % 2 else kept
+    return f"{kept}\n\nThe rest is in `report.html`."
+
+
+def document(*blocks: str) -> str:
+    return f"{MARKER}\n" + "\n\n".join(filter(None, blocks)) + "\n"
+
+
+def verdict_blocks(report: Report) -> list[str]:
+    shortfalls = [f"**Failed:** {code(folder)} {rest}." for folder, rest in report.shortfalls]
+    blocks = [f"## {shortened(report.headline())}"]
+    blocks += [f"**Incomplete:** {message(report.gap())}"] if report.gap() else []
+    blocks += first_of(shortfalls)
+    if report.cases:
+        heading, text = report.cases.heading, report.cases.markdown
+        if not report.has_heading_of_cases:
+            text = f"The cases alone: {heading[:1].lower()}{heading[1:]}\n\n{text}"
+        blocks.append(shortened(text))
+    return blocks
 
 
 def most_lines(report: Report, kind: str, title: str) -> list[str]:
     counts = {name: report.coverage.totals([name]).classes[kind] for name in report.coverage.merged}
-    names = sorted(filter(counts.get, counts), key=lambda name: -counts[name])[:MOST_FILES]
+    names = sorted(filter(counts.get, counts), key=lambda name: -counts[name])[:MOST_ROWS]
     rows = [[code(name), *report.figures([name])] for name in names]
-    return [f"### {title}", table(report.heading("File"), *rows)] if rows else []
+    return [f"#### {title}", table(report.heading("File"), *rows)] if rows else []
 
 
-def to_markdown(report: Report) -> str:
+def totals_blocks(report: Report) -> list[str]:
     coverage = report.coverage
-    rows = [[code(each), *report.figures(coverage.under(each))] for each in report.folders]
+    folders = report.folders[:MOST_ROWS]
+    rows = [[code(each), *report.figures(coverage.under(each))] for each in folders]
+    rows += [[more] for more in first_of(report.folders)[MOST_ROWS:]]
     blocks = [
-        f"## Coverage: {report.lines_under('.').percent()} of lines",
-        *(f"**Failed:** {code(folder)} {rest}." for folder, rest in report.shortfalls()),
+        f"### Coverage: {report.lines_under('.').percent()} of lines",
         report.tiers(),
         table(report.heading("Folder"), *rows, ["All", *report.figures(coverage.under("."))]),
         table(*report.api_rows()),
@@ -91,4 +93,16 @@ def to_markdown(report: Report) -> str:
     ]
     if len(coverage.tiers) > 1:
         blocks += most_lines(report, "device", "Most lines that only hardware runs")
-    return "\n\n".join(blocks) + "\n"
+    return blocks
+
+
+def of_verdict(report: Report) -> str:
+    return document(*verdict_blocks(report))
+
+
+def of_everything(report: Report) -> str:
+    return document(*verdict_blocks(report), *totals_blocks(report))
+
+
+def of_no_report(reason: str) -> str:
+    return document("## Incomplete: there is no report", message(reason))

@@ -56,8 +56,8 @@ def without_contradictions(file: Counts) -> Counts:
     )
 
 
-def record_of(path: Path, file: Counts) -> list[str]:
-    lines = ["TN:", f"SF:{path}"]
+def record_of(test: str, path: Path, file: Counts) -> list[str]:
+    lines = [f"TN:{test}", f"SF:{path}"]
     seen: Counter[str] = Counter()
     for line, function in sorted(file.functions.items()):
         # Two builds may each define it, on different lines.
@@ -75,6 +75,8 @@ def record_of(path: Path, file: Counts) -> list[str]:
     return [*lines, f"LF:{len(file.lines)}", f"LH:{taken(file.lines.values())}", "end_of_record"]
 
 
-def to_bytes(trace: Trace, root: Path) -> bytes:
-    records = (record_of(root / name, without_contradictions(file)) for name, file in trace.items())
+def to_bytes(trace: Trace, root: Path, test: str) -> bytes:
+    records = (
+        record_of(test, root / name, without_contradictions(file)) for name, file in trace.items()
+    )
     return os.fsencode("".join(f"{line}\n" for record in records for line in record))
