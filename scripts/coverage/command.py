@@ -10,6 +10,7 @@ from pathlib import Path
 
 import api
 import archive
+import changes
 import command_line
 import lcov
 import pages
@@ -128,7 +129,8 @@ def prepare(options: argparse.Namespace) -> None:
 
 
 def make_report(options: argparse.Namespace, scratch: Path, staged: Path) -> Report:
-    # A wrong archive is refused before the build and the run, not after them.
+    # A wrong commit or archive is refused before the build and the run, not after them.
+    diff = changes.read_diff(scope_of(options), options.diff) if options.diff else None
     measurements = measure_archives(options, scope_of(options), scratch)
     prepare(options)
     scope = scope_of(options)
@@ -140,12 +142,15 @@ def make_report(options: argparse.Namespace, scratch: Path, staged: Path) -> Rep
     coverage = count_lines(options, scope, measurements, scratch)
     runs = [api.read_run(folder) for each in measurements for folder in each.results]
     folders = {*(scope.folders or coverage.top_folders()), *(e.folder for e in options.fail_under)}
+    compiled = {name for each in measurements if each.has_counters() for name in each.compiled()}
     report = Report(
         coverage,
         api.survey(runs, options.understudy),
         sorted(folders - {"."}),
         options.fail_under,
         judge_cases(options, measurements, checked, staged),
+        changes.classify(diff, coverage, compiled, scope.root) if diff else None,
+        options.diff_fail_under,
     )
     # The name of a tracefile's test is its only place for a remark.
     test = "incomplete" if report.verdict == Verdict.INCOMPLETE else ""
@@ -157,6 +162,14 @@ def make_report(options: argparse.Namespace, scratch: Path, staged: Path) -> Rep
 
 
 def print_report(report: Report, out: Path) -> None:
+    if report.changes:
+        for group in report.changes.groups():
+            print(f"{group.title} ({group.count()}):")
+            for name, numbers in group.lines.items():
+                print(
+                    *(printable(f"  {name}:{each}") for each in changes.ranges(numbers)), sep="\n"
+                )
+        print(report.changes.sentence())
     print(printable(f"Lines run: {report.lines_under('.')}. {report.tiers()}"), flush=True)
     for folder, rest in report.shortfalls:
         say(f"{folder} {rest}")

@@ -20,9 +20,13 @@ Arguments after -- go to `understudy check` instead of `--machine all`."""
 EXAMPLES = """examples:
   %(prog)s --device understudy-device.tar.gz
   %(prog)s --build build --adapter build/lib/libur_adapter_hip.so --fail-under 80
+  %(prog)s --build build --adapter build/lib/libur_adapter_hip.so \\
+    --base main/lib/libur_adapter_hip.so --diff origin/main --diff-fail-under 80
 
 Exit status: 0 all is well, 1 a case failed or a threshold was missed, 2 it could not run or
 results are missing."""
+
+DIFF_THRESHOLD = "the least coverage of the changed lines (default: that of --fail-under)"
 
 
 class Parser(argparse.ArgumentParser):
@@ -82,6 +86,8 @@ def make_parser() -> Parser:
     several("--include", "FOLDER", str, "count only this, named from the root")
     several("--exclude", "GLOB", str, "do not count these files")
     several("--fail-under", "[FOLDER=]PERCENT", threshold, "the least line coverage")
+    option("--diff", "REF", str, "also list the lines changed since REF that no case ran")
+    several("--diff-fail-under", "[FOLDER=]PERCENT", threshold, DIFF_THRESHOLD)
     option("--out", "DIR", path, "where the report goes (default: coverage in the build folder)")
     option("--gcov", "COMMAND", str, "the compiler's gcov, such as 'llvm-cov gcov'")
     option("--understudy", "PROGRAM", existing, "the understudy program to use")
@@ -109,8 +115,14 @@ def parse(words: list[str]) -> argparse.Namespace:
         parser.error("--results and --mock are for earlier runs, so no check can be run with them")
     if options.base and not options.runs:
         parser.error("--base is for a check, and none is run: give it with --adapter or --save")
-    if options.save and (options.device or options.mock or options.fail_under):
-        parser.error("--save writes no report, so it takes no --device, --mock or --fail-under")
+    if options.diff == "":
+        parser.error("argument --diff: it is empty")
+    if options.diff_fail_under and not options.diff:
+        parser.error("--diff-fail-under needs --diff")
+    if options.save and (options.device or options.mock or options.fail_under or options.diff):
+        parser.error("--save writes no report; leave out --device, --mock, --diff and --fail-under")
+    # Other tools apply --fail-under to the changed lines, so it must not pass on the whole alone.
+    options.diff_fail_under = options.diff_fail_under or options.fail_under
     return options
 
 

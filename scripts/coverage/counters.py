@@ -40,6 +40,14 @@ class Measurement:
     def has_counters(self) -> bool:
         return any(unit.counters for unit in self.units)
 
+    def compiled(self) -> set[str]:
+        sources = {source for unit in self.units for source in unit.sources}
+        return {name for source, name in self.names.items() if source in sources}
+
+
+def is_source(name: str) -> bool:
+    return SOURCE_NAME.search(os.fsencode(name)) is not None
+
 
 def sources_in(content: bytes, notes: Path, build: Path) -> dict[str, str]:
     """Every version of the format keeps file names between zero bytes."""

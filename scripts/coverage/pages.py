@@ -6,6 +6,7 @@ import os
 from pathlib import Path
 
 from api import SUCCESSES, Api
+from changes import Changes, ranges
 from model import TIERS, Share
 from publishing import without_private_text
 from refusal import printable
@@ -117,6 +118,32 @@ def page_of_no_report(reason: str) -> str:
     return page(title, tag("h1", title), tag("p", without_private_text(reason), class_="failed"))
 
 
+def changes_section(report: Report, changes: Changes) -> list[Markup]:
+    def link(name: str, span: str) -> str:
+        if name not in report.coverage.merged:
+            return span
+        return tag("a", span, href=f"{page_of(name)}#L{span.partition('-')[0]}")
+
+    def links(name: str, numbers: list[int]) -> Markup:
+        return tag(
+            "span", *[part for each in ranges(numbers) for part in (", ", link(name, each))][1:]
+        )
+
+    def figure(name: str) -> list[str]:
+        label = tag("a", name, href=page_of(name)) if name in report.coverage.merged else name
+        return [label, str(changes.share_of([name]))]
+
+    parts = [tag("h2", "Changed lines"), tag("p", changes.sentence())]
+    for group in changes.groups():
+        title = tag("span", f"{group.title} ({group.count()})", class_=f"key {group.kind}")
+        rows = ([name, links(name, numbers)] for name, numbers in group.lines.items())
+        parts.append(table([title, "Lines"], *rows, class_="names"))
+    if changes.kinds:
+        figures = table(["File", "Changed lines run"], *map(figure, changes.kinds))
+        parts.append(folded("Each changed file", figures))
+    return [*parts, tag("h2", "All lines")]
+
+
 def index_page(report: Report) -> str:
     coverage = report.coverage
     title = f"Coverage: {report.lines_under('.').percent()} of lines"
@@ -137,6 +164,7 @@ def index_page(report: Report) -> str:
             " ",
             tag("a", "The cases' results", href="report.html") if report.cases else "",
         ),
+        *(changes_section(report, report.changes) if report.changes else []),
         figures_table(report, "Folder", folders),
         tag("h2", "API coverage"),
         table(*report.api_rows()),
@@ -152,9 +180,14 @@ def source_row(report: Report, name: str, line: int, text: str) -> Markup:
     kind = coverage.class_of(name, line) if line in file.lines else ""
     counts = (coverage.count(tier, name, line) for tier in TIERS if tier in coverage.tiers)
     branches = Share.of(file.branches.get(line, []))
+    is_changed = report.changes and line in report.changes.kinds.get(name, {})
     return tag(
         "tr",
-        tag("td", tag("a", str(line), href=f"#L{line}")),
+        tag(
+            "td",
+            tag("a", str(line), href=f"#L{line}"),
+            tag("b", " +", title="changed") if is_changed else "",
+        ),
         tag("td", coverage.labels().get(kind, "")),
         *(
             tag("td", "" if not kind else "not built" if each is None else str(each))

@@ -5,6 +5,7 @@ from fractions import Fraction
 from functools import cached_property
 
 from api import Api
+from changes import Changes
 from model import TIERS, Coverage, Share
 from refusal import Refusal
 from verdict import Cases, Verdict
@@ -30,6 +31,8 @@ class Report:
     folders: list[str]
     thresholds: list[Threshold]
     cases: Cases | None  # none where only counters were given
+    changes: Changes | None
+    change_thresholds: list[Threshold]
 
     def tiers(self) -> str:
         state = {tier: "measured" if tier in self.coverage.tiers else "missing" for tier in TIERS}
@@ -38,14 +41,23 @@ class Report:
     def lines_under(self, folder: str) -> Share:
         return self.coverage.totals(self.coverage.under(folder)).lines
 
+    def measured_under(self, folder: str, option: str) -> Share:
+        lines = self.lines_under(folder)
+        if lines.total == 0:
+            raise Refusal(f"{option} names {folder}, where no line was measured")
+        return lines
+
     @cached_property
     def shortfalls(self) -> list[tuple[str, str]]:
         found = []
         for each in self.thresholds:
-            lines = self.lines_under(each.folder)
-            if lines.total == 0:
-                raise Refusal(f"--fail-under names {each.folder}, where no line was measured")
-            found += each.shortfall(lines, "lines")
+            found += each.shortfall(self.measured_under(each.folder, "--fail-under"), "lines")
+        if self.changes:
+            for each in self.change_thresholds:
+                lines = self.changes.share_under(each.folder)
+                if lines.total == 0:  # a mistyped folder must not pass as an unchanged one
+                    self.measured_under(each.folder, "--diff-fail-under")
+                found += each.shortfall(lines, "changed lines")
         return found
 
     @property

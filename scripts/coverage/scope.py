@@ -36,6 +36,12 @@ class Scope:
             for folder in self.folders or (".",)
         )
 
+    def reaches_into(self, folder: Path) -> bool:
+        """Whether any file under it could count."""
+        if any((self.root / each).is_relative_to(folder) for each in self.folders):
+            return True
+        return self.name_of(str(folder / "file")) is not None
+
     def is_built(self, path: Path) -> bool:
         if self.build is None or self.root.is_relative_to(self.build):
             return False

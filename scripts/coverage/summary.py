@@ -3,6 +3,7 @@
 import itertools
 import re
 
+from changes import Changes, ranges
 from publishing import without_private_text
 from refusal import printable
 from report import Report
@@ -67,8 +68,22 @@ def verdict_blocks(report: Report) -> list[str]:
     if report.cases:
         heading, text = report.cases.heading, report.cases.markdown
         if not report.has_heading_of_cases:
-            text = f"The cases alone: {heading[:1].lower()}{heading[1:]}\n\n{text}"
+            text = f"The cases alone {heading[:1].lower()}{heading[1:]}\n\n{text}"
         blocks.append(shortened(text))
+    return blocks
+
+
+def changes_blocks(changes: Changes) -> list[str]:
+    blocks = ["### Changed lines", changes.sentence()]
+    for group in changes.groups():
+        names = sorted(group.lines, key=lambda name: -len(group.lines[name]))
+        items = [
+            code(f"{name}:{spans[0]}") + "".join(f", {each}" for each in first_of(spans)[1:])
+            for name in names
+            if (spans := ranges(group.lines[name]))
+        ]
+        blocks.append(f"**{group.title}** ({group.count()}):")
+        blocks.append("\n".join(f"- {item}" for item in first_of(items)))
     return blocks
 
 
@@ -101,7 +116,8 @@ def of_verdict(report: Report) -> str:
 
 
 def of_everything(report: Report) -> str:
-    return document(*verdict_blocks(report), *totals_blocks(report))
+    changes = changes_blocks(report.changes) if report.changes else []
+    return document(*verdict_blocks(report), *changes, *totals_blocks(report))
 
 
 def of_no_report(reason: str) -> str:

@@ -9,6 +9,7 @@ add_library(coverage_tiny OBJECT EXCLUDE_FROM_ALL
             tiny/src/tiny.cpp tiny/src/unused.cpp tiny/tests/adapter.cpp tiny/tests/main.cpp)
 
 understudy_python_test(coverage.scripts test_coverage.py LABELS uninstrumented)
+understudy_python_test(coverage.diff test_diff.py LABELS uninstrumented)
 understudy_python_test(coverage.outputs test_outputs.py LABELS uninstrumented)
 
 set(lcov_2 ${UNDERSTUDY_DEPS}/lcov-2/usr)

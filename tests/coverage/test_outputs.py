@@ -163,8 +163,10 @@ class Ownership(Outputs):
     def test_the_first_releases_report_is_ours(self):
         self.assert_status(self.tiny.report(*RESULTS, "--device", self.archive), 0)
         (self.out / "understudy-coverage.sha256").unlink()
-        index = self.tiny.output("index.html").replace("<title>Passed. ", "<title>")
-        (self.out / "index.html").write_text(index)
+        for page in [self.out / "index.html", *self.out.glob("source-pages/*")]:
+            page.write_text(
+                page.read_text().replace("<title>Passed. ", "<title>").replace(" .uncompiled,", "")
+            )
         for name, text in {
             "summary.md": "## Coverage: 75.0% of lines\n\n"
             "Mock tier: measured. Device tier: missing.\n",
