@@ -64,6 +64,7 @@ jobs:
         with:
           name: device
       - run: mkdir device && tar -C device -xf understudy-device.tar.gz
+      # It fails if a case of either tier did, so the steps after it run all the same.
       - run: scripts/coverage/run --device understudy-device.tar.gz
       - name: Compare with the simulator, on the machine that the run captured
         if: ${{ !cancelled() }}
@@ -71,7 +72,7 @@ jobs:
           build-coverage/bin/understudy check --machine device/machine.toml --out twin || [ $? = 1 ]
           build-coverage/bin/understudy compare twin device/results
       - if: ${{ !cancelled() }}
-        run: cat build/coverage/report.md build/coverage/summary.md >>"$GITHUB_STEP_SUMMARY"
+        run: cat build/coverage/summary.md >>"$GITHUB_STEP_SUMMARY"
       - uses: actions/upload-artifact@v4
         if: ${{ !cancelled() }}
         with:
