@@ -12,8 +12,9 @@
 
 namespace understudy::toml_file {
 
-/// Keys come back in lower case with `_` for `-`. A missing or newer `format` is refused.
-/// `source` names the text in errors. Like all here, it throws InputError as "file:line: cause".
+/// Keys come back in lower case with `_` for `-`. A missing or newer `format` is refused, and so is
+/// deep nesting. `source` names the text in errors. Like all here, it throws InputError as
+/// "file:line: cause".
 toml::table parse(std::string_view text, const std::string& source, int newest_format);
 
 [[noreturn]] void refuse(const toml::node& where, std::string_view cause);

@@ -1,5 +1,6 @@
 #include <gtest/gtest.h>
 
+#include "harness/findings/suppressions.hpp"
 #include "harness/support/files.hpp"
 #include "harness/support/input_error.hpp"
 #include "harness/support/text.hpp"
@@ -63,6 +64,61 @@ TEST(Files, RewritingKeepsALinkAndThePermissions) {
   files::write_atomically(folder.path() / "link", "new");
   EXPECT_EQ(files::read_text(file), "new");
   EXPECT_EQ(std::filesystem::status(file).permissions(), std::filesystem::perms::owner_all);
+}
+
+std::string repeated(std::string_view piece, int times) {
+  std::string whole;
+  for (int count = 0; count < times; ++count) whole += piece;
+  return whole;
+}
+
+std::string refusal_of(const std::string& toml) {
+  try {
+    findings::parse_suppressions("format = 1\n" + toml, "deep.toml");
+  } catch (const InputError& error) {
+    return error.what();
+  }
+  return "";
+}
+
+TEST(TomlFiles, DeepNestingIsRefusedWithItsLine) {
+  const std::string key = repeated("a.", 50'000) + "a";
+  for (const std::string& toml :
+       {key + " = 1", "[" + key + "]", "[[" + key + "]]", "x = [{" + key + " = 1}]",
+        repeated(R"("=" . '#' . )", 50'000) + "a = 1", "x = " + repeated("[", 50'000),
+        "x = " + repeated("{a.a.a = [", 50'000)}) {
+    EXPECT_EQ(refusal_of(toml), "deep.toml:2: keys or values are nested more than 16 deep")
+        << toml.substr(0, 20);
+  }
+}
+
+TEST(TomlFiles, NoStringOrCommentHidesTheNestingAfterIt) {
+  const std::string key = repeated("a.", 50'000) + "a";
+  for (const std::string value :
+       {R"("")", R"("\"")", R"("\\")", R"('\')", R"('"')", R"("#")", R"("""a"""")",
+        R"("""\"""a""")", R"('''a''''')", R"('''\''')", R"("""""")"}) {
+    EXPECT_EQ(refusal_of("# it's\nx = {y = " + value + ", " + key + " = 1}"),
+              "deep.toml:3: keys or values are nested more than 16 deep")
+        << value;
+  }
+}
+
+TEST(TomlFiles, DotsAndBracketsThatNestNothingAreAllowed) {
+  const std::string noise = repeated(".[{", 1000);
+  for (const std::string& reason :
+       {'"' + noise + "\\\"" + noise + '"', "'" + noise + "' # " + noise,
+        "\"\"\"\n\"\"" + noise + "\\\n" + noise + R"("""")", "'''\n'" + noise + "'''"}) {
+    EXPECT_EQ(refusal_of(repeated(
+                  "[[suppress]]\nrule = 'race'\nfunction = '*'\nreason = " + reason + "\n", 20)),
+              "");
+  }
+  const std::string numbers = "x = [" + repeated("1.5, [2.5], ", 100) + "]";
+  EXPECT_TRUE(refusal_of(numbers).starts_with("deep.toml:2: unknown key")) << refusal_of(numbers);
+}
+
+TEST(TomlFiles, AnOpenStringIsNotTakenForNesting) {
+  const std::string refusal = refusal_of("x = \"open\ny = \"" + repeated(".", 100) + "\"");
+  EXPECT_TRUE(refusal.starts_with("deep.toml:2: Error while parsing string")) << refusal;
 }
 
 }  // namespace
