@@ -8,6 +8,19 @@
 #include "harness/registry/observation.hpp"
 
 namespace understudy::registry {
+
+/// How far a call has come through its hooks. At each kind it meets, in order, those that were
+/// there when it reached that kind. Of those that are set later, it meets only the successors of
+/// hooks that it has missed.
+struct Step {
+  std::uint64_t began;    // the entry point's clock when the call began
+  std::uint64_t reached;  // and when it reached this kind
+  std::uint64_t passed;   // the order up to which it has met those that were there
+  const Step* earlier = nullptr;
+  std::uint64_t order = 0;    // of the hook that this step came to, if any
+  std::uint64_t lineage = 0;  // unless the hook had gone by then
+};
+
 namespace {
 
 using detail::HookKind;
@@ -32,8 +45,8 @@ class CallScope {
 // Keeps a hook's body alive while this thread runs it.
 class HookScope {
  public:
-  HookScope(Call& call, HookSlot& slot, std::uint64_t order)
-      : call_(call), hook_{&slot, order, call.running_hook} {
+  HookScope(Call& call, HookSlot& slot, const Step& step)
+      : call_(call), hook_{&slot, &step, call.running_hook} {
     slot.count_running(1);
     call.running_hook = &hook_;
   }
@@ -58,21 +71,63 @@ struct Candidate {
 };
 
 // After hooks go from the oldest to the newest, the others the other way.
-template <HookKind kind>
-Candidate hook_following(std::uint64_t last, const Call& call) {
-  const auto precedes = [](std::uint64_t a, std::uint64_t b) {
-    return kind == HookKind::after ? a < b : a > b;
-  };
+constexpr bool precedes(HookKind kind, std::uint64_t a, std::uint64_t b) {
+  return kind == HookKind::after ? a < b : a > b;
+}
+
+[[gnu::always_inline]] inline Candidate first_hook(EntryPoint& entry, HookKind kind, auto is_due) {
   Candidate best;
-  EntryPoint& entry = *call.binding->entry_point.load(std::memory_order_acquire);
   for (HookSlot* slot = entry.slots(kind); slot != nullptr; slot = slot->next) {
     const std::uint64_t order = slot->order;
-    if (order != 0 && precedes(last, order) &&
-        (best.slot == nullptr || precedes(order, best.order))) {
+    if (order != 0 && is_due(*slot, order) &&
+        (best.slot == nullptr || precedes(kind, order, best.order))) {
       best = {slot, order};
     }
   }
   return best;
+}
+
+[[gnu::always_inline]] inline Candidate hook_in_turn(EntryPoint& entry, HookKind kind,
+                                                     const Step& last) {
+  return first_hook(entry, kind, [&](const HookSlot& /*slot*/, std::uint64_t order) {
+    return precedes(kind, last.passed, order) && order <= last.reached;
+  });
+}
+
+// One that was set after `since`, in the place of one that the call has not met.
+Candidate successor(EntryPoint& entry, HookKind kind, const Step& last, std::uint64_t since) {
+  return first_hook(entry, kind, [&](const HookSlot& slot, std::uint64_t order) {
+    const std::uint64_t lineage = slot.lineage;
+    for (const Step* step = &last; step != nullptr; step = step->earlier) {
+      if (step->order == order || step->lineage == lineage) return false;
+    }
+    return order > since && lineage <= since;
+  });
+}
+
+[[gnu::cold, gnu::noinline]] Candidate hook_among_changes(EntryPoint& entry, HookKind kind,
+                                                          const Step& last) {
+  for (;;) {
+    const std::uint64_t now = entry.clock;
+    Candidate hook;
+    // A replacement's successor may be a before hook, and it is not too late for one.
+    if (kind == HookKind::replace) hook = successor(entry, HookKind::before, last, last.began);
+    if (kind == HookKind::after) hook = hook_in_turn(entry, kind, last);
+    if (hook.slot == nullptr) hook = successor(entry, kind, last, last.reached);
+    if (hook.slot == nullptr) hook = hook_in_turn(entry, kind, last);
+    if (entry.clock == now) return hook;
+  }
+}
+
+[[gnu::always_inline]] inline Candidate hook_following(EntryPoint& entry, HookKind kind,
+                                                       const Step& last) {
+  const Candidate hook = hook_in_turn(entry, kind, last);
+  return entry.clock == last.began ? hook : hook_among_changes(entry, kind, last);
+}
+
+[[gnu::always_inline]] inline Step step_to(Candidate hook, HookKind kind, const Step& last) {
+  const bool is_in_turn = hook.slot->kind == kind && hook.order <= last.reached;
+  return {last.began, last.reached, is_in_turn ? hook.order : last.passed, &last, hook.order};
 }
 
 // Reports the exception that is being handled.
@@ -100,48 +155,58 @@ Candidate hook_following(std::uint64_t last, const Call& call) {
 }
 
 // False where the hook has gone, or does not apply to this call.
-[[gnu::always_inline]] inline bool run_hook(Call& call, Candidate hook, void** arguments,
+[[gnu::always_inline]] inline bool run_hook(Call& call, HookSlot& slot, Step& step,
                                             Status& status) {
   // A hook that calls its own entry point gets what lies under it, not itself without end.
   if (call.outer != nullptr) [[unlikely]] {
-    if (find_running(call.outer, *hook.slot) != nullptr) return false;
+    if (find_running(call.outer, slot) != nullptr) return false;
   }
 
-  const HookScope scope(call, *hook.slot, hook.order);
-  if (hook.slot->order != hook.order) return false;
-  if (hook.slot->is_conditional) [[unlikely]] {
-    if (!applies(*hook.slot, call)) return false;
+  const HookScope scope(call, slot, step);
+  if (slot.order != step.order) return false;
+  step.lineage = slot.lineage;
+  if (slot.is_conditional) [[unlikely]] {
+    if (!applies(slot, call)) return false;
   }
-  status = run_body(*hook.slot, {arguments, status, &call});
+  status = run_body(slot, {call.arguments, status, &call});
   return true;
 }
 
-[[gnu::always_inline]] inline Status behave_under(std::uint64_t order, Call& call,
-                                                  void** arguments) {
-  for (Candidate hook{nullptr, order};
-       (hook = hook_following<HookKind::replace>(hook.order, call)).slot != nullptr;) {
-    if (Status status = 0; run_hook(call, hook, arguments, status)) return status;
+template <HookKind kind>
+Status meet(Candidate hook, Call& call, EntryPoint& entry, const Step& last, Status status);
+
+// Runs the remaining hooks of this kind. Before hooks lead on to replacements, and those to the
+// default. It recurses, so that a call remembers its steps without allocating.
+template <HookKind kind>
+[[gnu::always_inline]] inline Status go_on(Call& call, EntryPoint& entry, const Step& last,
+                                           Status status = 0) {
+  const Candidate hook = hook_following(entry, kind, last);
+  if (hook.slot != nullptr) return meet<kind>(hook, call, entry, last, status);
+  if constexpr (kind == HookKind::before) {
+    return go_on<HookKind::replace>(call, entry, {last.began, entry.clock, UINT64_MAX, &last});
   }
-  return call.seam->default_behaviour(*call.binding, arguments);
+  if (kind == HookKind::after) return status;
+  return call.seam->default_behaviour(*call.binding, call.arguments);
 }
 
-[[gnu::noinline]] Status run_hooked(Call& call) {
-  Status status = 0;
-  for (Candidate hook{nullptr, UINT64_MAX};
-       status == 0 &&
-       (hook = hook_following<HookKind::before>(hook.order, call)).slot != nullptr;) {
-    run_hook(call, hook, call.arguments, status);
+template <HookKind kind>
+Status meet(Candidate hook, Call& call, EntryPoint& entry, const Step& last, Status status) {
+  Step step = step_to(hook, kind, last);
+  if (run_hook(call, *hook.slot, step, status) && kind != HookKind::after &&
+      (hook.slot->kind == HookKind::replace || status != 0)) {
+    return status;
   }
-  if (status == 0) status = behave_under(UINT64_MAX, call, call.arguments);
-  for (Candidate hook;
-       (hook = hook_following<HookKind::after>(hook.order, call)).slot != nullptr;) {
-    run_hook(call, hook, call.arguments, status);
-  }
-  return status;
+  return go_on<kind>(call, entry, step, status);
+}
+
+[[gnu::noinline]] Status run_hooked(Call& call, EntryPoint& entry) {
+  const std::uint64_t began = entry.clock;
+  const Status status = go_on<HookKind::before>(call, entry, {began, began, UINT64_MAX});
+  return go_on<HookKind::after>(call, entry, {began, entry.clock, 0}, status);
 }
 
 [[gnu::always_inline]] inline Status run(Call& call, EntryPoint& entry) {
-  if (entry.hook_count != 0) return run_hooked(call);
+  if (entry.hook_count != 0) return run_hooked(call, entry);
   return call.seam->default_behaviour(*call.binding, call.arguments);
 }
 
@@ -183,11 +248,10 @@ Candidate hook_following(std::uint64_t last, const Call& call) {
 class OutermostScope {
  public:
   OutermostScope(const Seam& seam, const Binding& binding, void** arguments, HookSlot& slot)
-      : call{&seam, &binding, arguments, nullptr, &hook}, hook{&slot, 0, nullptr} {
+      : call{&seam, &binding, arguments, nullptr, &hook}, hook{&slot, nullptr, nullptr} {
     innermost_call = &call;
     slot.running_at_home.store(1, std::memory_order_release);
     std::atomic_signal_fence(std::memory_order_seq_cst);
-    hook.order = slot.order;
   }
   OutermostScope(const OutermostScope&) = delete;
   OutermostScope& operator=(const OutermostScope&) = delete;
@@ -209,7 +273,7 @@ Status dispatch(const Seam& seam, Binding& binding, void** arguments) {
   if (HookSlot* sole = hook_for_shortcut(binding)) [[likely]] {
     // Only this thread can put another hook in the slot, so one that is there is still the same.
     OutermostScope scope(seam, binding, arguments, *sole);
-    if (scope.hook.order != 0) [[likely]] {
+    if (sole->order != 0) [[likely]] {
       return run_body(*sole, {arguments, 0, &scope.call});
     }
   }
@@ -228,5 +292,8 @@ int understudy::detail::Invocation::call_next(void** next_arguments) const {
     ~Restore() { call->arguments = arguments; }
   } const restore{call, call->arguments};
   call->arguments = next_arguments;
-  return registry::behave_under(call->running_hook->order, *call, next_arguments);
+  if (const registry::RunningHook& hook = *call->running_hook; hook.step != nullptr) {
+    return registry::go_on<HookKind::replace>(*call, *hook.slot->owner, *hook.step);
+  }
+  return call->seam->default_behaviour(*call->binding, next_arguments);
 }

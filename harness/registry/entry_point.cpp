@@ -21,7 +21,6 @@ namespace {
 struct EntryPoints {
   std::mutex mutex;
   std::map<std::string, EntryPoint, std::less<>> by_name;
-  std::uint64_t last_order = 0;
 };
 
 // A child's hooks end with their scopes, which takes the mutex. No lock is taken under it, so a
@@ -53,7 +52,7 @@ HookSlot& take_slot(EntryPoint& entry, detail::HookKind kind) {
   for (HookSlot* slot = head; slot != nullptr; slot = slot->next) {
     if (slot->home == home && !slot->taken.exchange(true)) return *slot;
   }
-  head = new HookSlot{.home = home, .taken = true, .next = head, .owner = &entry};
+  head = new HookSlot{.home = home, .taken = true, .next = head, .owner = &entry, .kind = kind};
   return *head;
 }
 
@@ -68,6 +67,44 @@ void count_hook(EntryPoint& entry, int change) {
     }
   }
   entry.sole_replacement = sole;
+}
+
+/// The hook that was set last, if that was after this one and it has taken no other's place.
+HookSlot* likely_successor(const HookSlot& ending) {
+  HookSlot* newest = nullptr;
+  for (HookSlot* slot : ending.owner->slots_by_kind) {
+    for (; slot != nullptr; slot = slot->next) {
+      if (slot->order > (newest != nullptr ? *newest : ending).order) newest = slot;
+    }
+  }
+  return newest != nullptr && newest->lineage == newest->order ? newest : nullptr;
+}
+
+/// Calls that are under way and have not met the hook will meet its successor.
+void end_hook(HookSlot& slot, HookSlot* successor) {
+  EntryPoint& entry = *slot.owner;
+  {
+    const std::scoped_lock lock(immortal<EntryPoints>().mutex);
+    if (successor == nullptr || successor->owner != &entry) successor = likely_successor(slot);
+    // In this order, a search that misses both hooks sees the clock move.
+    if (successor != nullptr) {
+      successor->lineage = slot.lineage.load();
+      ++entry.clock;
+    }
+    slot.order = 0;
+    count_hook(entry, -1);
+  }
+  if (slot.home != nullptr && !slot.is_at_home()) order_every_threads_accesses();
+
+  RunningHook* own = find_running(current_call(), slot);
+  while (slot.running_at_home + slot.running_elsewhere > (own == nullptr ? 0U : 1U)) {
+    std::this_thread::yield();
+  }
+  if (own == nullptr) {
+    slot.vacate();
+  } else {
+    own->removed = true;
+  }
 }
 
 bool names_a_device(const Parameter& parameter) {
@@ -150,38 +187,21 @@ Hook detail::add_hook(std::string_view entry_point, HookKind kind, std::unique_p
   slot.when = when;
   slot.is_conditional = when != When{};
   slot.calls_seen = 0;
-  slot.order = ++all.last_order;
+  slot.order = slot.lineage = entry.clock + 1;
+  ++entry.clock;
   registry::count_hook(entry, 1);
   return Hook(&slot);
 }
 
 Hook& Hook::operator=(Hook&& other) noexcept {
-  if (this != &other) {
-    remove();
-    slot_ = std::exchange(other.slot_, nullptr);
-  }
+  registry::HookSlot* successor = std::exchange(other.slot_, nullptr);
+  if (auto* ending = std::exchange(slot_, nullptr)) registry::end_hook(*ending, successor);
+  slot_ = successor;
   return *this;
 }
 
 void Hook::remove() noexcept {
-  registry::HookSlot* slot = std::exchange(slot_, nullptr);
-  if (slot == nullptr) return;
-  {
-    const std::scoped_lock lock(immortal<registry::EntryPoints>().mutex);
-    slot->order = 0;
-    registry::count_hook(*slot->owner, -1);
-  }
-  if (slot->home != nullptr && !slot->is_at_home()) registry::order_every_threads_accesses();
-
-  registry::RunningHook* own = registry::find_running(registry::current_call(), *slot);
-  while (slot->running_at_home + slot->running_elsewhere > (own == nullptr ? 0U : 1U)) {
-    std::this_thread::yield();
-  }
-  if (own == nullptr) {
-    slot->vacate();
-  } else {
-    own->removed = true;
-  }
+  if (auto* ending = std::exchange(slot_, nullptr)) registry::end_hook(*ending, nullptr);
 }
 
 }  // namespace understudy

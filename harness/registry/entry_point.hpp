@@ -27,6 +27,9 @@ struct HookSlot {
   std::atomic<bool> taken = false;
   HookSlot* next = nullptr;
   EntryPoint* owner = nullptr;
+  detail::HookKind kind{};
+  /// The order of the first in a line of hooks that took each other's place, as by assignment.
+  std::atomic<std::uint64_t> lineage = 0;
 
   std::unique_ptr<detail::HookBody> body;
   bool is_conditional = false;
@@ -54,16 +57,20 @@ struct EntryPoint {
   /// Set while the only hook is a replacement without conditions, which needs no search.
   std::atomic<HookSlot*> sole_replacement = nullptr;
   std::array<std::atomic<HookSlot*>, 3> slots_by_kind{};
+  /// Advances when a hook is set, which gives it its order, and when one takes another's place.
+  std::atomic<std::uint64_t> clock = 0;
 
   std::atomic<HookSlot*>& slots(detail::HookKind kind) {
     return slots_by_kind[static_cast<std::size_t>(kind)];
   }
 };
 
+struct Step;
+
 /// A hook that this thread is inside.
 struct RunningHook {
   HookSlot* slot;
-  std::uint64_t order;
+  const Step* step;      // null where it was the only hook
   RunningHook* outer;    // the replacement that called this one
   bool removed = false;  // by this thread, which must vacate the slot on the way out
 };

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include <atomic>
+#include <functional>
 #include <latch>
 #include <memory>
 #include <thread>
@@ -57,6 +58,40 @@ TEST(HookThreads, HooksComeAndGoWhileOthersCall) {
   }
   callers.clear();
   EXPECT_EQ(wrong_sums, 0);
+}
+
+/// Assigns `make(round)` again and again. Counts the calls that did not fail, or that did not meet
+/// a lasting hook once.
+int wrong_calls_while_assigning(const std::function<Hook(int)>& make) {
+  static thread_local int lasting_runs = 0;
+  const Hook lasting = after<"toyAdd">([] { ++lasting_runs; });
+  std::atomic<int> calls = 0;
+  std::atomic<int> wrong = 0;
+  Hook hook = make(0);
+  std::jthread caller([&](const std::stop_token& stop) {
+    for (int sum = 0; !stop.stop_requested(); ++calls) {
+      lasting_runs = 0;
+      if (toyAdd(1, 1, &sum) == toySuccess || lasting_runs != 1) ++wrong;
+    }
+  });
+  for (int round = 1; calls < 200'000; ++round) hook = make(round);
+  caller = {};
+  return wrong;
+}
+
+TEST(HookThreads, EveryCallMeetsAHookThatIsAssignedAgainAndAgain) {
+  const auto failing = [](int) { return fail<"toyAdd">(toyErrorFull); };
+  const auto conditional = [](int) { return fail<"toyAdd">(toyErrorFull, on_device(0)); };
+  const auto refusing = [](int) { return before<"toyAdd">([] { return toyErrorFull; }); };
+  const auto amending = [](int) {
+    return after<"toyAdd">([](ToyStatus& status) { status = toyErrorFull; });
+  };
+  const auto by_turns = [&](int round) { return round % 2 == 0 ? failing(0) : refusing(0); };
+  EXPECT_EQ(wrong_calls_while_assigning(failing), 0);
+  EXPECT_EQ(wrong_calls_while_assigning(conditional), 0);
+  EXPECT_EQ(wrong_calls_while_assigning(refusing), 0);
+  EXPECT_EQ(wrong_calls_while_assigning(amending), 0);
+  EXPECT_EQ(wrong_calls_while_assigning(by_turns), 0);
 }
 
 TEST(HookThreads, RemovalByAnotherThreadWaitsForTheOneThatSetIt) {

@@ -193,6 +193,63 @@ TEST(Hooks, OneMayRemoveItselfAndItsCapturesLiveUntilItReturns) {
   EXPECT_EQ(sum_of(1, 1), 2);
 }
 
+// Here and below, a hook does in the middle of a call what another thread might.
+TEST(Hooks, ACallMeetsTheSuccessorOfAHookThatItHadNotReached) {
+  Hook hook = fail<"toyAdd">(toyErrorFull);
+  const Hook above = replace<"toyAdd">([&](auto next, auto... arguments) {
+    hook = fail<"toyAdd">(toyErrorUnknown);
+    hook = fail<"toyAdd">(toyErrorBusy);
+    return next(arguments...);
+  });
+  EXPECT_EQ(statuses_of(1)[0], toyErrorBusy);
+}
+
+TEST(Hooks, TheSuccessorMayBeABeforeHook) {
+  Hook hook = fail<"toyAdd">(toyErrorFull);
+  const Hook above = replace<"toyAdd">([&](auto next, auto... arguments) {
+    hook = before<"toyAdd">([](int& a, std::size_t, int*) { a += 100; });
+    return next(arguments...);
+  });
+  EXPECT_EQ(sum_of(1, 1), 102);
+}
+
+TEST(Hooks, OneThatIsSetBeforeAnotherEndsSucceedsIt) {
+  auto hook = std::make_unique<Hook>(before<"toyAdd">([] { return toyErrorFull; }));
+  const Hook above = before<"toyAdd">(
+      [&] { hook = std::make_unique<Hook>(before<"toyAdd">([] { return toyErrorBusy; })); });
+  EXPECT_EQ(statuses_of(1)[0], toyErrorBusy);
+}
+
+TEST(Hooks, ACallThatHasMetAHookDoesNotMeetItsSuccessor) {
+  std::string order;
+  Hook first;
+  Hook middle;
+  Hook last;
+  first = before<"toyTick">([&] {
+    order += "b1 ";
+    first = before<"toyTick">([&] { order += "b2 "; });
+  });
+  middle = replace<"toyTick">([&](auto next) {
+    order += "r1 ";
+    middle = replace<"toyTick">([&] { order += "r2 "; });
+    next();
+  });
+  last = after<"toyTick">([&] {
+    order += "a1 ";
+    last = after<"toyTick">([&] { order += "a2 "; });
+  });
+  toyTick();
+  EXPECT_EQ(order, "b1 r1 a1 ");
+  toyTick();
+  EXPECT_EQ(order, "b1 r1 a1 b2 r2 a2 ");
+}
+
+TEST(Hooks, OneThatAnEarlierKindSetsAppliesToTheSameCall) {
+  Hook failing;
+  const Hook setter = before<"toyAdd">([&] { failing = fail<"toyAdd">(toyErrorFull); });
+  EXPECT_EQ(statuses_of(1)[0], toyErrorFull);
+}
+
 TEST(Hooks, AnExceptionFailsTheTestAndStaysInside) {
   static std::vector<std::string> failures;
   failures.clear();

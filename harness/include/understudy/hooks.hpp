@@ -5,6 +5,9 @@
 //
 // A hook takes all of the entry point's arguments or none, by value, or by reference to change
 // them. Hooks nest: before hooks and replacements run newest first, after hooks oldest first.
+//
+// `hook = fail<...>(...)` sets the new hook and then ends the old one. A call on another thread
+// meets at least one of them, and between those two moments it may meet both.
 
 #include <cstdint>
 #include <understudy/detail/typed_hook.hpp>
