@@ -93,11 +93,11 @@ TEST(TomlFiles, DeepNestingIsRefusedWithItsLine) {
 }
 
 TEST(TomlFiles, NoStringOrCommentHidesTheNestingAfterIt) {
-  const std::string key = repeated("a.", 50'000) + "a";
+  const std::string rest = ", " + repeated("a.", 50'000) + "a = 1}";
   for (const std::string value :
        {R"("")", R"("\"")", R"("\\")", R"('\')", R"('"')", R"("#")", R"("""a"""")",
         R"("""\"""a""")", R"('''a''''')", R"('''\''')", R"("""""")"}) {
-    EXPECT_EQ(refusal_of("# it's\nx = {y = " + value + ", " + key + " = 1}"),
+    EXPECT_EQ(refusal_of(("# it's\nx = {y = " + value).append(rest)),
               "deep.toml:3: keys or values are nested more than 16 deep")
         << value;
   }
@@ -105,9 +105,10 @@ TEST(TomlFiles, NoStringOrCommentHidesTheNestingAfterIt) {
 
 TEST(TomlFiles, DotsAndBracketsThatNestNothingAreAllowed) {
   const std::string noise = repeated(".[{", 1000);
-  for (const std::string& reason :
-       {'"' + noise + "\\\"" + noise + '"', "'" + noise + "' # " + noise,
-        "\"\"\"\n\"\"" + noise + "\\\n" + noise + R"("""")", "'''\n'" + noise + "'''"}) {
+  const std::string reasons[] = {'"' + noise + "\\\"" + noise + '"', "'" + noise + "' # " + noise,
+                                 "\"\"\"\n\"\"" + noise + "\\\n" + noise + R"("""")",
+                                 "'''\n'" + noise + "'''"};
+  for (const std::string& reason : reasons) {
     EXPECT_EQ(refusal_of(repeated(
                   "[[suppress]]\nrule = 'race'\nfunction = '*'\nreason = " + reason + "\n", 20)),
               "");
