@@ -11,6 +11,7 @@
 #include <memory>
 #include <mutex>
 
+#include "harness/support/fork_safety.hpp"
 #include "harness/support/immortal.hpp"
 
 namespace understudy::findings {
@@ -92,7 +93,6 @@ void add_inlined_frames(Dwarf_Die* unit, Dwarf_Addr address, Frame& frame,
 class DebugFiles {
  public:
   std::vector<Frame> frames_at(const std::string& path, std::uint64_t offset) {
-    const std::scoped_lock lock(mutex_);
     std::vector<Frame>& frames = frames_[{path, offset}];
     if (!frames.empty()) return frames;
 
@@ -131,7 +131,6 @@ class DebugFiles {
     Dwfl_Module* module;
   };
 
-  std::mutex mutex_;
   std::map<std::string, OpenModule> modules_;
   std::map<std::pair<std::string, std::uint64_t>, std::vector<Frame>> frames_;
 };
@@ -139,6 +138,8 @@ class DebugFiles {
 }  // namespace
 
 std::vector<Frame> frames_at(const std::string& module, std::uint64_t offset) {
+  static constinit ForkSafeMutex mutex;
+  const std::scoped_lock lock(mutex);
   return immortal<DebugFiles>().frames_at(module, offset);
 }
 

@@ -16,6 +16,7 @@
 #include <unordered_map>
 
 #include "harness/findings/debug_info.hpp"
+#include "harness/support/fork_safety.hpp"
 #include "harness/support/immortal.hpp"
 
 namespace understudy::findings {
@@ -50,6 +51,7 @@ Unwinder next_unwinder() {
 }
 
 const std::string& main_program() {
+  const ForkDelay delay;  // for the lock around making a static
   static const std::string& path = *new std::string([] {
     std::error_code ignored;
     return std::filesystem::read_symlink("/proc/self/exe", ignored).string();
@@ -63,8 +65,9 @@ struct Location {
   std::uint64_t offset;
 };
 
+constinit ForkSafeMutex depot_mutex;
+
 struct Depot {
-  std::mutex mutex;
   std::deque<std::string> addresses;  // each stack's, as bytes
   std::unordered_map<std::string_view, StackId> ids;
   std::deque<std::vector<Location>> locations;
@@ -109,8 +112,8 @@ StackId add_stack(std::span<void* const> stack, std::string_view bytes) {
   for (void* address : stack)
     mappings.push_back(mapping_of(reinterpret_cast<std::uintptr_t>(address) - 1));
 
+  const std::scoped_lock lock(depot_mutex);
   auto& depot = immortal<Depot>();
-  const std::scoped_lock lock(depot.mutex);
   if (const auto raced = depot.ids.find(bytes); raced != depot.ids.end()) return raced->second;
   std::vector<Location>& locations = depot.locations.emplace_back();
   for (const Mapping& mapping : mappings) {
@@ -128,8 +131,8 @@ bool is_one_of(const std::string& module, std::initializer_list<std::string_view
 
 std::vector<Location> users_locations(StackId stack) {
   if (stack == StackId::none) return {};
+  const std::scoped_lock lock(depot_mutex);
   auto& depot = immortal<Depot>();
-  const std::scoped_lock lock(depot.mutex);
   std::vector<Location> kept;
   for (const Location& location : depot.locations.at(static_cast<std::size_t>(stack) - 1)) {
     const std::string& module = *location.module;
@@ -160,12 +163,13 @@ bool is_above_the_program(const Frame& frame) {
 }  // namespace
 
 StackId capture_stack() {
+  const ForkDelay delay;  // the unwinders and dl_iterate_phdr have locks of their own
   void* stack[deepest_stack];
   const std::size_t depth = std::max(next_unwinder()(stack, deepest_stack), 0);
   const std::string_view bytes(reinterpret_cast<const char*>(stack), depth * sizeof(void*));
   {
+    const std::scoped_lock lock(depot_mutex);
     auto& depot = immortal<Depot>();
-    const std::scoped_lock lock(depot.mutex);
     if (const auto known = depot.ids.find(bytes); known != depot.ids.end()) return known->second;
   }
   return add_stack({stack, depth}, bytes);

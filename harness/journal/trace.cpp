@@ -14,6 +14,7 @@
 #include "harness/registry/observer.hpp"
 #include "harness/support/fatal.hpp"
 #include "harness/support/files.hpp"
+#include "harness/support/fork_safety.hpp"
 #include "harness/support/input_error.hpp"
 #include "harness/support/text.hpp"
 
@@ -77,7 +78,7 @@ class Writer : public registry::Observer {
   }
 
   std::filesystem::path file_;
-  std::mutex mutex_;
+  ForkSafeMutex mutex_;
   std::map<const registry::Call*, std::uint64_t> start_ticks_;
   std::uint64_t ticks_ = 0;
   pid_t pid_ = 0;

@@ -4,6 +4,7 @@
 
 #include "harness/registry/argument_text.hpp"
 #include "harness/registry/observer.hpp"
+#include "harness/support/fork_safety.hpp"
 
 namespace understudy {
 
@@ -14,7 +15,7 @@ class CallLog::Recorder final : public registry::Observer {
     calls.push_back(logged);
   }
 
-  std::mutex mutex;
+  ForkSafeMutex mutex;
   std::vector<LoggedCall> calls;
 };
 

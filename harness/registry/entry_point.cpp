@@ -12,22 +12,33 @@
 #include <utility>
 
 #include "harness/support/fatal.hpp"
+#include "harness/support/fork_safety.hpp"
 #include "harness/support/immortal.hpp"
 
 namespace understudy {
 namespace registry {
 namespace {
 
+constinit ForkSafeMutex hooks_mutex;
+
 struct EntryPoints {
-  std::mutex mutex;
   std::map<std::string, EntryPoint, std::less<>> by_name;
 };
 
-// A child's hooks end with their scopes, which takes the mutex. No lock is taken under it, so a
-// fork must take it last, and that is the handler that was registered first.
-[[gnu::constructor(101)]] void hold_the_mutex_over_forks() {
-  const auto unlock = [] { immortal<EntryPoints>().mutex.unlock(); };
-  pthread_atfork([] { immortal<EntryPoints>().mutex.lock(); }, unlock, unlock);
+// The other threads do not exist in the child, so the end of a hook must not wait for them.
+void forget_other_threads() {
+  for (auto& [name, entry] : immortal<EntryPoints>().by_name) {
+    for (HookSlot* slot : entry.slots_by_kind) {
+      for (; slot != nullptr; slot = slot->next) {
+        slot->running_at_home = slot->running_elsewhere = 0;
+        if (find_running(current_call(), *slot) != nullptr) slot->count_running(1);
+      }
+    }
+  }
+}
+
+[[gnu::constructor(101)]] void watch_for_forks() {
+  pthread_atfork(nullptr, nullptr, forget_other_threads);
 }
 
 long membarrier(int command) { return syscall(SYS_membarrier, command, 0, 0); }
@@ -84,7 +95,7 @@ HookSlot* likely_successor(const HookSlot& ending) {
 void end_hook(HookSlot& slot, HookSlot* successor) {
   EntryPoint& entry = *slot.owner;
   {
-    const std::scoped_lock lock(immortal<EntryPoints>().mutex);
+    const std::scoped_lock lock(hooks_mutex);
     if (successor == nullptr || successor->owner != &entry) successor = likely_successor(slot);
     // In this order, a search that misses both hooks sees the clock move.
     if (successor != nullptr) {
@@ -153,8 +164,8 @@ void HookSlot::vacate() {
 }
 
 EntryPoint& entry_point(std::string_view name) {
+  const std::scoped_lock lock(hooks_mutex);
   auto& all = immortal<EntryPoints>();
-  const std::scoped_lock lock(all.mutex);
   return all.by_name.try_emplace(std::string(name)).first->second;
 }
 
@@ -180,8 +191,7 @@ bool applies(HookSlot& slot, const Call& call) {
 Hook detail::add_hook(std::string_view entry_point, HookKind kind, std::unique_ptr<HookBody> body,
                       const When& when) {
   registry::EntryPoint& entry = registry::entry_point(entry_point);
-  auto& all = immortal<registry::EntryPoints>();
-  const std::scoped_lock lock(all.mutex);
+  const std::scoped_lock lock(registry::hooks_mutex);
   registry::HookSlot& slot = registry::take_slot(entry, kind);
   slot.body = std::move(body);
   slot.when = when;

@@ -6,6 +6,7 @@
 #include <mutex>
 #include <unordered_map>
 
+#include "harness/support/fork_safety.hpp"
 #include "harness/support/immortal.hpp"
 
 namespace understudy::registry {
@@ -16,16 +17,17 @@ struct Numbering {
   std::unordered_map<std::uintptr_t, std::uint64_t> by_value;
 };
 
+constinit ForkSafeMutex names_mutex;
+
 struct HandleNames {
-  std::mutex mutex;
   std::map<std::string, Numbering> by_noun;
 };
 
 enum class Renumber { never, if_unknown, always };
 
 std::optional<std::string> look_up(std::string_view noun, std::uintptr_t value, Renumber renumber) {
+  const std::scoped_lock lock(names_mutex);
   auto& names = immortal<HandleNames>();
-  const std::scoped_lock lock(names.mutex);
   Numbering& numbering = names.by_noun[std::string(noun)];
   const bool known = numbering.by_value.contains(value);
   if (!known && renumber == Renumber::never) return std::nullopt;
@@ -48,8 +50,8 @@ std::optional<std::string> known_handle_name(std::string_view noun, std::uintptr
 }
 
 void forget_handle_names() {
+  const std::scoped_lock lock(names_mutex);
   auto& names = immortal<HandleNames>();
-  const std::scoped_lock lock(names.mutex);
   names.by_noun.clear();
 }
 

@@ -6,13 +6,15 @@
 #include "harness/registry/argument_text.hpp"
 #include "harness/registry/handle_names.hpp"
 #include "harness/registry/observer.hpp"
+#include "harness/support/fork_safety.hpp"
 #include "harness/support/immortal.hpp"
 
 namespace understudy::registry {
 namespace {
 
+constinit ForkSafeMutex observers_mutex;
+
 struct Observers {
-  std::mutex mutex;
   std::vector<Observer*> all;
 };
 
@@ -44,8 +46,8 @@ Observation::Observation(const Call& call) : call_(call) {
   for (const Call* outer = call.outer; outer != nullptr; outer = outer->outer) ++logged_.depth;
   if (call.seam->current_device != nullptr) logged_.device = call.seam->current_device();
 
+  const std::scoped_lock lock(observers_mutex);
   auto& observers = immortal<Observers>();
-  const std::scoped_lock lock(observers.mutex);
   for (Observer* observer : observers.all) observer->began(call, logged_);
 }
 
@@ -57,14 +59,14 @@ void Observation::finish(Status status) {
   logged_.status = status;
   logged_.result = result_text(call_, status);
 
+  const std::scoped_lock lock(observers_mutex);
   auto& observers = immortal<Observers>();
-  const std::scoped_lock lock(observers.mutex);
   for (Observer* observer : observers.all) observer->ended(call_, logged_);
 }
 
 void add_observer(Observer& observer) {
+  const std::scoped_lock lock(observers_mutex);
   auto& observers = immortal<Observers>();
-  const std::scoped_lock lock(observers.mutex);
   // A log then reads the same whichever tests ran before it.
   if (observers.all.empty()) forget_handle_names();
   observers.all.push_back(&observer);
@@ -72,8 +74,8 @@ void add_observer(Observer& observer) {
 }
 
 void remove_observer(Observer& observer) {
+  const std::scoped_lock lock(observers_mutex);
   auto& observers = immortal<Observers>();
-  const std::scoped_lock lock(observers.mutex);
   std::erase(observers.all, &observer);
   observer_count = observers.all.size();
 }

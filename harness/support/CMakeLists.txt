@@ -1,1 +1,2 @@
-target_sources(understudy_core PRIVATE fatal.cpp files.cpp input_error.cpp text.cpp toml_file.cpp)
+target_sources(understudy_core PRIVATE fatal.cpp files.cpp fork_safety.cpp input_error.cpp text.cpp
+               toml_file.cpp)

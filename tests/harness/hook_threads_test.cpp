@@ -10,6 +10,8 @@
 #include <understudy/call_log.hpp>
 #include <vector>
 
+#include "harness/findings/stack.hpp"
+#include "harness/journal/trace.hpp"
 #include "tests/harness/toy_api.hpp"
 
 namespace understudy {
@@ -133,24 +135,6 @@ TEST(HookThreads, RemovalDoesNotWaitForACallThatHasLeftTheHook) {
   EXPECT_EQ(runs, 1);
 }
 
-TEST(HookThreads, TheChildOfAForkCanEndAHookWhileOthersWereSettingTheirs) {
-  Hook hook = before<"toyAdd">([] {});
-  const std::jthread setter([](const std::stop_token& stop) {
-    while (!stop.stop_requested()) before<"toyTick">([] {}).remove();
-  });
-  for (int round = 0; round < 50; ++round) {
-    const pid_t child = fork();
-    if (child == 0) {
-      alarm(20);
-      hook.remove();
-      _exit(0);
-    }
-    int status = -1;
-    ASSERT_EQ(waitpid(child, &status, 0), child);
-    ASSERT_EQ(status, 0);
-  }
-}
-
 TEST(HookThreads, TheNthCallFailsOnceAmongAllThreads) {
   constexpr int calls_each = 500;
   const Hook hook = fail<"toyAdd">(toyErrorFull, on_call(777));
@@ -176,6 +160,104 @@ TEST(HookThreads, LogsComeAndGoWhileOthersCall) {
     toyTick();
     ASSERT_FALSE(log.calls().empty());
   }
+}
+
+/// For the child of a fork. The alarm turns a hang into a failure.
+void end_if_stuck() { alarm(20); }
+
+bool ends_well(pid_t child) {
+  int status = -1;
+  return waitpid(child, &status, 0) == child && status == 0;
+}
+
+bool holds_in_child(const std::function<bool()>& claim) {
+  const pid_t child = fork();
+  if (child != 0) return ends_well(child);
+  end_if_stuck();
+  _exit(claim() ? 0 : 1);
+}
+
+/// Forks many times, while another thread does the same as the children.
+bool holds_in_children_of_a_busy_process(const std::function<bool()>& claim) {
+  const std::jthread busy([&](const std::stop_token& stop) {
+    while (!stop.stop_requested()) claim();
+  });
+  for (int round = 0; round < 100; ++round) {
+    if (!holds_in_child(claim)) return false;
+  }
+  return true;
+}
+
+TEST(ChildOfAFork, SetsAndEndsHooks) {
+  EXPECT_TRUE(holds_in_children_of_a_busy_process([] {
+    const Hook hook = fail<"toySelect">(toyErrorFull);
+    return toySelect(0) == toyErrorFull;
+  }));
+}
+
+TEST(ChildOfAFork, EndsAHookThatAnotherThreadWasInside) {
+  for (const bool is_set_by_the_caller : {false, true}) {
+    std::latch inside(1);
+    std::latch forked(1);
+    const auto block = [&] {
+      inside.count_down();
+      forked.wait();
+      return toyErrorFull;
+    };
+    Hook hook = replace<"toySelect">(block);
+    const std::jthread caller([&] {
+      if (is_set_by_the_caller) hook = replace<"toySelect">(block);
+      toySelect(0);
+    });
+    inside.wait();
+    EXPECT_TRUE(holds_in_child([&] {
+      hook.remove();
+      return toySelect(0) == toySuccess;
+    }));
+    forked.count_down();
+  }
+}
+
+TEST(ChildOfAFork, LeavesAndEndsTheHookThatForked) {
+  pid_t child = -1;
+  Hook hook = replace<"toySelect">([&] {
+    child = fork();
+    return toyErrorFull;
+  });
+  toySelect(0);
+  if (child == 0) {
+    end_if_stuck();
+    hook.remove();
+    _exit(toySelect(0));
+  }
+  EXPECT_TRUE(ends_well(child));
+}
+
+TEST(ChildOfAFork, LogsCallsAndNamesHandles) {
+  CallLog log;
+  EXPECT_TRUE(holds_in_children_of_a_busy_process([&] {
+    log.clear();
+    ToyBox box = nullptr;
+    toyBoxCreate("", 0, nullptr, &box);
+    return log.calls().size() == 1;
+  }));
+}
+
+TEST(ChildOfAFork, CapturesAndSymbolisesStacks) {
+  EXPECT_TRUE(holds_in_children_of_a_busy_process(
+      [] { return !findings::symbolise(findings::capture_stack()).empty(); }));
+}
+
+TEST(ChildOfAFork, GoesOnTracing) {
+  // A trace cannot be stopped, so it gets a process of its own.
+  EXPECT_TRUE(holds_in_child([] {
+    alarm(0);
+    trace::start("/dev/null");
+    return holds_in_children_of_a_busy_process([] {
+      trace::work("stream#1", "toyTick()");
+      return toySelect(0) == toySuccess;
+    });
+  }));
 }
 
 }  // namespace
