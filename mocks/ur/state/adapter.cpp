@@ -1,7 +1,11 @@
 #include "mocks/ur/state/adapter.hpp"
 
+#include <pthread.h>
+
 #include <algorithm>
+#include <atomic>
 #include <cstdlib>
+#include <understudy/finding.hpp>
 
 #include "harness/settings/settings.hpp"
 
@@ -10,6 +14,15 @@ namespace {
 
 using machine_file::DeviceSpec;
 using machine_file::MachineSpec;
+
+constinit std::mutex state_mutex;
+[[gnu::tls_model("initial-exec")]] constinit thread_local int lock_depth = 0;
+
+// Findings are raised under our lock, so a fork must take theirs second: it is registered first.
+[[gnu::constructor]] void hold_the_lock_over_forks() {
+  current_findings();
+  pthread_atfork(AdapterMutex::lock, AdapterMutex::unlock, AdapterMutex::unlock);
+}
 
 DeviceSpec mock_gpu(int index) {
   return {.name = "Mock device",
@@ -34,6 +47,14 @@ MachineSpec first_machine() {
 }
 
 }  // namespace
+
+void AdapterMutex::lock() {
+  if (lock_depth++ == 0) state_mutex.lock();
+}
+
+void AdapterMutex::unlock() {
+  if (--lock_depth == 0) state_mutex.unlock();
+}
 
 MachineSpec linked_gpus(int count) {
   MachineSpec machine{.name = "mock"};
@@ -82,7 +103,13 @@ std::uint64_t Adapter::free_bytes(const void* device) {
 }
 
 Adapter& adapter() {
-  static auto* const instance = new Adapter;
+  // Made under our lock, since a fork would not wait for the one around making a static.
+  static constinit std::atomic<Adapter*> instance = nullptr;
+  if (instance == nullptr) [[unlikely]] {
+    AdapterMutex mutex;
+    const std::scoped_lock lock(mutex);
+    if (instance == nullptr) instance = new Adapter;
+  }
   return *instance;
 }
 

@@ -24,10 +24,17 @@ struct Hardware {
 /// That many like GPUs, all linked.
 machine_file::MachineSpec linked_gpus(int count);
 
+/// The one lock of the mock. A thread may take it again. Unlike std::recursive_mutex, it can be
+/// unlocked in the child of a fork.
+struct AdapterMutex {
+  static void lock();
+  static void unlock();
+};
+
 /// All that the mock remembers. Hold `mutex` to touch any of it.
 class Adapter {
  public:
-  std::recursive_mutex mutex;
+  AdapterMutex mutex;
   Handles handles;
   Usm usm;
   Hardware hardware;
