@@ -1,5 +1,6 @@
 # Loading an adapter, and calling it through the registry.
-add_library(ur_subject STATIC subject/calls.cpp subject/subject.cpp subject/symbols.cpp)
+add_library(ur_subject STATIC subject/calls.cpp subject/queue_audit.cpp subject/subject.cpp
+                               subject/symbols.cpp)
 understudy_add_ur_subject_wrappers(ur_subject)
 target_link_libraries(ur_subject PRIVATE PkgConfig::libelf ${CMAKE_DL_LIBS})
 
@@ -13,8 +14,8 @@ understudy_add_suite(ur
     cases/queue.cpp cases/random.cpp cases/sampler.cpp cases/sub_buffer.cpp cases/threads.cpp
     cases/transfer.cpp cases/usm.cpp
     random/player.cpp random/sequence.cpp
-    support/bench.cpp support/bytes.cpp support/families.cpp support/handles.cpp support/info.cpp
-    support/kernels.cpp support/machine.cpp support/native.cpp support/ptx_kernels.cpp
+    support/bench.cpp support/bytes.cpp support/controls.cpp support/families.cpp support/handles.cpp
+    support/info.cpp support/kernels.cpp support/machine.cpp support/native.cpp support/ptx_kernels.cpp
     support/recording.cpp support/results.cpp
   HIP_SOURCES probe/hip_probe.cpp
   LINK ur_subject code_object

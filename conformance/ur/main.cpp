@@ -1,7 +1,42 @@
+#include <map>
+
+#include "conformance/ur/subject/calls.hpp"
+#include "conformance/ur/subject/queue_audit.hpp"
 #include "conformance/ur/subject/subject.hpp"
 #include "harness/runner/case.hpp"
 
+namespace understudy::conformance::ur {
+namespace {
+
+/// The function that should have released what leaked; "" where several could.
+std::string releaser_of(const Finding& leak) {
+  static const std::map<std::string, std::string> by_rule = {
+      {"leak-stream", "urQueueRelease"},
+      {"leak-module", "urProgramRelease"},
+      {"leak-graph", "urCommandBufferReleaseExp"},
+      {"leak-event", "urEventRelease or urQueueRelease"}};
+  const std::string& maker = leak.call.within;
+  if (leak.rule == "leak-memory" && maker.starts_with("urUSM")) return "urUSMFree";
+  if (leak.rule == "leak-memory" && maker.find("Mem") != std::string::npos) return "urMemRelease";
+  const auto found = by_rule.find(leak.rule);
+  return found == by_rule.end() || maker.starts_with("urDevice") ? "" : found->second;
+}
+
+cases::Blame blame_finding(const Finding& finding) {
+  cases::Blame blame;
+  if (finding.rule == "leak-stream") blame = queue_audit::keeper().value_or(blame);
+  blame.other_suspects = releaser_of(finding);
+  return blame;
+}
+
+}  // namespace
+}  // namespace understudy::conformance::ur
+
 int main(int argc, char** argv) {
-  return understudy::cases::run_suite(
-      argc, argv, {.name = "ur", .load_subject = understudy::conformance::ur::load_subject});
+  namespace ur = understudy::conformance::ur;
+  return understudy::cases::run_suite(argc, argv,
+                                      {.name = "ur",
+                                       .load_subject = ur::load_subject,
+                                       .begin_case = ur::forget_calls,
+                                       .blame_finding = ur::blame_finding});
 }

@@ -11,8 +11,9 @@
 #include "harness/faults/fallible_calls.hpp"
 #include "harness/faults/fault.hpp"
 #include "harness/journal/journal.hpp"
-#include "harness/registry/dispatch.hpp"
+#include "harness/registry/observer.hpp"
 #include "harness/support/fatal.hpp"
+#include "harness/support/fork_safety.hpp"
 #include "harness/support/immortal.hpp"
 #include "harness/support/numbers.hpp"
 
@@ -21,10 +22,12 @@ namespace {
 
 std::atomic<bool> sparing = false;
 
+constinit ForkSafeMutex hits_mutex;
+constinit ForkSafeMutex injectors_mutex;
+std::atomic<std::uint64_t> hits_so_far = 0;
+
 struct Hits {
-  std::mutex mutex;
   std::optional<Hit> first;
-  std::atomic<std::uint64_t> count = 0;
 };
 
 std::string_view likeliest_error(std::string_view call) {
@@ -34,9 +37,9 @@ std::string_view likeliest_error(std::string_view call) {
 }
 
 void count_hit(const Fault& fault, const registry::Call& call) {
+  const std::scoped_lock lock(hits_mutex);
   auto& hits = immortal<Hits>();
-  const std::scoped_lock lock(hits.mutex);
-  if (hits.count++ != 0) return;
+  if (hits_so_far++ != 0) return;
   hits.first = {
       .call = findings::CallSite::here(),
       .error = fault.error.empty() ? std::string(likeliest_error(fault.call)) : fault.error};
@@ -86,6 +89,7 @@ class Injector final : public detail::HookBody {
 
   int run(const detail::Invocation& invocation) override {
     const registry::Call& call = *invocation.call;
+    if (registry::Unobserved::is_on()) return 0;
     if (sparing && is_hip_call(call.binding->signature.name) &&
         is_spared(findings::capture_stack())) {
       return 0;
@@ -114,7 +118,7 @@ class Injector final : public detail::HookBody {
     bool reached = false;
   };
 
-  std::mutex mutex_;
+  ForkSafeMutex mutex_;
   std::vector<Planned> planned_;
   std::uint64_t calls_ = 0;
 };
@@ -125,15 +129,14 @@ struct Injectors {
     Hook hook;
   };
 
-  std::mutex mutex;
   std::map<std::string, Installed> by_call;
 };
 
 }  // namespace
 
 void inject(const Fault& fault) {
+  const std::scoped_lock lock(injectors_mutex);
   auto& injectors = immortal<Injectors>();
-  const std::scoped_lock lock(injectors.mutex);
   auto& [injector, hook] = injectors.by_call[fault.call];
   if (injector == nullptr) {
     auto body = std::make_unique<Injector>();
@@ -151,11 +154,11 @@ bool is_spared(findings::StackId stack_of_hip_call) {
   return sparing && findings::starts_in_main_program(stack_of_hip_call);
 }
 
-std::uint64_t hit_count() { return immortal<Hits>().count; }
+std::uint64_t hit_count() { return hits_so_far; }
 
 std::optional<Hit> first_hit() {
+  const std::scoped_lock lock(hits_mutex);
   auto& hits = immortal<Hits>();
-  const std::scoped_lock lock(hits.mutex);
   return hits.first;
 }
 

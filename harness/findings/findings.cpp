@@ -20,6 +20,7 @@
 #include "harness/findings/suppressions.hpp"
 #include "harness/journal/writer.hpp"
 #include "harness/machine_file/machine_spec.hpp"
+#include "harness/registry/observer.hpp"
 #include "harness/settings/settings.hpp"
 #include "harness/support/fatal.hpp"
 #include "harness/support/input_error.hpp"
@@ -193,6 +194,7 @@ std::string repeat_key(const Finding& finding) {
 }
 
 void raise(Rule rule, std::string message, const CallSite& call, const CallSite& origin) {
+  if (registry::Unobserved::is_on()) return;
   const Occurrence occurrence{rule,
                               call.name(),
                               call.stack(),

@@ -19,6 +19,7 @@
 #include "harness/settings/settings.hpp"
 #include "harness/support/fatal.hpp"
 #include "harness/support/files.hpp"
+#include "harness/support/fork_safety.hpp"
 #include "harness/support/immortal.hpp"
 
 namespace understudy {
@@ -42,8 +43,9 @@ using Json = nlohmann::json;
 
 constexpr std::string_view extension = ".jsonl";
 
+constinit ForkSafeMutex file_mutex;
+
 struct OwnFile {
-  std::mutex mutex;
   pid_t pid = 0;
   std::filesystem::path path;
 };
@@ -56,8 +58,8 @@ std::string line_of(const Json& record) {
 bool write(const Json& record) {
   const std::filesystem::path& folder = process_settings().journal_folder;
   if (folder.empty()) return false;
+  const std::scoped_lock lock(file_mutex);
   auto& file = immortal<OwnFile>();
-  const std::scoped_lock lock(file.mutex);
   std::string lines;
   if (file.pid != getpid()) {
     file.pid = getpid();

@@ -6,6 +6,7 @@
 
 #include "harness/registry/entry_point.hpp"
 #include "harness/registry/observation.hpp"
+#include "harness/registry/observer.hpp"
 
 namespace understudy::registry {
 
@@ -211,6 +212,7 @@ Status meet(Candidate hook, Call& call, EntryPoint& entry, const Step& last, Sta
 }
 
 [[gnu::noinline]] Status run_observed(Call& call, EntryPoint& entry) {
+  if (Unobserved::is_on()) return run(call, entry);
   Observation observation(call);
   const Status status = run(call, entry);
   observation.finish(status);

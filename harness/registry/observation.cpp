@@ -14,6 +14,8 @@ namespace {
 
 constinit ForkSafeMutex observers_mutex;
 
+thread_local unsigned unobserved_scopes = 0;
+
 struct Observers {
   std::vector<Observer*> all;
 };
@@ -63,6 +65,10 @@ void Observation::finish(Status status) {
   auto& observers = immortal<Observers>();
   for (Observer* observer : observers.all) observer->ended(call_, logged_);
 }
+
+Unobserved::Unobserved() { ++unobserved_scopes; }
+Unobserved::~Unobserved() { --unobserved_scopes; }
+bool Unobserved::is_on() { return unobserved_scopes != 0; }
 
 void add_observer(Observer& observer) {
   const std::scoped_lock lock(observers_mutex);

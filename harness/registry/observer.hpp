@@ -16,6 +16,17 @@ class Observer {
   virtual void ended(const Call& /*call*/, const LoggedCall& /*logged*/) {}
 };
 
+/// While one lives, this thread's calls reach no observer, raise no finding and meet no --fail.
+class Unobserved {
+ public:
+  Unobserved();
+  ~Unobserved();
+  Unobserved(const Unobserved&) = delete;
+  Unobserved& operator=(const Unobserved&) = delete;
+
+  static bool is_on();
+};
+
 void add_observer(Observer& observer);
 /// Waits until no other thread is inside the observer.
 void remove_observer(Observer& observer);

@@ -10,7 +10,7 @@ struct Blame {
   std::string function;  // the subject's function to look at first
   /// What went wrong, as a word of the cause's identity. Stored expectation files hold it.
   std::string kind;
-  std::string title;           // "{}" stands for the function
+  std::string title;           // "{}" stands for the function, and "{rule}" for the case's rule
   std::string query;           // the enumerator that the function was asked for
   bool is_of_claim = false;    // the same words under another claim are another cause
   bool ends_case = false;      // what comes after it in the case is not checked

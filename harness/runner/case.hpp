@@ -43,8 +43,8 @@ void varies();
 void fail(const std::string& message, const Blame& blame,
           std::source_location where = std::source_location::current());
 
-/// Gives the finding with this message another cause than its stack would.
-void blame_finding(const std::string& message, const Blame& blame);
+/// Runs an experiment beside the case: its calls, findings and failed checks are not the case's.
+void aside(const std::function<void()>& experiment);
 
 /// In the mock tier the case must raise this finding, which then does not fail it.
 void expect_finding(std::string_view rule_id);
@@ -74,10 +74,11 @@ struct Suite {
   std::function<void(const std::string& subject)> load_subject = {};
   /// The subject reports errors as exceptions, so one that ends a case is not a crash.
   bool subject_throws = false;
-  /// Runs after each case, before its leaks are reported.
-  std::function<void()> end_case = {};
-  /// The subject's function that should have released what leaked; "" if that is not known.
-  std::function<std::string(const Finding& leak)> releaser_of = {};
+  /// Runs before each case.
+  std::function<void()> begin_case = {};
+  /// For each finding of a case that has ended. A `kind` says that the object leaked because its
+  /// owner did, and gives that cause. `other_suspects` alone is who should have released it.
+  std::function<Blame(const Finding& finding)> blame_finding = {};
 };
 
 /// The whole of a suite's main().

@@ -16,21 +16,6 @@ namespace {
                                std::max(where.begin.line, 1U), cause));
 }
 
-/// Of the comment or string that begins here, or else 1.
-std::size_t token_length(std::string_view rest) {
-  const char first = rest.front();
-  if (first == '#') return std::min(rest.find('\n'), rest.size());
-  if (first != '"' && first != '\'') return 1;
-  const std::string quotes(rest.starts_with(std::string(3, first)) ? 3 : 1, first);
-  std::size_t end = quotes.size();
-  while (end < rest.size() && !rest.substr(end).starts_with(quotes)) {
-    if (rest[end] == '\n' && quotes.size() == 1) return end;  // left open
-    end += first == '"' && rest[end] == '\\' ? 2 : 1;
-  }
-  // A string of several lines may end in quotes of its own.
-  return std::min(rest.find_first_not_of(first, end), rest.size());
-}
-
 // toml++ recurses once for each level and does not limit the parts of a key, so a deep file would
 // overflow the stack. A limit on the parts and one on the brackets bound every mixture of the two.
 void check_nesting(std::string_view text, const std::string& source) {
@@ -115,6 +100,20 @@ void check_format(const toml::table& file, int newest_format) {
 }
 
 }  // namespace
+
+std::size_t token_length(std::string_view rest) {
+  const char first = rest.front();
+  if (first == '#') return std::min(rest.find('\n'), rest.size());
+  if (first != '"' && first != '\'') return 1;
+  const std::string quotes(rest.starts_with(std::string(3, first)) ? 3 : 1, first);
+  std::size_t end = quotes.size();
+  while (end < rest.size() && !rest.substr(end).starts_with(quotes)) {
+    if (rest[end] == '\n' && quotes.size() == 1) return end;  // left open
+    end += first == '"' && rest[end] == '\\' ? 2 : 1;
+  }
+  // A string of several lines may end in quotes of its own.
+  return std::min(rest.find_first_not_of(first, end), rest.size());
+}
 
 toml::table parse(std::string_view text, const std::string& source, int newest_format) {
   check_nesting(text, source);

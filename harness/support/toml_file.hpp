@@ -17,6 +17,9 @@ namespace understudy::toml_file {
 /// "file:line: cause".
 toml::table parse(std::string_view text, const std::string& source, int newest_format);
 
+/// Of the comment or string that begins here, or else 1.
+std::size_t token_length(std::string_view rest);
+
 [[noreturn]] void refuse(const toml::node& where, std::string_view cause);
 
 /// Refuses any other key, and names the nearest.

@@ -1,4 +1,4 @@
-understudy_test(mock_ur SOURCES authoring_test.cpp lifetime_test.cpp state_test.cpp
+understudy_test(mock_ur SOURCES authoring_test.cpp fork_test.cpp lifetime_test.cpp state_test.cpp
                 LINK Understudy::ur_mock LABELS ur)
 
 add_executable(plain_program plain_program.cpp)

@@ -29,6 +29,7 @@ TEST(buffer, ReportsItsSizeAndContext) {
 
 TEST(buffer, HostCanUseItWhateverKernelsMay) {
   checks("ur_mem_flags_t: READ_ONLY and WRITE_ONLY restrict kernels, not the host");
+  suspect({"urMemBufferCreate"});
   const Bench bench;
   for (const ur_mem_flags_t flags :
        {ur_mem_flags_t{0}, ur_mem_flags_t{UR_MEM_FLAG_READ_ONLY},
@@ -43,6 +44,7 @@ TEST(buffer, HostCanUseItWhateverKernelsMay) {
 void expect_copied_at_creation(ur_mem_flags_t more_flags) {
   checks(
       "UR_MEM_FLAG_ALLOC_COPY_HOST_POINTER: allocates memory and copies the host's data into it");
+  suspect({"urMemBufferCreate"});
   const Bench bench;
   Bytes host = noise(buffer_bytes, 1);
   const Buffer buffer =
@@ -60,6 +62,7 @@ TEST(buffer, CopiesHostDataIntoHostMemory) {
 
 TEST(buffer, LeavesTheMemoryThatItCopiedAlone) {
   checks("UR_MEM_FLAG_ALLOC_COPY_HOST_POINTER: the buffer has memory of its own");
+  suspect({"urMemBufferCreate", "urEnqueueMemBufferMap"});
   const Bench bench;
   Bytes host = noise(buffer_bytes, 1);
   const Buffer buffer = make_buffer(bench.context, buffer_bytes,
@@ -72,6 +75,7 @@ TEST(buffer, LeavesTheMemoryThatItCopiedAlone) {
 
 TEST(buffer, UsesTheHostPointerAsItsStorage) {
   checks("UR_MEM_FLAG_USE_HOST_POINTER: the host's memory is the storage, as a map shows");
+  suspect({"urMemBufferCreate", "urEnqueueMemBufferMap"});
   const Bench bench;
   Bytes host = noise(buffer_bytes, 1);
   const Buffer buffer = make_buffer(bench.context, buffer_bytes,

@@ -10,185 +10,206 @@ constexpr std::size_t block_bytes = 256;
 constexpr std::size_t row_bytes = 64;
 constexpr ur_rect_region_t whole{row_bytes, block_bytes / row_bytes, 1};
 constexpr std::uint8_t value = 0xA5;
+constexpr ur_rect_offset_t corner{};
 
 /// Each command that moves bytes turns one zeroed target into `value`s.
 enum class Target : std::uint8_t { none, host, usm, buffer, mapping };
 
-struct Stage : Bench {
+/// It makes each object at first use, so that a bug in making one stops only the commands that
+/// need it.
+class Stage : public Bench {
+ public:
   Stage() : Bench(outer_devices(), last_device()) {}
 
-  [[nodiscard]] Bytes seen_in(Target target) const {
-    if (target == Target::host) return host.seen_by_host();
-    if (target == Target::mapping) return mapping->bytes();
-    const Queue observer = another_queue();
-    return target == Target::usm ? read(observer, usm.at(), block_bytes)
-                                 : read(observer, zeroed, block_bytes);
+  std::uint8_t* host_source() { return made(host_source_, MemoryKind::host, value); }
+  std::uint8_t* usm_source() { return made(usm_source_, MemoryKind::device, value); }
+  std::uint8_t* host() { return made(host_, MemoryKind::host, 0); }
+  std::uint8_t* usm() { return made(usm_, MemoryKind::device, 0); }
+  ur_mem_handle_t source() { return source_ = buffer(Bytes(block_bytes, value)); }
+  ur_mem_handle_t zeroed() { return target_ = buffer(Bytes(block_bytes)); }
+  ur_mem_handle_t blank(ur_mem_flags_t flags = 0) {
+    return target_ = make_buffer(context, block_bytes, UR_MEM_FLAG_READ_WRITE | flags);
+  }
+  ur_kernel_handle_t kernel() { return kernel_.emplace(*this, "add"); }
+
+  /// Asked for last of all, since making an object may wait for the whole device.
+  WaitList waits() { return start_producers ? start_producers() : WaitList{}; }
+
+  /// `arguments` are those between the queue and the wait list.
+  template <class Call, class... Arguments>
+  ur_result_t enqueue(Call call, Arguments... arguments) {
+    const WaitList list = waits();
+    return call(queue, arguments..., list.size(), list.data(), done.out());
   }
 
   void map(ur_mem_handle_t mapped, ur_map_flags_t flags) {
-    mapping.emplace(queue, mapped, Mapping::Request{flags, 0, block_bytes, blocking}, waits,
-                    done.out());
+    const WaitList list = waits();
+    mapping_.emplace(queue, mapped, Mapping::Request{flags, 0, block_bytes, blocking}, list,
+                     done.out());
   }
 
   void unmap(ur_mem_handle_t mapped, ur_map_flags_t flags) {
     Mapping earlier(queue, mapped, {flags, 0, block_bytes});
     if (flags != UR_MAP_FLAG_READ) earlier.store(Bytes(block_bytes, value));
-    earlier.unmap(waits, done.out());
+    const WaitList list = waits();
+    earlier.unmap(list, done.out());
   }
 
-  Memory host_source = memory(MemoryKind::host, Bytes(block_bytes, value));
-  Memory usm_source = memory(MemoryKind::device, Bytes(block_bytes, value));
-  Buffer source = buffer(Bytes(block_bytes, value));
-  Memory host = memory(MemoryKind::host, Bytes(block_bytes));
-  Memory usm = memory(MemoryKind::device, Bytes(block_bytes));
-  Buffer zeroed = buffer(Bytes(block_bytes));
-  Buffer pinned =
-      make_buffer(context, block_bytes, UR_MEM_FLAG_READ_WRITE | UR_MEM_FLAG_ALLOC_HOST_POINTER);
-  std::optional<BuiltKernel> kernel;
-  std::optional<Mapping> mapping;
+  [[nodiscard]] Bytes seen_in(Target target) {
+    if (target == Target::host) return bytes_at(host(), block_bytes);
+    if (target == Target::mapping && mapping_) return mapping_->bytes();
+    const Queue observer = another_queue();
+    return target == Target::usm ? read(observer, usm(), block_bytes)
+                                 : read(observer, target_, block_bytes);
+  }
 
   bool blocking = false;
-  WaitList waits;
+  std::function<WaitList()> start_producers;
+
+ private:
+  std::uint8_t* made(std::optional<Memory>& slot, MemoryKind kind, std::uint8_t content) {
+    if (!slot) slot.emplace(memory(kind, Bytes(block_bytes, content)));
+    return slot->at();
+  }
+
+  std::optional<Memory> host_source_;
+  std::optional<Memory> usm_source_;
+  std::optional<Memory> host_;
+  std::optional<Memory> usm_;
+  Buffer source_;
+  Buffer target_;
+  std::optional<BuiltKernel> kernel_;
+  std::optional<Mapping> mapping_;
+
+ public:
   Event done;
 };
 
 struct Command {
   const char* name;
+  const char* function;
   ur_command_t type;
   Target target;
   void (*enqueue)(Stage& s);
 };
 
-#define WAITS_AND_EVENT s.waits.size(), s.waits.data(), s.done.out()
+#define ENQUEUE(call, ...) must_succeed(s.enqueue(call __VA_OPT__(, ) __VA_ARGS__), #call)
+/// A command that is one call.
+#define CALL(name, call, type, target, ...) \
+  { name, #call, type, Target::target, [](Stage& s) { ENQUEUE(call, __VA_ARGS__); } }
 
 const Command commands[] = {
-    {"UsmFill", UR_COMMAND_USM_FILL, Target::usm,
-     [](Stage& s) {
-       MUST(urEnqueueUSMFill(s.queue, s.usm.at(), 1, &value, block_bytes, WAITS_AND_EVENT));
-     }},
-    {"UsmCopy", UR_COMMAND_USM_MEMCPY, Target::host,
-     [](Stage& s) {
-       MUST(urEnqueueUSMMemcpy(s.queue, s.blocking, s.host.at(), s.usm_source.at(), block_bytes,
-                               WAITS_AND_EVENT));
-     }},
-    {"UsmCopy2D", UR_COMMAND_USM_MEMCPY_2D, Target::host,
+    CALL("UsmFill", urEnqueueUSMFill, UR_COMMAND_USM_FILL, usm, s.usm(), 1, &value, block_bytes),
+    CALL("UsmCopy", urEnqueueUSMMemcpy, UR_COMMAND_USM_MEMCPY, host, s.blocking, s.host(),
+         s.usm_source(), block_bytes),
+    {"UsmCopy2D", "urEnqueueUSMMemcpy2D", UR_COMMAND_USM_MEMCPY_2D, Target::host,
      [](Stage& s) {
        demand(copies_2d(s.context));
-       MUST(urEnqueueUSMMemcpy2D(s.queue, s.blocking, s.host.at(), row_bytes, s.usm_source.at(),
-                                 row_bytes, row_bytes, whole.height, WAITS_AND_EVENT));
+       ENQUEUE(urEnqueueUSMMemcpy2D, s.blocking, s.host(), row_bytes, s.usm_source(), row_bytes,
+               row_bytes, whole.height);
      }},
-    {"UsmPrefetch", UR_COMMAND_USM_PREFETCH, Target::none,
+    CALL("UsmPrefetch", urEnqueueUSMPrefetch, UR_COMMAND_USM_PREFETCH, none, s.usm(), block_bytes,
+         migrate_to_device),
+    CALL("Read", urEnqueueMemBufferRead, UR_COMMAND_MEM_BUFFER_READ, host, s.source(), s.blocking, 0,
+         block_bytes, s.host()),
+    CALL("ReadRect", urEnqueueMemBufferReadRect, UR_COMMAND_MEM_BUFFER_READ_RECT, host, s.source(),
+         s.blocking, corner, corner, whole, 0, 0, 0, 0, s.host()),
+    CALL("Write", urEnqueueMemBufferWrite, UR_COMMAND_MEM_BUFFER_WRITE, buffer, s.zeroed(), false, 0,
+         block_bytes, s.host_source()),
+    CALL("WriteRect", urEnqueueMemBufferWriteRect, UR_COMMAND_MEM_BUFFER_WRITE_RECT, buffer,
+         s.zeroed(), false, corner, corner, whole, 0, 0, 0, 0, s.host_source()),
+    CALL("Copy", urEnqueueMemBufferCopy, UR_COMMAND_MEM_BUFFER_COPY, buffer, s.source(), s.zeroed(), 0,
+         0, block_bytes),
+    CALL("CopyRect", urEnqueueMemBufferCopyRect, UR_COMMAND_MEM_BUFFER_COPY_RECT, buffer, s.source(),
+         s.zeroed(), corner, corner, whole, 0, 0, 0, 0),
+    CALL("Fill", urEnqueueMemBufferFill, UR_COMMAND_MEM_BUFFER_FILL, buffer, s.zeroed(), &value, 1, 0,
+         block_bytes),
+    {"MapToRead", "urEnqueueMemBufferMap", UR_COMMAND_MEM_BUFFER_MAP, Target::mapping,
      [](Stage& s) {
-       MUST(urEnqueueUSMPrefetch(s.queue, s.usm.at(), block_bytes, migrate_to_device,
-                                 WAITS_AND_EVENT));
+       ur_mem_handle_t written = s.blank();
+       write(s.queue, written, Bytes(block_bytes, value));
+       s.map(written, UR_MAP_FLAG_READ);
      }},
-    {"Read", UR_COMMAND_MEM_BUFFER_READ, Target::host,
+    {"MapToOverwrite", "urEnqueueMemBufferMap", UR_COMMAND_MEM_BUFFER_MAP, Target::none,
+     [](Stage& s) { s.map(s.blank(), UR_MAP_FLAG_WRITE_INVALIDATE_REGION); }},
+    {"MapHostBuffer", "urEnqueueMemBufferMap", UR_COMMAND_MEM_BUFFER_MAP, Target::mapping,
      [](Stage& s) {
-       MUST(urEnqueueMemBufferRead(s.queue, s.source, s.blocking, 0, block_bytes, s.host.at(),
-                                   WAITS_AND_EVENT));
+       ur_mem_handle_t pinned = s.blank(UR_MEM_FLAG_ALLOC_HOST_POINTER);
+       MUST(urEnqueueMemBufferFill(s.queue, pinned, &value, 1, 0, block_bytes, 0, nullptr, nullptr));
+       s.map(pinned, UR_MAP_FLAG_READ);
      }},
-    {"ReadRect", UR_COMMAND_MEM_BUFFER_READ_RECT, Target::host,
+    {"UnmapWritten", "urEnqueueMemUnmap", UR_COMMAND_MEM_UNMAP, Target::buffer,
+     [](Stage& s) { s.unmap(s.blank(), UR_MAP_FLAG_WRITE); }},
+    {"UnmapRead", "urEnqueueMemUnmap", UR_COMMAND_MEM_UNMAP, Target::none,
+     [](Stage& s) { s.unmap(s.blank(), UR_MAP_FLAG_READ); }},
+    {"UnmapHostBuffer", "urEnqueueMemUnmap", UR_COMMAND_MEM_UNMAP, Target::none,
+     [](Stage& s) { s.unmap(s.blank(UR_MEM_FLAG_ALLOC_HOST_POINTER), UR_MAP_FLAG_WRITE); }},
+    CALL("EventsWait", urEnqueueEventsWait, UR_COMMAND_EVENTS_WAIT, none),
+    CALL("Barrier", urEnqueueEventsWaitWithBarrier, UR_COMMAND_EVENTS_WAIT_WITH_BARRIER, none),
+    {"BarrierExt", "urEnqueueEventsWaitWithBarrierExt", UR_COMMAND_EVENTS_WAIT_WITH_BARRIER,
+     Target::none,
      [](Stage& s) {
-       MUST(urEnqueueMemBufferReadRect(s.queue, s.source, s.blocking, {}, {}, whole, 0, 0, 0, 0,
-                                       s.host.at(), WAITS_AND_EVENT));
+       may_decline(s.enqueue(urEnqueueEventsWaitWithBarrierExt, nullptr),
+                   "urEnqueueEventsWaitWithBarrierExt");
      }},
-    {"Write", UR_COMMAND_MEM_BUFFER_WRITE, Target::buffer,
-     [](Stage& s) {
-       MUST(urEnqueueMemBufferWrite(s.queue, s.zeroed, false, 0, block_bytes, s.host_source.at(),
-                                    WAITS_AND_EVENT));
-     }},
-    {"WriteRect", UR_COMMAND_MEM_BUFFER_WRITE_RECT, Target::buffer,
-     [](Stage& s) {
-       MUST(urEnqueueMemBufferWriteRect(s.queue, s.zeroed, false, {}, {}, whole, 0, 0, 0, 0,
-                                        s.host_source.at(), WAITS_AND_EVENT));
-     }},
-    {"Copy", UR_COMMAND_MEM_BUFFER_COPY, Target::buffer,
-     [](Stage& s) {
-       MUST(
-           urEnqueueMemBufferCopy(s.queue, s.source, s.zeroed, 0, 0, block_bytes, WAITS_AND_EVENT));
-     }},
-    {"CopyRect", UR_COMMAND_MEM_BUFFER_COPY_RECT, Target::buffer,
-     [](Stage& s) {
-       MUST(urEnqueueMemBufferCopyRect(s.queue, s.source, s.zeroed, {}, {}, whole, 0, 0, 0, 0,
-                                       WAITS_AND_EVENT));
-     }},
-    {"Fill", UR_COMMAND_MEM_BUFFER_FILL, Target::buffer,
-     [](Stage& s) {
-       MUST(urEnqueueMemBufferFill(s.queue, s.zeroed, &value, 1, 0, block_bytes, WAITS_AND_EVENT));
-     }},
-    {"MapToRead", UR_COMMAND_MEM_BUFFER_MAP, Target::mapping,
-     [](Stage& s) {
-       s.source = make_buffer(s.context, block_bytes);
-       write(s.queue, s.source, Bytes(block_bytes, value));
-       s.map(s.source, UR_MAP_FLAG_READ);
-     }},
-    {"MapToOverwrite", UR_COMMAND_MEM_BUFFER_MAP, Target::none,
-     [](Stage& s) {
-       s.source = make_buffer(s.context, block_bytes);
-       s.map(s.source, UR_MAP_FLAG_WRITE_INVALIDATE_REGION);
-     }},
-    {"MapHostBuffer", UR_COMMAND_MEM_BUFFER_MAP, Target::mapping,
-     [](Stage& s) {
-       MUST(urEnqueueMemBufferFill(s.queue, s.pinned, &value, 1, 0, block_bytes, 0, nullptr,
-                                   nullptr));
-       s.map(s.pinned, UR_MAP_FLAG_READ);
-     }},
-    {"UnmapWritten", UR_COMMAND_MEM_UNMAP, Target::buffer,
-     [](Stage& s) {
-       s.zeroed = make_buffer(s.context, block_bytes);
-       s.unmap(s.zeroed, UR_MAP_FLAG_WRITE);
-     }},
-    {"UnmapRead", UR_COMMAND_MEM_UNMAP, Target::none,
-     [](Stage& s) {
-       s.source = make_buffer(s.context, block_bytes);
-       s.unmap(s.source, UR_MAP_FLAG_READ);
-     }},
-    {"UnmapHostBuffer", UR_COMMAND_MEM_UNMAP, Target::none,
-     [](Stage& s) { s.unmap(s.pinned, UR_MAP_FLAG_WRITE); }},
-    {"EventsWait", UR_COMMAND_EVENTS_WAIT, Target::none,
-     [](Stage& s) { MUST(urEnqueueEventsWait(s.queue, WAITS_AND_EVENT)); }},
-    {"Barrier", UR_COMMAND_EVENTS_WAIT_WITH_BARRIER, Target::none,
-     [](Stage& s) { MUST(urEnqueueEventsWaitWithBarrier(s.queue, WAITS_AND_EVENT)); }},
-    {"BarrierExt", UR_COMMAND_EVENTS_WAIT_WITH_BARRIER, Target::none,
-     [](Stage& s) {
-       MAY_DECLINE(urEnqueueEventsWaitWithBarrierExt(s.queue, nullptr, WAITS_AND_EVENT));
-     }},
-    {"Timestamp", UR_COMMAND_TIMESTAMP_RECORDING_EXP, Target::none,
+    {"Timestamp", "urEnqueueTimestampRecordingExp", UR_COMMAND_TIMESTAMP_RECORDING_EXP, Target::none,
      [](Stage& s) {
        demand(feature(s.device, UR_DEVICE_INFO_TIMESTAMP_RECORDING_SUPPORT_EXP));
-       MUST(urEnqueueTimestampRecordingExp(s.queue, false, WAITS_AND_EVENT));
+       ENQUEUE(urEnqueueTimestampRecordingExp, false);
      }},
-    {"Native", UR_COMMAND_ENQUEUE_NATIVE_EXP, Target::usm,
+    {"Native", "urEnqueueNativeCommandExp", UR_COMMAND_ENQUEUE_NATIVE_EXP, Target::usm,
      [](Stage& s) {
        demand(hip_runtime());
        demand(feature(s.device, UR_DEVICE_INFO_ENQUEUE_NATIVE_COMMAND_SUPPORT_EXP));
+       std::uint8_t* const target = s.usm();
        s.done = enqueue_native(
-           s.queue,
-           [&](void* stream) { hip().enqueue_fill(stream, s.usm.at(), value, block_bytes); },
-           nullptr, s.waits);
+           s.queue, [&](void* stream) { hip().enqueue_fill(stream, target, value, block_bytes); },
+           nullptr, s.waits());
      }},
-    {"Kernel", UR_COMMAND_KERNEL_LAUNCH, Target::usm,
+    {"Kernel", "urEnqueueKernelLaunch", UR_COMMAND_KERNEL_LAUNCH, Target::usm,
      [](Stage& s) {
-       s.kernel.emplace(s, "add");
-       s.done = launch_add(s.queue, *s.kernel, pointer_argument(s.usm.at()), block_bytes, value,
-                           s.waits);
+       ur_kernel_handle_t add = s.kernel();
+       const KernelArgument data = pointer_argument(s.usm());
+       s.done = launch_add(s.queue, add, data, block_bytes, value, s.waits());
      }},
 };
 
+// The list has several queues, devices and events of one queue, so no one event can stand for it.
 void waits_for_its_list(const Command& command) {
   checks("Wait lists: the events must be complete before the command executes");
+  suspect({command.function});
   Stage stage;
-  const Queue producer = stage.another_queue();
-  const Memory produced = stage.memory(MemoryKind::device, Bytes(block_bytes));
-  const Event filled = start_fill(producer, produced, value);
-  stage.waits = {filled};
+  const std::array queues{stage.another_queue(), stage.another_queue(),
+                          make_queue(stage.context, first_device())};
+  const std::array producers{0, 1, 0, 2};
+  std::vector<Memory> produced;
+  for (std::size_t index = 0; index < producers.size(); ++index) {
+    produced.push_back(stage.memory(MemoryKind::host, Bytes(block_bytes)));
+  }
+  std::vector<Event> filled;
+  stage.start_producers = [&] {
+    WaitList list;
+    for (std::size_t index = 0; index < producers.size(); ++index) {
+      list.add(filled.emplace_back(start_fill(queues.at(producers[index]), produced[index], value)));
+    }
+    return list;
+  };
   command.enqueue(stage);
   wait_for(stage.done);
-  expect_bytes(read(stage.another_queue(), produced.at(), block_bytes), Bytes(block_bytes, value));
+  std::vector<Bytes> seen(produced.size());
+  std::ranges::transform(produced, seen.begin(), &Memory::seen_by_host);
+  finish_every_queue();
+  for (std::size_t index = 0; index < seen.size(); ++index) {
+    const std::string wrong = difference(seen[index], Bytes(block_bytes, value));
+    if (wrong.empty()) continue;
+    fail_for_wrong_bytes("event " + std::to_string(index + 1) + " of 4 had not completed: " + wrong,
+                         "{} does not wait for every event of its list");
+  }
 }
 
 void event_stands_for_it(const Command& command) {
   checks("Events: the event identifies the command, and is complete when the command is");
+  suspect({command.function});
   Stage stage;
   command.enqueue(stage);
   wait_for(stage.done);
@@ -197,20 +218,22 @@ void event_stands_for_it(const Command& command) {
   EXPECT_EQ(info<ur_queue_handle_t>(stage.done, UR_EVENT_INFO_COMMAND_QUEUE), stage.queue.get());
   EXPECT_EQ(info<ur_context_handle_t>(stage.done, UR_EVENT_INFO_CONTEXT), stage.context.get());
   const auto type = info<ur_command_t>(stage.done, UR_EVENT_INFO_COMMAND_TYPE);
-  if (type != command.type) {
-    const Command* other = std::ranges::find(commands, type, &Command::type);
-    ADD_FAILURE() << "the event's UR_EVENT_INFO_COMMAND_TYPE is "
-                  << (other == std::end(commands) ? std::to_string(type)
-                                                  : std::string("that of ") + other->name);
-  }
+  if (type == command.type) return;
+  const Command* other = std::ranges::find(commands, type, &Command::type);
+  const std::string name = other == std::end(commands) ? std::to_string(type)
+                                                       : std::string("that of ") + other->function;
+  cases::fail("the event's UR_EVENT_INFO_COMMAND_TYPE is " + name,
+              {.kind = "event-type", .title = "The event of {} has another command's type"});
 }
 
 void blocks_when_asked(const Command& command) {
   checks("Blocking commands: the bytes are there when the call returns");
+  suspect({command.function});
   Stage stage;
   stage.blocking = true;
   command.enqueue(stage);
-  expect_bytes(stage.seen_in(command.target), Bytes(block_bytes, value));
+  const std::string wrong = difference(stage.seen_in(command.target), Bytes(block_bytes, value));
+  if (!wrong.empty()) fail_for_wrong_bytes(wrong, "A blocking {} returns before its bytes are there");
 }
 
 const bool commands_added = [] {

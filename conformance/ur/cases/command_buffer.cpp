@@ -8,6 +8,7 @@ const SyncPoints at_once;
 
 TEST_IN_EACH_SETTING(command_buffer, RunsAtEachSubmissionAndNotBefore) {
   checks("EXP-COMMAND-BUFFER.rst: commands run when their command buffer is enqueued");
+  suspect({command_buffer_submitter});
   const Memory source = setting.memory(MemoryKind::host, noise(recorded_bytes, 1));
   const Memory stop = setting.memory(MemoryKind::device, recorded_bytes);
   const Memory result = setting.memory(MemoryKind::host, Bytes(recorded_bytes));
@@ -30,6 +31,7 @@ TEST_IN_EACH_SETTING(command_buffer, RunsAtEachSubmissionAndNotBefore) {
 
 TEST(command_buffer, ACommandWaitsForEachOfItsSyncPoints) {
   checks("EXP-COMMAND-BUFFER.rst: sync points define a command's dependencies on others");
+  suspect({"urCommandBufferAppendUSMMemcpyExp", "urCommandBufferAppendUSMFillExp"});
   const Bench bench;
   const Memory memory = bench.memory(MemoryKind::device, Bytes(recorded_bytes));
   const Memory result = bench.memory(MemoryKind::host, Bytes(recorded_bytes));
@@ -51,6 +53,7 @@ TEST(command_buffer, ACommandWaitsForEachOfItsSyncPoints) {
 
 TEST(command_buffer, AnInOrderOneNeedsNoSyncPoints) {
   checks("ur_exp_command_buffer_desc_t::isInOrder: commands run in the order of appending");
+  suspect({"urCommandBufferCreateExp"});
   const Bench bench;
   const Memory memory = bench.memory(MemoryKind::device, Bytes(recorded_bytes));
   const Memory result = bench.memory(MemoryKind::host, Bytes(recorded_bytes));
@@ -109,6 +112,7 @@ TEST(command_buffer, FillRepeatsAPatternOfAnySize) {
 
 TEST(command_buffer, BufferCommandsKeepTheirOffsets) {
   checks("urCommandBufferAppendMemBufferWriteExp, ...FillExp, ...CopyExp, ...ReadExp");
+  suspect({"urCommandBufferAppendMemBufferWriteExp", "urCommandBufferAppendMemBufferFillExp", "urCommandBufferAppendMemBufferCopyExp", "urCommandBufferAppendMemBufferReadExp"});
   const Bench bench;
   const Buffer first = bench.buffer(noise(recorded_bytes, 1));
   const Buffer second = bench.buffer(noise(recorded_bytes, 2));
@@ -134,6 +138,7 @@ TEST(command_buffer, BufferCommandsKeepTheirOffsets) {
 
 TEST(command_buffer, RectanglesKeepEachShape) {
   checks("urCommandBufferAppendMemBufferWriteRectExp, ...CopyRectExp, ...ReadRectExp");
+  suspect({"urCommandBufferAppendMemBufferWriteRectExp", "urCommandBufferAppendMemBufferCopyRectExp", "urCommandBufferAppendMemBufferReadRectExp"});
   constexpr ur_rect_region_t region{5, 3, 2};
   constexpr Layout near{{1, 2, 0}, 8, 48};
   constexpr Layout far{{3, 1, 1}, 16, 80};
@@ -180,6 +185,7 @@ TEST_EACH_QUEUE_ORDER(command_buffer, SubmissionWaitsForItsListAndHasAnEvent) {
 
 TEST(command_buffer, SubmissionKeepsItsPlaceInAnInOrderQueue) {
   checks("EXP-COMMAND-BUFFER.rst: a submission respects the order of an in-order queue");
+  suspect({command_buffer_submitter});
   const Bench bench;
   const Memory memory = bench.memory(MemoryKind::device, Bytes(recorded_bytes));
   const Memory result = bench.memory(MemoryKind::device, Bytes(recorded_bytes));
@@ -194,6 +200,7 @@ TEST(command_buffer, SubmissionKeepsItsPlaceInAnInOrderQueue) {
 
 TEST(command_buffer, SubmissionsFollowEachOtherAcrossQueues) {
   checks("EXP-COMMAND-BUFFER.rst: each submission is ordered behind the earlier ones");
+  suspect({command_buffer_submitter});
   const Bench bench;
   const Memory first = bench.memory(MemoryKind::device, noise(recorded_bytes, 1));
   const Memory second = bench.memory(MemoryKind::device, Bytes(recorded_bytes));

@@ -97,6 +97,7 @@ TEST_IN_EACH_SETTING(command_buffer_update, ChangesLaterSubmissionsOnly) {
 
 TEST(command_buffer_update, TakesAnotherBuffer) {
   checks("ur_exp_command_buffer_update_memobj_arg_desc_t: the new value of a buffer argument");
+  suspect({"urCommandBufferUpdateKernelLaunchExp"});
   const Bench bench;
   const BuiltKernel add(bench, "add");
   const Buffer first = bench.buffer(Bytes(updated_bytes));
@@ -130,6 +131,7 @@ TEST(command_buffer_update, KeepsTheArgumentsThatItDoesNotName) {
 
 TEST(command_buffer_update, ALargerLocalArgumentMovesTheNext) {
   checks("ur_exp_command_buffer_update_value_arg_desc_t: without a value, a local argument's size");
+  suspect({"urCommandBufferUpdateKernelLaunchExp"});
   const Bench bench;
   const BuiltKernel kernel(bench, "report_locals");
   std::array<std::uint32_t, 3> report{};
@@ -152,6 +154,7 @@ TEST(command_buffer_update, ALargerLocalArgumentMovesTheNext) {
 
 void expect_range_after_update(const Range& range, std::array<std::uint32_t, 3> groups) {
   checks("ur_exp_command_buffer_update_kernel_launch_desc_t: the new dimensions and sizes");
+  suspect({"urCommandBufferUpdateKernelLaunchExp"});
   const Bench bench;
   const BuiltKernel kernel(bench, "report_launch");
   const Memory result = bench.memory(MemoryKind::host, Bytes(sizeof(LaunchReport)));

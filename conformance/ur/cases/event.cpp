@@ -59,6 +59,7 @@ TEST(event, WaitCoversEveryEventOfItsList) {
 
 TEST_EACH_QUEUE_ORDER(event, CommandWaitsForEveryEventOfItsList) {
   checks("Wait lists: every event must be complete before the command executes");
+  suspect({"urEnqueueUSMFill"});
   const Bench bench(outer_devices(), last_device());
   const Queue queue = bench.another_queue(order);
   const Memory memory = bench.memory(MemoryKind::device, timed_bytes);
@@ -92,6 +93,7 @@ TEST(event, IsCompleteAfterFinish) {
 
 TEST(event, ACompletedOneHoldsNothingBack) {
   checks("Wait lists: an event that is complete already is legal");
+  suspect({"urEnqueueUSMFill"});
   const Bench bench;
   const PendingCopy copy(bench.context, bench.device);
   MUST(urQueueFinish(copy.queue));

@@ -44,6 +44,7 @@ TEST(interop, QueueOnTheDefaultStreamCanBeImported) {
 
 TEST(interop, QueueDestroysAStreamThatItOwns) {
   checks("Native handle ownership: an object that owns a handle releases it on destruction");
+  suspect({"urQueueCreateWithNativeHandle", "urQueueRelease"});
   NEEDS(simulator());  // which reports the stream if it is left
   const Bench bench;
   const Memory memory = bench.memory(MemoryKind::device, native_bytes);
@@ -55,6 +56,7 @@ TEST(interop, QueueDestroysAStreamThatItOwns) {
 
 TEST(interop, QueueMadeFromAnothersHandleLeavesItAlive) {
   checks("Native handle ownership: by default an object does not release the handle");
+  suspect({"urQueueCreateWithNativeHandle"});
   const Bench bench;
   const Memory memory = bench.memory(MemoryKind::device, native_bytes);
   const auto native = reinterpret_cast<ur_native_handle_t>(native_stream(bench.queue));
@@ -150,6 +152,7 @@ TEST(interop, ImportedEventHasNoQueueOfOurs) {
 
 TEST_EACH_QUEUE_ORDER(interop, CommandWaitsForEachImportedEvent) {
   checks("Wait lists: every event must be complete before the command executes");
+  suspect({"urEnqueueUSMFill"});
   const Bench bench;
   const Queue queue = bench.another_queue(order);
   const ForeignFill first(bench);
@@ -172,6 +175,7 @@ TEST(interop, BarrierWaitsForAnImportedEvent) {
 
 TEST(interop, EventDestroysAHandleThatItOwns) {
   checks("Native handle ownership: an object that owns a handle releases it on destruction");
+  suspect({"urEventCreateWithNativeHandle", "urEventRelease"});
   NEEDS(simulator());  // which reports the event if it is left
   const Bench bench;
   const ForeignFill fill(bench, Ownership::transferred);

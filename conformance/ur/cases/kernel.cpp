@@ -156,6 +156,7 @@ TEST(kernel, AHugeRangeIsRunWholeOrRefused) {
 
 TEST(kernel, GetsValuesOfEverySizeAndANullPointer) {
   checks("Kernel arguments: each value is copied as it is, and a null pointer stays null");
+  suspect({"urKernelSetArgValue", "urKernelSetArgPointer"});
   const Bench bench;
   const BuiltKernel kernel(bench, "report_values");
   const Bytes values = overwritten(noise(43, 1), 35, Bytes(8));
@@ -170,6 +171,7 @@ TEST(kernel, GetsValuesOfEverySizeAndANullPointer) {
 
 TEST_EACH_USM_KIND(kernel, EachLaunchKeepsItsOwnArguments) {
   checks("Kernel arguments: a launch uses the values that were set when it was enqueued");
+  suspect({"urEnqueueKernelLaunch", "urKernelSetArgValue", "urKernelSetArgPointer"});
   const Bench bench;
   const BuiltKernel add(bench, "add");
   const Memory memory = bench.memory(kind, Bytes(96));
@@ -181,6 +183,7 @@ TEST_EACH_USM_KIND(kernel, EachLaunchKeepsItsOwnArguments) {
 
 TEST(kernel, TakesBuffersAndSubBuffers) {
   checks("Kernel arguments: a memory object, which may be set again");
+  suspect({"urKernelSetArgMemObj"});
   const Bench bench;
   const BuiltKernel copy(bench, "copy");
   const std::size_t origin = bench.sub_buffer_origin();

@@ -1,4 +1,5 @@
 #include "conformance/ur/cases/prelude.hpp"
+#include "conformance/ur/subject/queue_audit.hpp"
 
 namespace understudy::conformance::ur {
 namespace {
@@ -16,9 +17,14 @@ void expect_counted(Handle object, ur_result_t (*retain)(Handle), int query) {
   const std::uint32_t start = count();
   EXPECT_GE(start, 1U);
   Owned<Handle> second = another_reference();
-  EXPECT_EQ(count(), start + 1);
+  const std::string retainer = last_call_name();
+  suspect({retainer});
+  ASSERT_EQ(count(), start + 1);
   second.reset();
-  EXPECT_EQ(count(), start);
+  const std::string releaser = last_call_name();
+  suspect({releaser});
+  ASSERT_EQ(count(), start);
+  suspect({retainer, releaser});
   on_threads(4, [&](unsigned /*index*/) {
     for (int i = 0; i < 50; ++i) another_reference().reset();
   });
@@ -132,8 +138,13 @@ void in_every_order(
   } while (std::next_permutation(order.begin(), order.end()));
   // Other runtimes may let go of an object a little later, on a thread of their own.
   if (!has_hip()) return;
-  EXPECT_EQ(info<std::uint32_t>(bench.context, UR_CONTEXT_INFO_REFERENCE_COUNT), references)
-      << "something still refers to the context";
+  const auto left = info<std::uint32_t>(bench.context, UR_CONTEXT_INFO_REFERENCE_COUNT);
+  if (left == references) return;
+  // A queue that is kept keeps its context.
+  cases::fail("something still refers to the context: it has " + std::to_string(left) +
+                  " references, not " + std::to_string(references),
+              queue_audit::keeper().value_or(cases::Blame{
+                  .kind = "keeps-context", .title = "A reference to the context outlives {}"}));
 }
 
 void release_in(const std::vector<std::size_t>& order,
@@ -142,6 +153,7 @@ void release_in(const std::vector<std::size_t>& order,
 }
 
 TEST(lifetime, QueueEventAndMemoryGoInAnyOrder) {
+  suspect({"urQueueRelease", "urEventRelease", "urUSMFree"});
   in_every_order(3, [](const Bench& bench, const std::vector<std::size_t>& order) {
     Queue queue = bench.another_queue(UR_QUEUE_FLAG_PROFILING_ENABLE);
     Memory memory = bench.memory(MemoryKind::device, held_bytes);
@@ -151,6 +163,7 @@ TEST(lifetime, QueueEventAndMemoryGoInAnyOrder) {
 }
 
 TEST(lifetime, BuffersAndTheirWriterGoInAnyOrder) {
+  suspect({"urMemRelease", "urMemBufferPartition"});
   in_every_order(4, [](const Bench& bench, const std::vector<std::size_t>& order) {
     static constexpr std::uint8_t value = 1;
     Queue queue = bench.another_queue();
@@ -164,6 +177,7 @@ TEST(lifetime, BuffersAndTheirWriterGoInAnyOrder) {
 }
 
 TEST(lifetime, ProgramKernelAndLaunchGoInAnyOrder) {
+  suspect({"urProgramRelease", "urKernelRelease"});
   in_every_order(3, [](const Bench& bench, const std::vector<std::size_t>& order) {
     const Memory memory = bench.memory(MemoryKind::device, Bytes(held_bytes));
     BuiltKernel add(bench, "add");

@@ -26,7 +26,7 @@ struct TwoDevices : Bench {
   void write_on_other_device() {
     MUST(urEnqueueMemBufferWrite(other, shared, false, 0, moved_bytes, source.at(), 0, nullptr,
                                  written.out()));
-    MUST(urQueueFlush(other));
+    flush(other);
   }
 
   void expect_everywhere(ur_mem_handle_t buffer, const Bytes& expected,
@@ -48,11 +48,13 @@ struct Written : TwoDevices {
 };
 
 TEST(migration, InitialContentIsOnEveryDevice) {
+  suspect({"urMemBufferCreate"});
   const TwoDevices two;
   two.expect_everywhere(two.shared, noise(moved_bytes, 1));
 }
 
 TEST(migration, ReadSeesAnotherDevicesWrite) {
+  suspect({"urEnqueueMemBufferRead"});
   const Written two;
   Bytes seen(moved_bytes);
   MUST(urEnqueueMemBufferRead(two.queue, two.shared, true, 0, moved_bytes, seen.data(), 1,
@@ -61,6 +63,7 @@ TEST(migration, ReadSeesAnotherDevicesWrite) {
 }
 
 TEST(migration, ReadRectSeesAnotherDevicesWrite) {
+  suspect({"urEnqueueMemBufferReadRect"});
   const Written two;
   Bytes seen(moved_bytes);
   MUST(urEnqueueMemBufferReadRect(two.queue, two.shared, true, {}, {}, {64, 4, 1}, 0, 0, 0, 0,
@@ -69,6 +72,7 @@ TEST(migration, ReadRectSeesAnotherDevicesWrite) {
 }
 
 TEST(migration, ReadStaysOnItsOwnQueue) {
+  suspect({"urEnqueueMemBufferRead"});
   const Written two;
   const Memory result = two.memory(MemoryKind::host, Bytes(moved_bytes));
   Event done;
@@ -80,6 +84,7 @@ TEST(migration, ReadStaysOnItsOwnQueue) {
 }
 
 TEST(migration, PartialWriteKeepsTheRest) {
+  suspect({"urEnqueueMemBufferWrite"});
   const Written two;
   const Bytes part = noise(part_bytes, 3);
   MUST(urEnqueueMemBufferWrite(two.queue, two.shared, true, part_offset, part_bytes, part.data(), 1,
@@ -88,6 +93,7 @@ TEST(migration, PartialWriteKeepsTheRest) {
 }
 
 TEST(migration, WriteRectKeepsTheRest) {
+  suspect({"urEnqueueMemBufferWriteRect"});
   const Written two;
   Bytes part = noise(part_bytes, 3);
   MUST(urEnqueueMemBufferWriteRect(two.queue, two.shared, true, {0, 1, 0}, {}, {part_bytes, 1, 1},
@@ -97,6 +103,7 @@ TEST(migration, WriteRectKeepsTheRest) {
 }
 
 TEST(migration, PartialFillKeepsTheRest) {
+  suspect({"urEnqueueMemBufferFill"});
   const Written two;
   const std::uint8_t value = 0xA5;
   MUST(urEnqueueMemBufferFill(two.queue, two.shared, &value, 1, part_offset, part_bytes, 1,
@@ -105,6 +112,7 @@ TEST(migration, PartialFillKeepsTheRest) {
 }
 
 TEST(migration, CopyTakesAnotherDevicesWrite) {
+  suspect({"urEnqueueMemBufferCopy"});
   const Written two;
   const Buffer to = make_buffer(two.context, moved_bytes);
   MUST(urEnqueueMemBufferCopy(two.queue, two.shared, to, 0, 0, moved_bytes, 1, two.written.list(),
@@ -113,6 +121,7 @@ TEST(migration, CopyTakesAnotherDevicesWrite) {
 }
 
 TEST(migration, CopyCountsAsAWrite) {
+  suspect({"urEnqueueMemBufferCopy"});
   const TwoDevices two;
   const Buffer from = two.buffer(two.latest);
   MUST(urEnqueueMemBufferCopy(two.queue, from, two.shared, 0, 0, moved_bytes, 0, nullptr, nullptr));
@@ -120,6 +129,7 @@ TEST(migration, CopyCountsAsAWrite) {
 }
 
 TEST(migration, CopyRectMovesAndCountsAsAWrite) {
+  suspect({"urEnqueueMemBufferCopyRect"});
   const Written two;
   const Buffer to = make_buffer(two.context, moved_bytes);
   MUST(urEnqueueMemBufferCopyRect(two.queue, two.shared, to, {}, {}, {64, 4, 1}, 0, 0, 0, 0, 1,
@@ -128,6 +138,7 @@ TEST(migration, CopyRectMovesAndCountsAsAWrite) {
 }
 
 TEST(migration, MappedRegionKeepsTheRest) {
+  suspect({"urEnqueueMemUnmap", "urEnqueueMemBufferMap"});
   TwoDevices two;
   two.shared = make_buffer(two.context, moved_bytes);
   two.write_on_other_device();
@@ -142,6 +153,7 @@ TEST(migration, MappedRegionKeepsTheRest) {
 }
 
 void expect_kernels_take_turns(ur_mem_flags_t access) {
+  suspect({"urEnqueueKernelLaunch", "urKernelSetArgMemObj"});
   const Written two;
   const BuiltKernel here(two, "add");
   const BuiltKernel there(two.context, first_device(), "add");
@@ -158,6 +170,7 @@ TEST(migration, KernelsOnTwoDevicesTakeTurns) { expect_kernels_take_turns(UR_MEM
 TEST(migration, KernelsNeedNotDeclareTheirWrites) { expect_kernels_take_turns(0); }
 
 TEST(migration, KernelSeesWhatWasCopiedAtCreation) {
+  suspect({"urMemBufferCreate", "urEnqueueKernelLaunch"});
   const TwoDevices two;
   Bytes host = two.latest;
   const Buffer buffer =
@@ -170,6 +183,7 @@ TEST(migration, KernelSeesWhatWasCopiedAtCreation) {
 }
 
 TEST(migration, CommandBufferSeesAnotherDevicesWrite) {
+  suspect({"urCommandBufferAppendMemBufferReadExp"});
   const Written two;
   const Memory seen = two.memory(MemoryKind::host, Bytes(moved_bytes));
   const Recording commands(two);
@@ -181,6 +195,7 @@ TEST(migration, CommandBufferSeesAnotherDevicesWrite) {
 }
 
 TEST(migration, CommandBufferWriteReachesAnotherDevice) {
+  suspect({"urCommandBufferAppendMemBufferWriteExp"});
   const TwoDevices two;
   Recording commands(two);
   APPEND(commands, {}, urCommandBufferAppendMemBufferWriteExp, two.shared.get(), 0, moved_bytes,

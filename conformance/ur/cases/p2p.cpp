@@ -7,7 +7,12 @@ namespace {
 class PeerAccess {
  public:
   PeerAccess(Device from, Device to) : from_(from), to_(to) {
-    MAY_DECLINE(urUsmP2PEnablePeerAccessExp(from, to));
+    const InfoSource link = peer_info(from, to);
+    int access = 0;
+    const bool is_announced =
+        link.ask(peer_access_query, sizeof access, &access, nullptr) == UR_RESULT_SUCCESS && access == 1;
+    MAY_DECLINE_UNLESS((Need{is_announced, query_name(link, peer_access_query)}),
+                       urUsmP2PEnablePeerAccessExp(from, to));
   }
   PeerAccess(const PeerAccess&) = delete;
   PeerAccess& operator=(const PeerAccess&) = delete;

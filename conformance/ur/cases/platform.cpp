@@ -33,6 +33,20 @@ TEST(adapter, GivesNoTableOfAnotherMajorVersion) {
   for (const auto& [getter, result] :
        ask_for_tables(static_cast<ur_api_version_t>(UR_MAKE_VERSION(99, 0)))) {
     expect_result(result, {UR_RESULT_ERROR_UNSUPPORTED_VERSION}, getter);
+    // The getters share one check, so the rest would repeat this failure.
+    if (HasFailure()) return;
+  }
+}
+
+// Every other case forgives what listing the devices made.
+TEST(adapter, KeepsOnlyWhatEachDeviceNeeds) {
+  checks("urAdapterRelease: the last release frees what the adapter has allocated");
+  NEEDS(simulator());  // which reports what is left, but for one object from each place and device
+  cases::check_leaks_at_exit();
+  Owned<ur_adapter_handle_t> own;
+  MUST(urAdapterGet(1, own.out(), nullptr));
+  for (int round = 0; round < 3; ++round) {
+    for (ur_platform_handle_t each : platforms_of(own)) devices_of(each, UR_DEVICE_TYPE_ALL);
   }
 }
 
@@ -66,13 +80,7 @@ TEST(adapter, AQuietLoggerIsToldNothing) {
 TEST(platform, IsTheSameOnEveryThread) {
   checks("urPlatformGet: every call returns identical handles in the same order, from any thread");
   const auto& expected = platforms();
-  on_threads(4, [&](unsigned /*index*/) {
-    std::uint32_t count = 0;
-    MUST(get_platforms(adapter(), 0, nullptr, &count));
-    std::vector<ur_platform_handle_t> found(count);
-    if (count > 0) MUST(get_platforms(adapter(), count, found.data(), nullptr));
-    EXPECT_TRUE(found == expected);
-  });
+  on_threads(4, [&](unsigned /*index*/) { EXPECT_TRUE(platforms_of(adapter()) == expected); });
 }
 
 TEST(platform, OffersEveryHipDeviceOnce) {
@@ -99,6 +107,9 @@ TEST(platform, HasItsAdaptersBackend) {
   checks("UR_PLATFORM_INFO_BACKEND: the backend of the adapter that implements the platform");
   EXPECT_EQ(info<std::uint32_t>(platform(), UR_PLATFORM_INFO_BACKEND),
             info<std::uint32_t>(adapter(), UR_ADAPTER_INFO_BACKEND));
+  if (has_hip()) {
+    EXPECT_EQ(info<Backend>(adapter(), UR_ADAPTER_INFO_BACKEND), hip_backend);
+  }
 }
 
 TEST(platform, NamesItsAdapter) {

@@ -37,7 +37,7 @@ TEST(pool, DoesNotPassAFreedBlockToAnotherDevice) {
   for (Device device : all_devices()) {
     const Memory memory(context, device, {MemoryKind::device, 64, pool});
     const int owner = hip().pointer_facts(memory.at()).ordinal;
-    ASSERT_EQ(owner, ordinal_of(device)) << "the memory is on device " << owner;
+    if (owner != ordinal_of(device)) return fail_for_the_wrong_device(owner, ordinal_of(device));
   }
 }
 
@@ -87,6 +87,7 @@ TEST(pool, DoesNotClaimOtherMemory) {
 
 TEST_EACH_USM_KIND(pool, TwoPoolsShareNoPage) {
   checks("USM allocation: what different pools serve must not reside on the same page");
+  suspect({"urUSMPoolCreate"});
   constexpr std::uintptr_t page_bytes = 4096;
   const Bench bench;
   const std::array pools{make_pool(bench.context), make_pool(bench.context)};
@@ -101,6 +102,7 @@ TEST_EACH_USM_KIND(pool, TwoPoolsShareNoPage) {
 
 TEST_EACH_USM_KIND(pool, NeighboursKeepTheirBytesAndAlignment) {
   checks("ur_usm_pool_limits_desc_t: sizes on both sides of the limits are served, and aligned");
+  suspect({"urUSMPoolCreate"});
   const Bench bench;
   const ur_usm_pool_limits_desc_t limits{UR_STRUCTURE_TYPE_USM_POOL_LIMITS_DESC, nullptr, 4096,
                                          65536};
@@ -158,6 +160,7 @@ TEST(pool, FreeWaitsForPendingCommands) {
 
 TEST(pool, ZeroesItsBlocksWhenAsked) {
   checks("UR_USM_POOL_FLAG_ZERO_INITIALIZE_BLOCK: what comes from the driver is zeroed");
+  suspect({"urUSMPoolCreate"});
   const Bench bench;
   const Pool pool = make_pool(bench.context, nullptr, UR_USM_POOL_FLAG_ZERO_INITIALIZE_BLOCK);
   expect_bytes(bench.content(pooled(bench, pool, MemoryKind::device, 512)), Bytes(512));

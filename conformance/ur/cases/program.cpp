@@ -47,7 +47,8 @@ TEST(program, CanBeBuiltAfterItWasCompiled) {
   checks("urProgramCompile, urProgramBuild: a compiled object, then an executable");
   const Bench bench;
   const Program program = make_program(bench.context, bench.device);
-  MAY_DECLINE(urProgramCompile(bench.context, program, nullptr));
+  MAY_DECLINE_UNLESS(feature(bench.device, UR_DEVICE_INFO_COMPILER_AVAILABLE),
+ urProgramCompile(bench.context, program, nullptr));
   EXPECT_EQ(binary_type(program, bench.device), UR_PROGRAM_BINARY_TYPE_COMPILED_OBJECT);
   MUST(urProgramBuild(bench.context, program, nullptr));
   expect_runs(bench, program);
@@ -62,7 +63,7 @@ TEST(program, LinkGivesAnExecutableOrNull) {
   if (result != UR_RESULT_ERROR_UNSUPPORTED_FEATURE) must_succeed(result, "urProgramLink");
   ASSERT_NE(linked, compiled.get()) << "phProgram was not set";
   const Program program(linked);
-  may_decline(result, "urProgramLink");
+  may_decline_unless(feature(bench.device, UR_DEVICE_INFO_LINKER_AVAILABLE), result, "urProgramLink");
   expect_runs(bench, program);
 }
 
@@ -78,14 +79,15 @@ TEST(program, ABadBinaryIsRefusedByItsProperCode) {
   Program program;
   ur_result_t result =
       urProgramCreateWithBinary(bench.context, 1, &device, &size, &data, nullptr, program.out());
-  if (result == UR_RESULT_SUCCESS) {
-    result = urProgramBuild(bench.context, program, nullptr);
-    EXPECT_NE(build_status(program, device), UR_PROGRAM_BUILD_STATUS_SUCCESS);
-  }
+  const bool was_made = result == UR_RESULT_SUCCESS;
+  if (was_made) result = urProgramBuild(bench.context, program, nullptr);
   expect_result(result,
                 {UR_RESULT_ERROR_INVALID_NATIVE_BINARY, UR_RESULT_ERROR_INVALID_BINARY,
                  UR_RESULT_ERROR_PROGRAM_BUILD_FAILURE, UR_RESULT_ERROR_ADAPTER_SPECIFIC},
                 "building it");
+  if (was_made) {
+    EXPECT_NE(build_status(program, device), UR_PROGRAM_BUILD_STATUS_SUCCESS);
+  }
 }
 
 TEST(program, ContainsItsBinary) {
@@ -155,7 +157,7 @@ TEST(program, GlobalVariableIsMemoryOfItsDevice) {
   const Program program = program_with_global(bench);
   void* address = nullptr;
   std::size_t size = 0;
-  MAY_DECLINE(
+  MAY_DECLINE_UNLESS(feature(bench.device, UR_DEVICE_INFO_GLOBAL_VARIABLE_SUPPORT),
       urProgramGetGlobalVariablePointer(bench.device, program, global_name, &size, &address));
   ASSERT_EQ(size, global_size);
   write(bench.queue, address, noise(size, 1));

@@ -45,6 +45,7 @@ TEST(queue, KeepsTheFlagsThatMatter) {
 
 TEST(queue, WorksWithEachHint) {
   checks("ur_queue_flags_t: a platform may ignore a hint, but the queue works");
+  suspect({"urQueueCreate"});
   const Bench bench;
   const Memory memory = bench.memory(MemoryKind::device, queued_bytes);
   std::uint8_t value = 0;
@@ -59,6 +60,7 @@ TEST(queue, WorksWithEachHint) {
 
 TEST(queue, HighPriorityIsNotBelowLow) {
   checks("UR_QUEUE_FLAG_PRIORITY_HIGH, _LOW: a queue of that priority");
+  suspect({"urQueueCreate"});
   NEEDS(hip_runtime());
   const Bench bench;
   const Queue high = bench.another_queue(UR_QUEUE_FLAG_PRIORITY_HIGH);
@@ -76,6 +78,7 @@ TEST(queue, HasNoSizeOnTheHost) {
 
 TEST(queue, InOrderNeedsNoEvents) {
   checks("Queues: without the out-of-order flag, commands execute in order");
+  suspect({"urEnqueueUSMMemcpy", "urEnqueueUSMFill"});
   const Bench bench;
   const Memory memory = bench.memory(MemoryKind::device, 1);
   const Memory results = bench.memory(MemoryKind::host, Bytes(many));
@@ -91,6 +94,7 @@ TEST(queue, InOrderNeedsNoEvents) {
 
 TEST(queue, OutOfOrderHonoursAChainOfEvents) {
   checks("Queues: an out-of-order queue honours the event dependencies of each command");
+  suspect({"urEnqueueUSMMemcpy", "urEnqueueUSMFill"});
   const Bench bench;
   const Queue queue = bench.another_queue(out_of_order);
   const Memory memory = bench.memory(MemoryKind::device, 1);

@@ -89,6 +89,7 @@ TEST(sub_buffer, MayKeepItsParentsRestriction) {
 
 TEST(sub_buffer, WriteReachesTheParentOnAnotherDevice) {
   checks("UR Mem Handles: the adapter moves memory between the devices of a context");
+  suspect({"urMemBufferPartition"});
   NEEDS(devices(2));
   const Family family(outer_devices(), last_device());
   const Queue other = make_queue(family.context, first_device());

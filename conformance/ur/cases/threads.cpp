@@ -28,6 +28,7 @@ TEST(threads, ShareAContextAcrossDevices) {
 
 TEST_EACH_QUEUE_ORDER(threads, ShareAQueue) {
   checks("Thread safety: a queue may be used from simultaneous threads");
+  suspect({"urEnqueueUSMMemcpy", "urEnqueueUSMFill"});
   const Bench bench;
   const Queue queue = bench.another_queue(order);
   on_threads(thread_count, [&](unsigned index) {
@@ -63,6 +64,7 @@ TEST(threads, ShareAPoolWhileOthersComeAndGo) {
 
 TEST(threads, ReadOneBufferOnTwoDevices) {
   checks("Thread safety: a buffer may be read from simultaneous threads");
+  suspect({"urEnqueueMemBufferRead"});
   const Bench bench(outer_devices(), last_device());
   const Buffer buffer = bench.buffer(noise(thread_bytes, 1));
   on_threads(thread_count, [&](unsigned index) {
@@ -73,6 +75,7 @@ TEST(threads, ReadOneBufferOnTwoDevices) {
 
 TEST(threads, WaitForOneEvent) {
   checks("Thread safety: an event may be waited for from simultaneous threads");
+  suspect({"urEventWait"});
   const Bench bench;
   const Memory source = bench.memory(MemoryKind::device, noise(thread_bytes, 1));
   const Memory result = bench.memory(MemoryKind::host, Bytes(thread_bytes));

@@ -37,7 +37,7 @@ TEST_IN_EACH_SETTING(transfer, HipSeesWhatTheQueueWrote) {
   setting.distract();
   setting.finish();
   Bytes seen(memory.size());
-  hip().read(seen.data(), memory.at(), seen.size());
+  hip().copy(seen.data(), memory.at(), seen.size());
   expect_bytes(seen, overwritten(Bytes(128, 0xA5), 0, noise(64, 1)));
 }
 

@@ -9,14 +9,29 @@ ur_usm_type_t type_of(MemoryKind kind) {
                                       : UR_USM_TYPE_SHARED;
 }
 
+// Most cases skip on the device's word that it has no USM, so that word must be true.
+void expect_no_usm(const Bench& bench, MemoryKind kind) {
+  void* memory = nullptr;
+  if (allocate(bench.context, bench.device, {kind, 1000}, &memory) != UR_RESULT_SUCCESS) return;
+  const Memory owner(bench.context, memory, 1000);
+  cases::fail(allocator_of(kind) + " succeeded, but the device says that it has no such USM",
+              {"urDeviceGetInfo", std::string("denies-usm:") + name_of(kind),
+               "{} denies the USM that " + allocator_of(kind) + " gives"});
+}
+
 TEST_IN_EACH_SETTING(usm, EachKindLandsWhereItWasAskedFor) {
   checks("urUSMDeviceAlloc, urUSMHostAlloc, urUSMSharedAlloc: that kind of memory, on that device");
   for (const MemoryKind kind : {MemoryKind::device, MemoryKind::host, MemoryKind::shared}) {
-    if (!supports(setting.device, kind)) continue;
     SCOPED_TRACE(name_of(kind));
+    if (!supports(setting.device, kind)) {
+      expect_no_usm(setting, kind);
+      continue;
+    }
     setting.distract();
     const Memory memory = setting.memory(kind, 1000);
+    suspect({allocator_of(kind)});
     setting.expect_placed(memory.at(), kind);
+    suspect({});
     setting.distract();
     const InfoSource source = allocation_info(setting.context, memory.at());
     EXPECT_EQ(info<ur_usm_type_t>(source, UR_USM_ALLOC_INFO_TYPE), type_of(kind));
@@ -65,6 +80,7 @@ TEST(usm, DeviceOfPlainHostMemoryIsAHandleOrAnError) {
 
 TEST_EACH_USM_KIND(usm, HonoursAnAlignment) {
   checks("ur_usm_desc_t: align is the alignment of the memory, up to the largest data type");
+  suspect({allocator_of(kind)});
   const Bench bench;
   std::vector<Memory> held;
   for (const std::uint32_t alignment : {0, 1, 8, 64, 128}) {

@@ -145,8 +145,15 @@ class Probe final : public HipProbe {
     }
   }
 
-  void read(void* destination, const void* source, std::size_t size_bytes) override {
+  void copy(void* destination, const void* source, std::size_t size_bytes) override {
     MUST(hipMemcpy(destination, source, size_bytes, hipMemcpyDefault));
+  }
+
+  void synchronize_every_device() override {
+    for (int ordinal = 0; ordinal < device_count(); ++ordinal) {
+      const CurrentDevice current(ordinal);
+      MUST(hipDeviceSynchronize());
+    }
   }
 
   void* create_stream(int ordinal) override {

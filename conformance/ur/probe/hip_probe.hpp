@@ -57,7 +57,8 @@ class HipProbe {
 
   virtual PointerFacts pointer_facts(const void* pointer) = 0;
   /// Waits for no stream but the null stream.
-  virtual void read(void* destination, const void* source, std::size_t size_bytes) = 0;
+  virtual void copy(void* destination, const void* source, std::size_t size_bytes) = 0;
+  virtual void synchronize_every_device() = 0;
 
   virtual void* create_stream(int ordinal) = 0;
   virtual void destroy_stream(void* stream) = 0;

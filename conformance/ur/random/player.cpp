@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <optional>
 
 #include "conformance/ur/random/sequence.hpp"
@@ -53,7 +54,7 @@ class Player {
       object.model = overwritten(object.model, step.offset, result);
     }
     events_.push_back(scene_.buffers ? on_buffer(step, staged) : on_usm(step, staged));
-    MUST(urQueueFlush(queue));
+    flush(queue);
     record(step, events_.back());
   }
 
@@ -198,9 +199,18 @@ class Player {
 
 }  // namespace
 
+bool has_raced() {
+  return std::ranges::any_of(current_findings(), [](const Finding& each) { return each.rule == "race"; });
+}
+
 std::string play(const Scene& scene, const Sequence& sequence) {
   Player player(scene, sequence.size());
-  for (std::size_t index = 0; index < sequence.size(); ++index) player.run(sequence[index], index);
+  for (std::size_t index = 0; index < sequence.size(); ++index) {
+    player.run(sequence[index], index);
+    if (!has_raced()) continue;
+    finish_every_queue();
+    return "";
+  }
   return player.disagreement();
 }
 

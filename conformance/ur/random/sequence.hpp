@@ -52,7 +52,10 @@ Sequence shrink(Sequence failing, const std::function<bool(const Sequence&)>& fa
 /// A line for each step.
 std::string describe(const Scene& scene, const Sequence& sequence);
 
-/// Runs it on fresh objects beside a plain byte-array model. "" if they agree.
+/// After a race, all that follows would be raced too, and blamed for it.
+bool has_raced();
+
+/// Runs it on fresh objects beside a plain byte-array model, up to a race. "" if they agree.
 std::string play(const Scene& scene, const Sequence& sequence);
 
 }  // namespace understudy::conformance::ur

@@ -1,13 +1,25 @@
 #include "conformance/ur/subject/calls.hpp"
 
+#include <algorithm>
 #include <stdexcept>
+#include <vector>
 
+#include "conformance/ur/subject/queue_audit.hpp"
+#include "conformance/ur/subject/subject.hpp"
 #include "generated/ur_subject.hpp"
+#include "harness/controls/simulator.hpp"
+#include "harness/registry/observer.hpp"
 
 namespace understudy::conformance::ur {
 namespace {
 
 thread_local registry::Status last_result = UR_RESULT_SUCCESS;
+thread_local const char* last_name = "";
+
+std::vector<std::atomic<bool>>& called_slots() {
+  static auto* const slots = new std::vector<std::atomic<bool>>(bindings().size());
+  return *slots;
+}
 
 [[noreturn]] void report_escape(const registry::Binding& binding, const std::string& what) {
   throw std::runtime_error(std::string(binding.signature.name) +
@@ -36,8 +48,14 @@ constexpr registry::Seam seam{.default_behaviour = call_subject,
 }  // namespace
 
 registry::Status enter(registry::Binding& binding, void** arguments) {
-  last_result = registry::dispatch(seam, binding, arguments);
-  return last_result;
+  const bool is_of_the_case = !registry::Unobserved::is_on();
+  const bool audits = is_of_the_case && registry::current_call() == nullptr && links_hip() && controls::simulator() != nullptr;
+  if (is_of_the_case) called_slots()[&binding - bindings().data()] = true;
+  if (audits) queue_audit::before(binding.signature, arguments);
+  const registry::Status result = registry::dispatch(seam, binding, arguments);
+  if (audits) queue_audit::after(binding.signature, arguments, result);
+  last_name = binding.signature.name;
+  return last_result = result;
 }
 
 std::string name_of(ur_result_t result) {
@@ -46,5 +64,18 @@ std::string name_of(ur_result_t result) {
 }
 
 bool last_call_failed() { return last_result != UR_RESULT_SUCCESS; }
+std::string last_call_name() { return last_name; }
+
+bool was_called(std::string_view function) {
+  const auto found = std::ranges::find(bindings(), function, [](const registry::Binding& each) {
+    return std::string_view(each.signature.name);
+  });
+  return found != bindings().end() && called_slots()[found - bindings().begin()];
+}
+
+void forget_calls() {
+  std::ranges::fill(called_slots(), false);
+  queue_audit::begin_case();
+}
 
 }  // namespace understudy::conformance::ur

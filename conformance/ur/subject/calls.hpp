@@ -5,6 +5,7 @@
 #include <ur_api.h>
 
 #include <string>
+#include <string_view>
 
 namespace understudy::conformance::ur {
 
@@ -12,5 +13,10 @@ std::string name_of(ur_result_t result);
 
 /// The latest UR call of this thread.
 bool last_call_failed();
+std::string last_call_name();
+
+/// Since the case began.
+bool was_called(std::string_view function);
+void forget_calls();
 
 }  // namespace understudy::conformance::ur

@@ -64,6 +64,7 @@ bool is_ours(const std::string& getter) {
 
 using Getter = ur_result_t (*)(ur_api_version_t, void*);
 std::map<std::string, Getter> getters;
+bool subject_links_hip = false;
 
 // A packaged release may have empty slots that the public source of the same API lacks, so both
 // layouts are taken.
@@ -132,6 +133,7 @@ void load_subject(const std::string& path) {
     throw InputError(path + " is not a UR adapter but the loader; name a libur_adapter_* library");
   }
   require_our_hip(path, library);
+  subject_links_hip = dlsym(library, "hipGetDevice") != nullptr;
 
   const Symbols symbols = read_symbols(any_getter);
   for (const std::string& getter : symbols.table_getters) {
@@ -151,6 +153,8 @@ void load_subject(const std::string& path) {
   }
   require_functions_in_place(path, symbols);
 }
+
+bool links_hip() { return subject_links_hip; }
 
 std::map<std::string, ur_result_t> ask_for_tables(ur_api_version_t version) {
   std::map<std::string, ur_result_t> results;

@@ -12,6 +12,9 @@ namespace understudy::conformance::ur {
 /// our headers describe.
 void load_subject(const std::string& path);
 
+/// Whatever it says of its backend.
+bool links_hip();
+
 /// What each of the subject's table getters returns for this version. The tables are discarded.
 std::map<std::string, ur_result_t> ask_for_tables(ur_api_version_t version);
 

@@ -1,41 +1,78 @@
 #include "conformance/ur/support/bench.hpp"
 
 #include <algorithm>
+#include <map>
+#include <mutex>
 
 namespace understudy::conformance::ur {
 
+namespace {
+
+void finish_queue(ur_queue_handle_t queue) {
+  const ur_result_t result = urQueueFinish(queue);
+  if (result != UR_RESULT_SUCCESS && needs_a_detour(result, "urQueueFinish", has_hip())) {
+    hip().synchronize_every_device();
+  }
+}
+
+void copy_and_block(ur_queue_handle_t queue, void* to, const void* from, std::size_t size) {
+  const ur_result_t result = urEnqueueUSMMemcpy(queue, true, to, from, size, 0, nullptr, nullptr);
+  if (result != UR_RESULT_SUCCESS && needs_a_detour(result, "urEnqueueUSMMemcpy", has_hip())) {
+    finish_queue(queue);
+    hip().copy(to, from, size);
+  }
+}
+
+/// It outlives any copy from it.
+const std::uint8_t* lasting_bytes(std::size_t size, std::uint8_t value) {
+  static std::mutex mutex;
+  static std::map<std::pair<std::size_t, std::uint8_t>, Bytes> made;
+  const std::lock_guard lock(mutex);
+  return made.try_emplace({size, value}, size, value).first->second.data();
+}
+
+}  // namespace
+
 void write(ur_queue_handle_t queue, void* memory, const Bytes& bytes) {
-  MUST(urEnqueueUSMMemcpy(queue, true, memory, bytes.data(), bytes.size(), 0, nullptr, nullptr));
+  copy_and_block(queue, memory, bytes.data(), bytes.size());
   // A blocking write promises only that the source can be reused.
-  MUST(urQueueFinish(queue));
+  finish_queue(queue);
 }
 
 void write(ur_queue_handle_t queue, ur_mem_handle_t buffer, const Bytes& bytes,
            std::size_t offset) {
   MUST(urEnqueueMemBufferWrite(queue, buffer, true, offset, bytes.size(), bytes.data(), 0, nullptr,
                                nullptr));
-  MUST(urQueueFinish(queue));
+  finish_queue(queue);
 }
 
 Bytes read(ur_queue_handle_t queue, const void* memory, std::size_t size) {
   Bytes bytes(size);
-  MUST(urEnqueueUSMMemcpy(queue, true, bytes.data(), memory, size, 0, nullptr, nullptr));
+  copy_and_block(queue, bytes.data(), memory, size);
   return bytes;
 }
 
 Bytes read(ur_queue_handle_t queue, ur_mem_handle_t buffer, std::size_t size, std::size_t offset) {
   Bytes bytes(size);
-  MUST(
-      urEnqueueMemBufferRead(queue, buffer, true, offset, size, bytes.data(), 0, nullptr, nullptr));
+  const ur_result_t result =
+      urEnqueueMemBufferRead(queue, buffer, true, offset, size, bytes.data(), 0, nullptr, nullptr);
+  if (needs_a_detour(result, "urEnqueueMemBufferRead")) {
+    MUST(urEnqueueMemBufferReadRect(queue, buffer, true, {offset, 0, 0}, {}, {size, 1, 1},
+                                    offset + size, offset + size, 0, 0, bytes.data(), 0, nullptr, nullptr));
+  }
   return bytes;
 }
 
 Event start_fill(ur_queue_handle_t queue, const Memory& memory, std::uint8_t value,
                  const WaitList& waits) {
   Event done;
-  MUST(urEnqueueUSMFill(queue, memory.at(), 1, &value, memory.size(), waits.size(), waits.data(),
-                        done.out()));
-  MUST(urQueueFlush(queue));
+  const ur_result_t result = urEnqueueUSMFill(queue, memory.at(), 1, &value, memory.size(),
+                                              waits.size(), waits.data(), done.out());
+  if (needs_a_detour(result, "urEnqueueUSMFill")) {
+    MUST(urEnqueueUSMMemcpy(queue, false, memory.at(), lasting_bytes(memory.size(), value),
+                            memory.size(), waits.size(), waits.data(), done.out()));
+  }
+  flush(queue);
   return done;
 }
 
@@ -44,13 +81,18 @@ Event start_copy(ur_queue_handle_t queue, const Memory& to, const Memory& from,
   Event done;
   MUST(urEnqueueUSMMemcpy(queue, false, to.at(), from.at(), to.size(), waits.size(), waits.data(),
                           done.out()));
-  MUST(urQueueFlush(queue));
+  flush(queue);
   return done;
+}
+
+void flush(ur_queue_handle_t queue) {
+  // What waits for the work later makes the adapter submit it.
+  needs_a_detour(urQueueFlush(queue), "urQueueFlush");
 }
 
 void wait_for(ur_event_handle_t event) {
   if (event == nullptr) fail_case("a command succeeded but gave no event");
-  MUST(urEventWait(1, &event));
+  if (needs_a_detour(urEventWait(1, &event), "urEventWait")) finish_every_queue();
 }
 
 Mapping::Mapping(ur_queue_handle_t queue, ur_mem_handle_t buffer, const Request& request,
@@ -115,6 +157,6 @@ std::size_t Bench::sub_buffer_origin() const {
   return std::max<std::size_t>(info<std::uint32_t>(device, UR_DEVICE_INFO_MEM_BASE_ADDR_ALIGN), 64);
 }
 
-void Bench::finish() const { MUST(urQueueFinish(queue)); }
+void Bench::finish() const { finish_queue(queue); }
 
 }  // namespace understudy::conformance::ur

@@ -20,6 +20,7 @@ Event start_fill(ur_queue_handle_t queue, const Memory& memory, std::uint8_t val
 Event start_copy(ur_queue_handle_t queue, const Memory& to, const Memory& from,
                  const WaitList& waits = {});
 
+void flush(ur_queue_handle_t queue);
 void wait_for(ur_event_handle_t event);
 
 /// A region of a buffer, mapped until the end of the scope at the latest.

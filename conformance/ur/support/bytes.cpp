@@ -1,9 +1,9 @@
 #include "conformance/ur/support/bytes.hpp"
 
-#include <gtest/gtest.h>
-
 #include <algorithm>
 #include <random>
+
+#include "conformance/ur/support/controls.hpp"
 
 namespace understudy::conformance::ur {
 namespace {
@@ -84,9 +84,21 @@ std::string difference(const Bytes& observed, const Bytes& expected) {
          hex(observed, first) + ", expected" + hex(expected, first);
 }
 
+void fail_for_wrong_bytes(const std::string& message, const std::string& title, Where where) {
+  const std::string helper = broken_helper_call();
+  // The case's own claim cannot be judged through a broken helper.
+  cases::fail(message,
+              {.function = helper,
+               .kind = "bytes",
+               .title = !helper.empty() ? "{} gives wrong bytes even in its plainest use" : title.empty() ? "{} gives wrong bytes{rule}" : title,
+               .is_of_claim = helper.empty(),
+               .ends_case = !helper.empty()},
+              where);
+}
+
 void expect_bytes(const Bytes& observed, const Bytes& expected, Where where) {
   if (const std::string text = difference(observed, expected); !text.empty()) {
-    ADD_FAILURE_AT(where.file_name(), static_cast<int>(where.line())) << text;
+    fail_for_wrong_bytes(text, {}, where);
   }
 }
 

@@ -63,9 +63,14 @@ void Setting::expect_placed(const void* memory, MemoryKind kind, Where where) co
   const PointerFacts facts = hip().pointer_facts(memory);
   EXPECT_STREQ(name_of(facts.kind), name_of(kind));
   if (kind == MemoryKind::device && facts.ordinal != ordinal_of(device)) {
-    ADD_FAILURE() << "the memory is on device " << facts.ordinal << ", but device "
-                  << ordinal_of(device) << " was asked for";
+    fail_for_the_wrong_device(facts.ordinal, ordinal_of(device), where);
   }
+}
+
+void fail_for_the_wrong_device(int owner, int wanted, Where where) {
+  cases::fail("the memory is on device " + std::to_string(owner) + ", but device " +
+                  std::to_string(wanted) + " was asked for",
+              {.kind = "placement", .title = "{} gives memory of another device", .is_of_claim = true}, where);
 }
 
 bool add_in_each_setting(const char* area, const char* claim, SettingBody body, Where where) {
@@ -100,6 +105,7 @@ bool add_for_each_queue_order(const char* area, const char* claim, void (*body)(
 }
 
 void on_threads(unsigned count, const std::function<void(unsigned index)>& work) {
+  if (count > 1) cases::varies();
   std::vector<std::exception_ptr> endings(count);
   std::latch all_started(count);
   std::vector<std::thread> threads;

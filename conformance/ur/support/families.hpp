@@ -28,6 +28,8 @@ class Setting : public Bench {
   Device current_;
 };
 
+void fail_for_the_wrong_device(int owner, int wanted, Where where = Where::current());
+
 bool add_in_each_setting(const char* area, const char* claim, void (*body)(const Setting&),
                          Where where = Where::current());
 bool add_for_each_usm_kind(const char* area, const char* claim, void (*body)(MemoryKind),

@@ -1,8 +1,18 @@
 #include "conformance/ur/support/handles.hpp"
 
 #include "conformance/ur/support/info.hpp"
+#include "conformance/ur/support/machine.hpp"
 
 namespace understudy::conformance::ur {
+namespace {
+
+Need samplers() {
+  constexpr auto query = UR_DEVICE_INFO_MAX_SAMPLERS;
+  const InfoSource device = info_source(last_device());
+  return {answers(device, query) && info<std::uint32_t>(device, query) != 0, query_name(device, query)};
+}
+
+}  // namespace
 
 void release(ur_adapter_handle_t adapter) { SHOULD(urAdapterRelease(adapter)); }
 void release(ur_context_handle_t context) { SHOULD(urContextRelease(context)); }
@@ -63,7 +73,9 @@ Pool make_pool(ur_context_handle_t context, const void* next_descriptor,
                ur_usm_pool_flags_t flags) {
   ur_usm_pool_desc_t descriptor{UR_STRUCTURE_TYPE_USM_POOL_DESC, next_descriptor, flags};
   Pool pool;
-  MAY_DECLINE(urUSMPoolCreate(context, &descriptor, pool.out()));
+  // The query promises a plain pool only.
+  const Need plain = flags == 0 ? feature(last_device(), UR_DEVICE_INFO_USM_POOL_SUPPORT) : Need{};
+  MAY_DECLINE_UNLESS(plain, urUSMPoolCreate(context, &descriptor, pool.out()));
   return pool;
 }
 
@@ -72,7 +84,7 @@ Sampler make_sampler(ur_context_handle_t context, bool normalized,
   const ur_sampler_desc_t descriptor{UR_STRUCTURE_TYPE_SAMPLER_DESC, nullptr, normalized,
                                      addressing, filter};
   Sampler sampler;
-  MAY_DECLINE(urSamplerCreate(context, &descriptor, sampler.out()));
+  MAY_DECLINE_UNLESS(samplers(), urSamplerCreate(context, &descriptor, sampler.out()));
   return sampler;
 }
 
@@ -88,6 +100,8 @@ const char* name_of(MemoryKind kind) {
       return "Pageable";
   }
 }
+
+std::string allocator_of(MemoryKind kind) { return std::string("urUSM") + name_of(kind) + "Alloc"; }
 
 ur_result_t allocate(ur_context_handle_t context, Device device, const Allocation& allocation,
                      void** memory) {
@@ -107,8 +121,8 @@ Memory::Memory(ur_context_handle_t context, Device device, const Allocation& all
   const std::string kind = name_of(allocation.kind);
   if (!supports(device, allocation.kind)) skip_case("needs " + kind + " USM");
   void* memory = nullptr;
-  must_succeed(allocate(context, device, allocation, &memory), "urUSM" + kind + "Alloc");
-  if (memory == nullptr) fail_case("urUSM" + kind + "Alloc succeeded but gave a null pointer");
+  must_succeed(allocate(context, device, allocation, &memory), allocator_of(allocation.kind));
+  if (memory == nullptr) fail_case(allocator_of(allocation.kind) + " succeeded but gave a null pointer");
   data_ = static_cast<std::uint8_t*>(memory);
 }
 

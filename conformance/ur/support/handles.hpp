@@ -120,6 +120,8 @@ struct Allocation {
   const ur_usm_desc_t* descriptor = nullptr;
 };
 
+/// "urUSMHostAlloc"
+std::string allocator_of(MemoryKind kind);
 /// The one of UR's three allocation calls that `allocation.kind` names.
 ur_result_t allocate(ur_context_handle_t context, Device device, const Allocation& allocation,
                      void** memory);

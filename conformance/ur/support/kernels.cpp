@@ -161,7 +161,7 @@ Event launch(ur_queue_handle_t queue, ur_kernel_handle_t kernel,
              const WaitList& waits) {
   Event done;
   MUST(enqueue_kernel(queue, kernel, arguments, range, waits, done.out()));
-  MUST(urQueueFlush(queue));
+  flush(queue);
   return done;
 }
 

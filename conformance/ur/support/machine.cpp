@@ -1,5 +1,8 @@
 #include "conformance/ur/support/machine.hpp"
 
+#include <algorithm>
+
+#include "conformance/ur/subject/subject.hpp"
 #include "conformance/ur/support/info.hpp"
 #include "conformance/ur/support/ur_release.hpp"
 
@@ -17,13 +20,7 @@ struct Offer {
 Offer enumerate() {
   Offer found;
   MUST(urAdapterGet(1, &found.adapter, nullptr));
-  std::uint32_t count = 0;
-  must_succeed(get_platforms(found.adapter, 0, nullptr, &count), "urPlatformGet");
-  found.platforms.resize(count);
-  if (count > 0) {
-    must_succeed(get_platforms(found.adapter, count, found.platforms.data(), nullptr),
-                 "urPlatformGet");
-  }
+  found.platforms = platforms_of(found.adapter);
   for (ur_platform_handle_t candidate : found.platforms) {
     found.devices = devices_of(candidate, UR_DEVICE_TYPE_ALL);
     if (found.devices.empty()) continue;
@@ -68,6 +65,14 @@ Devices outer_devices() {
   return all_devices().size() == 1 ? all_devices() : Devices{first_device(), last_device()};
 }
 
+std::vector<ur_platform_handle_t> platforms_of(ur_adapter_handle_t adapter) {
+  std::uint32_t count = 0;
+  must_succeed(get_platforms(adapter, 0, nullptr, &count), "urPlatformGet");
+  std::vector<ur_platform_handle_t> found(count);
+  if (count > 0) must_succeed(get_platforms(adapter, count, found.data(), nullptr), "urPlatformGet");
+  return found;
+}
+
 Devices devices_of(ur_platform_handle_t platform, ur_device_type_t type) {
   std::uint32_t count = 0;
   MUST(urDeviceGet(platform, type, 0, nullptr, &count));
@@ -76,7 +81,7 @@ Devices devices_of(ur_platform_handle_t platform, ur_device_type_t type) {
   return found;
 }
 
-bool has_hip() { return info<Backend>(adapter(), UR_ADAPTER_INFO_BACKEND) == hip_backend; }
+bool has_hip() { return links_hip() || info<Backend>(adapter(), UR_ADAPTER_INFO_BACKEND) == hip_backend; }
 
 HipProbe& hip() {
   demand(hip_runtime());
@@ -85,7 +90,11 @@ HipProbe& hip() {
 
 int ordinal_of(Device device) {
   ur_native_handle_t native = 0;
-  MAY_DECLINE(urDeviceGetNativeHandle(device, &native));
+  demand(hip_runtime());
+  // Without it no case could look under a HIP adapter, so there it is not optional.
+  if (needs_a_detour(urDeviceGetNativeHandle(device, &native), "urDeviceGetNativeHandle")) {
+    return static_cast<int>(std::ranges::find(all_devices(), device) - all_devices().begin());
+  }
   return static_cast<int>(native);
 }
 

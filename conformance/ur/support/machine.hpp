@@ -12,6 +12,7 @@ namespace understudy::conformance::ur {
 using cases::checks;
 using cases::Need;
 using cases::simulator;
+using cases::suspect;
 
 ur_adapter_handle_t adapter();
 const std::vector<ur_platform_handle_t>& platforms();
@@ -24,6 +25,7 @@ inline Device last_device() { return all_devices().back(); }
 /// The first and the last, or the only one.
 Devices outer_devices();
 
+std::vector<ur_platform_handle_t> platforms_of(ur_adapter_handle_t adapter);
 Devices devices_of(ur_platform_handle_t platform, ur_device_type_t type);
 
 /// Skips the case where the subject does not run on HIP.

@@ -63,7 +63,9 @@ Event enqueue_native(ur_queue_handle_t queue, const std::function<void(void* str
 
 void* native_stream(ur_queue_handle_t queue) {
   ur_native_handle_t native = 0;
-  MAY_DECLINE(urQueueGetNativeHandle(queue, nullptr, &native));
+  const ur_result_t result = urQueueGetNativeHandle(queue, nullptr, &native);
+  // Cases look under a HIP adapter through it.
+  (has_hip() ? must_succeed : may_decline)(result, "urQueueGetNativeHandle", Where::current());
   return reinterpret_cast<void*>(native);
 }
 

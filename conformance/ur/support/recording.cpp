@@ -9,10 +9,17 @@ constexpr const char* submission = "enqueuing the command buffer";
 }  // namespace
 
 Recording::Recording(const Bench& bench, RecordingOptions options) : bench_(bench) {
-  demand(feature(bench.device, UR_DEVICE_INFO_COMMAND_BUFFER_SUPPORT_EXP));
+  const Need announced = feature(bench.device, UR_DEVICE_INFO_COMMAND_BUFFER_SUPPORT_EXP);
   const ur_exp_command_buffer_desc_t descriptor{UR_STRUCTURE_TYPE_EXP_COMMAND_BUFFER_DESC, nullptr,
                                                 options.updatable, options.in_order, false};
-  MUST(urCommandBufferCreateExp(bench.context, bench.device, &descriptor, commands_.out()));
+  const ur_result_t result =
+      urCommandBufferCreateExp(bench.context, bench.device, &descriptor, commands_.out());
+  if (result != UR_RESULT_SUCCESS) demand(announced);
+  must_succeed(result, "urCommandBufferCreateExp");
+  if (!announced.met) {
+    cases::fail("urCommandBufferCreateExp succeeded, but " + announced.what + " is false",
+                {.function = "urDeviceGetInfo", .query = announced.what});
+  }
 }
 
 SyncPoint Recording::fill(const SyncPoints& after, const Memory& memory,
@@ -39,7 +46,7 @@ void Recording::finalize() const {
 Event Recording::enqueue(ur_queue_handle_t queue, const WaitList& waits) const {
   Event done;
   must_succeed(enqueue_command_buffer(queue, commands_, waits, done.out()), submission);
-  MUST(urQueueFlush(queue));
+  flush(queue);
   return done;
 }
 

@@ -211,9 +211,11 @@ inline ur_result_t append_kernel(ur_exp_command_buffer_handle_t commands, Record
 
 #ifdef UNDERSTUDY_UR_HAS_urEnqueueCommandBufferExp
 inline constexpr auto command_buffer_submission = UR_COMMAND_ENQUEUE_COMMAND_BUFFER_EXP;
+inline constexpr const char* command_buffer_submitter = "urEnqueueCommandBufferExp";
 #define UR_UPDATES_LAUNCHES_BY_LIST  // the older form, one counted command at a time, has no cases
 #else
 inline constexpr auto command_buffer_submission = UR_COMMAND_COMMAND_BUFFER_ENQUEUE_EXP;
+inline constexpr const char* command_buffer_submitter = "urCommandBufferEnqueueExp";
 #endif
 
 inline ur_result_t enqueue_command_buffer(ur_queue_handle_t queue,

@@ -45,7 +45,6 @@ void take(const Record& record, CaseLog& log, ProcessEnd& end) {
         log.symptoms.checks.push_back({record.text, runner::blame_from(record.detail)});
       break;
     case finding_blame:
-      // The suite's first word on a finding is its most exact.
       log.symptoms.blame_by_message.try_emplace(record.text, runner::blame_from(record.detail));
       break;
     case suspect:

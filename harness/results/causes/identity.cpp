@@ -97,18 +97,18 @@ class Collector {
     const auto given = symptoms_.blame_by_message.find(finding.message);
     const cases::Blame blame =
         given == symptoms_.blame_by_message.end() ? cases::Blame{} : given->second;
-    Failure failure{.function = blame.function,
+    Failure failure{.function = function_of(frames),
                     .message = one_line(finding.rule + ": " + finding.message),
                     .count = finding.count,
                     .full_text = to_text(finding)};
-    if (!blame.kind.empty()) {
-      failure.cause = identity(blame.kind, failure.function);
+    if (!blame.kind.empty() && is_its_owners(failure.function, finding.call.within)) {
+      failure.function = blame.function;
+      failure.cause = owners_cause_ = identity(blame.kind, failure.function);
       failure.title = with_function(blame.title, failure.function);
       return failure;
     }
 
     failure.within = finding.call.within;
-    failure.function = function_of(frames);
     if (failure.function.empty()) failure.function = fallback(failure.within);
     if (!frames.empty()) place(failure, frames.front());
     const bool is_cases_own = frames.empty() && failure.within.empty();
@@ -122,9 +122,24 @@ class Collector {
     return failure;
   }
 
-  std::vector<Failure> take() { return std::move(failures_); }
+  /// How many objects a leaked owner holds is beside the point.
+  [[nodiscard]] bool counts_once(const Failure& failure) const { return failure.cause == owners_cause_; }
+
+  std::vector<Failure> take() {
+    for (Failure& failure : failures_) {
+      if (counts_once(failure)) failure.count = 1;
+    }
+    return std::move(failures_);
+  }
 
  private:
+  // An owner makes its objects in one function. What a command makes itself is another leak.
+  bool is_its_owners(const std::string& maker, const std::string& within) {
+    if (unqualified(maker) == within && within.find("Create") == std::string::npos) return false;
+    if (!owners_maker_) owners_maker_ = maker;
+    return owners_maker_ == maker;
+  }
+
   [[nodiscard]] std::string kind_under_claim(const std::string& kind, bool is_of_claim) const {
     return is_of_claim ? kind + ':' + text::checksum(symptoms_.claim) : kind;
   }
@@ -167,6 +182,8 @@ class Collector {
   }
 
   const Symptoms& symptoms_;
+  std::optional<std::string> owners_maker_;
+  std::string owners_cause_;
   std::vector<Failure> failures_;
   std::map<std::string, std::size_t> positions_;
   std::map<std::string, std::map<std::string, std::size_t>> sites_;
@@ -193,6 +210,7 @@ void add_findings(const Symptoms& symptoms, Collector& collector, CaseResult& re
   for (Finding finding : symptoms.findings) {
     Failure failure = collector.of_finding(finding);
     std::uint64_t& allowed = usual[failure.cause];
+    if (allowed != 0 && collector.counts_once(failure)) continue;
     const std::uint64_t shared = std::min(allowed, finding.count);
     allowed -= shared;
     failure.count = finding.count -= shared;

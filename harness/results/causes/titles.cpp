@@ -10,6 +10,8 @@
 namespace understudy::results {
 namespace {
 
+constexpr std::string_view rule_slot = "{rule}";
+
 std::string or_the_program(const std::string& function) {
   return function.empty() ? "the program" : function;
 }
@@ -48,8 +50,10 @@ std::string title_of_check(const cases::Blame& blame, const CheckText& said, std
   std::string title;
   if (!blame.title.empty()) {
     title = with_function(blame.title, who) + (blame.query.empty() ? "" : " for " + query);
-    if (blame.is_of_claim && blame.query.empty() && !claim.empty()) {
-      title += fmt::format(" (rule: {})", rule_in(claim));
+    const std::size_t slot = title.find(rule_slot);
+    const bool has_rule = blame.query.empty() && !claim.empty();
+    if (slot != std::string::npos) {
+      title.replace(slot, rule_slot.size(), has_rule ? fmt::format(" (rule: {})", rule_in(claim)) : "");
     }
   } else if (!blame.query.empty()) {
     title = fmt::format("{} answers wrongly for {}", who, query);

@@ -10,6 +10,7 @@
 #include "harness/support/files.hpp"
 #include "harness/support/input_error.hpp"
 #include "harness/support/text.hpp"
+#include "harness/support/toml_file.hpp"
 
 namespace understudy::results {
 namespace {
@@ -43,20 +44,6 @@ std::string to_toml(const Expectation& entry) {
          toml_line("rocm", entry.rocms) + (entry.may_pass ? "may_pass = true\n" : "");
 }
 
-/// Of a string, a comment, or any other character.
-std::size_t token_length(std::string_view rest) {
-  const char first = rest.front();
-  if (first == '#') return std::min(rest.find('\n'), rest.size());
-  if (first != '"' && first != '\'') return 1;
-  const std::string quotes(rest.starts_with(std::string(3, first)) ? 3 : 1, first);
-  std::size_t end = quotes.size();
-  while (end < rest.size() && !rest.substr(end).starts_with(quotes)) {
-    end += first == '"' && rest[end] == '\\' ? 2 : 1;
-  }
-  // A string of several lines may end in quotes of its own.
-  return std::min(rest.find_first_not_of(first, end), rest.size());
-}
-
 /// A line, or the several that a list or a string takes.
 struct Statement {
   std::size_t line;
@@ -73,7 +60,7 @@ std::vector<Statement> statements_of(std::string_view rest) {
   std::vector<Statement> statements = {{.line = 1}};
   std::size_t line = 1;
   for (int depth = 0; !rest.empty();) {
-    const std::string_view token = rest.substr(0, token_length(rest));
+    const std::string_view token = rest.substr(0, toml_file::token_length(rest));
     rest.remove_prefix(token.size());
     statements.back().whole += token;
     if (token.starts_with('#')) statements.back().comments.append(token).push_back('\n');

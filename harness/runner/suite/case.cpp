@@ -1,7 +1,10 @@
 #include "harness/runner/case.hpp"
 
+#include <gtest/gtest-spi.h>
+
 #include "harness/controls/simulator.hpp"
 #include "harness/findings/rule.hpp"
+#include "harness/registry/observer.hpp"
 #include "harness/runner/suite/child.hpp"
 #include "harness/runner/suite/fault_watch.hpp"
 #include "harness/runner/suite/logbook.hpp"
@@ -31,8 +34,23 @@ void fail(const std::string& message, const Blame& blame, std::source_location w
                     testing::TestPartResult::kNonFatalFailure);
 }
 
-void blame_finding(const std::string& message, const Blame& blame) {
-  logbook::write({Record::Kind::finding_blame, message, runner::pack(blame)});
+void aside(const std::function<void()>& experiment) {
+  testing::TestPartResultArray outcomes;
+  const testing::ScopedFakeTestPartResultReporter reporter(
+      testing::ScopedFakeTestPartResultReporter::INTERCEPT_ONLY_CURRENT_THREAD, &outcomes);
+  const registry::Unobserved unobserved;
+  const auto run = [&] {
+    try {
+      experiment();
+    } catch (...) {  // NOLINT(bugprone-empty-catch): it ends the experiment, and not the case.
+    }
+  };
+  if (controls::Simulator* loaded = controls::simulator()) {
+    loaded->forgive_leaks_of(run);
+  } else {
+    run();
+  }
+  runner::suspects::blame_next_failure({});
 }
 
 void expect_finding(std::string_view rule_id) {

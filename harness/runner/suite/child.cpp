@@ -39,6 +39,7 @@ class Listener final : public testing::EmptyTestEventListener {
   void OnTestStart(const testing::TestInfo& test) override {
     has_failed_ = false;
     suspects::begin_case();
+    if (suite_.begin_case) suite_.begin_case();
     // The first case began before the subject was loaded. If it is disabled, it never comes here.
     const std::string name = case_name(suite_, test);
     if (name != request_.cases.front()) logbook::begin_case(name);
@@ -64,7 +65,6 @@ class Listener final : public testing::EmptyTestEventListener {
   void OnTestEnd(const testing::TestInfo& /*test*/) override {
     if (!logbook::is_writing()) return;
     fault_watch::conclude(request_.blames_swallowing);
-    if (suite_.end_case) suite_.end_case();
     if (controls::simulator() != nullptr) look_for_leaks();
     if (const std::size_t raised = current_findings().size()) {
       if (!has_failed_) keep_calls_that_led_here();
@@ -88,10 +88,9 @@ class Listener final : public testing::EmptyTestEventListener {
   void look_for_leaks() const {
     if (leaks_wait_for_the_exit) return controls::simulator()->report_leaks_at_exit();
     controls::simulator()->report_leaks();
-    if (!suite_.releaser_of) return;
+    if (!suite_.blame_finding) return;
     for (const Finding& finding : current_findings()) {
-      const std::string releaser = suite_.releaser_of(finding);
-      if (!releaser.empty()) cases::blame_finding(finding.message, {.other_suspects = releaser});
+      logbook::write({Kind::finding_blame, finding.message, pack(suite_.blame_finding(finding))});
     }
   }
 

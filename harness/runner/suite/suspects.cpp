@@ -9,6 +9,7 @@
 
 #include "harness/faults/fallible_calls.hpp"
 #include "harness/runner/suite/logbook.hpp"
+#include "harness/support/fork_safety.hpp"
 #include "harness/support/immortal.hpp"
 #include "harness/support/text.hpp"
 
@@ -27,7 +28,7 @@ struct CaseFacts {
   std::map<std::string, std::string, std::less<>> makers;  // by the object's name
 };
 
-std::mutex facts_mutex;
+constinit ForkSafeMutex facts_mutex;
 thread_local cases::Blame next_blame;
 // Plain, since a subject makes calls after a thread's destructors.
 thread_local std::array<char, 80> last_call{};
@@ -80,13 +81,17 @@ void note_call(const LoggedCall& call) {
   last_call[call.name.copy(last_call.data(), last_call.size() - 1)] = '\0';
   const std::scoped_lock lock(facts_mutex);
   auto& facts = immortal<CaseFacts>();
+  std::string maker;
   for (const LoggedArgument& argument : call.arguments) {
     if (argument.text.starts_with('&') && argument.text.find('#') != std::string::npos) {
       facts.makers.try_emplace(argument.text.substr(1), call.name);
     } else if (is_query(argument.text)) {
-      const auto maker = facts.makers.find(call.arguments.front().text);
-      const bool was_made = maker != facts.makers.end() && !maker->second.ends_with("Get");
-      facts.queries[argument.text] = {call.name, was_made ? maker->second : ""};
+      facts.queries[argument.text] = {call.name, maker};
+    } else if (const auto made = facts.makers.find(argument.text.substr(0, argument.text.find('+')));
+               made != facts.makers.end() && !made->second.ends_with("Get")) {
+      maker = made->second;
+    } else if (argument.name == "pMem") {
+      maker.clear();  // the context before it is not what is asked about
     }
   }
 }

@@ -6,6 +6,7 @@
 #include <ur_mock_helpers.hpp>
 #include <utility>
 
+#include "harness/support/fork_safety.hpp"
 #include "harness/support/text.hpp"
 #include "mocks/ur/calls/call.hpp"
 
@@ -36,13 +37,10 @@ struct Entry {
 using Entries = std::map<std::pair<std::string, HookKind>, Entry>;
 
 /// A hook's end waits for its callback, which may itself want the mutex: end hooks outside it.
-struct Table {
-  std::mutex mutex;
-  Entries entries;
-};
+constinit understudy::ForkSafeMutex table_mutex;
 
-Table& table() {
-  static auto* const instance = new Table;
+Entries& table() {
+  static auto* const instance = new Entries;
   return *instance;
 }
 
@@ -60,15 +58,15 @@ void set(const std::string& name, HookKind kind, ur_mock_callback_t callback) {
   Entry entry{.callback = callback};
   if (callback != nullptr)
     entry.hook = add_hook(name, kind, std::make_unique<CallbackHook>(callback));
-  const std::scoped_lock lock(table().mutex);
-  std::swap(table().entries[{name, kind}], entry);
+  const std::scoped_lock lock(table_mutex);
+  std::swap(table()[{name, kind}], entry);
 }
 
 ur_mock_callback_t get(const std::string& name, HookKind kind) {
   check_name(name);
-  const std::scoped_lock lock(table().mutex);
-  const auto found = table().entries.find({name, kind});
-  return found == table().entries.end() ? nullptr : found->second.callback;
+  const std::scoped_lock lock(table_mutex);
+  const auto found = table().find({name, kind});
+  return found == table().end() ? nullptr : found->second.callback;
 }
 
 }  // namespace
@@ -99,8 +97,8 @@ ur_mock_callback_t callbacks_t::get_after_callback(const std::string& name) cons
 
 void callbacks_t::resetCallbacks() {
   Entries ended;
-  const std::scoped_lock lock(table().mutex);
-  table().entries.swap(ended);
+  const std::scoped_lock lock(table_mutex);
+  table().swap(ended);
 }
 
 callbacks_t& getCallbacks() {
