@@ -258,6 +258,7 @@ TEST(buffer, RunningOutOfMemoryIsAnError) {
       urMemBufferCreate(bench.context, read_write, std::size_t{1} << 60, nullptr, buffer.out());
   std::uint8_t byte = 0;
   if (result == UR_RESULT_SUCCESS) {
+    suspect({"urEnqueueMemBufferWriteRect"});
     result = urEnqueueMemBufferWriteRect(bench.queue, buffer, true, {}, {}, {1, 1, 1}, 0, 0, 0, 0,
                                          &byte, 0, nullptr, nullptr);
   }

@@ -223,7 +223,7 @@ void event_stands_for_it(const Command& command) {
   const std::string name = other == std::end(commands) ? std::to_string(type)
                                                        : std::string("that of ") + other->function;
   cases::fail("the event's UR_EVENT_INFO_COMMAND_TYPE is " + name,
-              {.kind = "event-type", .title = "The event of {} has another command's type"});
+              {.kind = "event-type:" + std::to_string(type), .title = "The type of {}'s event is " + name});
 }
 
 void blocks_when_asked(const Command& command) {

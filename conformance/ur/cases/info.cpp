@@ -133,6 +133,7 @@ void refuses_a_small_buffer(const InfoSource& source) {
 // Which error is left to the validation layer, but an adapter must not claim to have answered.
 void refuses_an_unknown_query(const InfoSource& source) {
   checks("Object queries: an unknown enumerator is an error");
+  suspect({source.function});
   constexpr int unknown = 0x7FFFFFF0;
   std::size_t size = 0;
   expect_refused(source.ask(unknown, 0, nullptr, &size), source.function);

@@ -96,8 +96,12 @@ TEST(program, ContainsItsBinary) {
   Bytes binary = program_binary(bench.device);
   const Program program = make_program(bench.context, bench.device, {}, &binary);
   std::fill(binary.begin(), binary.end(), 0);
-  MUST(urProgramBuild(bench.context, program, nullptr));
-  expect_runs(bench, program);
+  const ur_result_t result = urProgramBuild(bench.context, program, nullptr);
+  if (result == UR_RESULT_SUCCESS) return expect_runs(bench, program);
+  // Unless nothing can be built, which ends the case here.
+  built_program(bench.context, bench.device);
+  cases::fail("urProgramBuild returned " + name_of(result) + " once the caller's binary was gone",
+              {"urProgramCreateWithBinary", "keeps-pointer", "{} does not copy its binary"});
 }
 
 TEST(program, WritesItsBinaryIntoTheCallersBuffer) {

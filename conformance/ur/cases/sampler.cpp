@@ -15,7 +15,7 @@ TEST(sampler, KeepsEachSetting) {
         EXPECT_EQ(info<ur_sampler_addressing_mode_t>(sampler, UR_SAMPLER_INFO_ADDRESSING_MODE),
                   addressing);
         EXPECT_EQ(info<ur_sampler_filter_mode_t>(sampler, UR_SAMPLER_INFO_FILTER_MODE), filter);
-        ASSERT_EQ(info<ur_bool_t>(sampler, UR_SAMPLER_INFO_NORMALIZED_COORDS) != 0, normalized);
+        EXPECT_EQ(info<ur_bool_t>(sampler, UR_SAMPLER_INFO_NORMALIZED_COORDS) != 0, normalized);
       }
     }
   }

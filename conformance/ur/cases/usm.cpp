@@ -52,7 +52,11 @@ TEST_EACH_USM_KIND(usm, InfoFindsTheAllocationFromInside) {
     const InfoSource source = allocation_info(bench.context, memory.at(offset));
     EXPECT_EQ(info<ur_usm_type_t>(source, UR_USM_ALLOC_INFO_TYPE), type_of(kind));
     EXPECT_GE(info<std::size_t>(source, UR_USM_ALLOC_INFO_SIZE), memory.size());
-    EXPECT_EQ(info<void*>(source, UR_USM_ALLOC_INFO_BASE_PTR), static_cast<void*>(memory.at()));
+    void* base = nullptr;
+    const ur_result_t result = source.ask(UR_USM_ALLOC_INFO_BASE_PTR, sizeof base, &base, nullptr);
+    should_succeed(result, "urUSMGetMemAllocInfo for UR_USM_ALLOC_INFO_BASE_PTR");
+    if (result != UR_RESULT_SUCCESS) continue;
+    EXPECT_EQ(base, static_cast<void*>(memory.at())) << "UR_USM_ALLOC_INFO_BASE_PTR";
   }
 }
 
