@@ -110,7 +110,8 @@ void Baseline::add(const Run& run, const Run& heading) {
   }
   for (const CaseResult& result : run.cases) {
     if (other_machines_.contains(result.machine)) continue;
-    for (const Failure& failure : result.failures) causes_.insert(failure.cause);
+    for (const Failure& failure : result.failures)
+      causes_.emplace(failure.cause, !result.fault.empty());
     if (!result.fault.empty()) {
       trials_.emplace(key_of(result), &result);
       swept_.insert({"", result.machine, result.rocm, result.seed});
@@ -176,7 +177,8 @@ void Baseline::compare_trial(CaseResult& result) const {
 
 void Baseline::compare(CaseResult& result) const {
   for (Failure& failure : result.failures) {
-    if (failure.standing == Standing::unknown && causes_.contains(failure.cause)) {
+    if (failure.standing == Standing::unknown &&
+        causes_.contains({failure.cause, !result.fault.empty()})) {
       failure.standing = Standing::spread;
     }
   }

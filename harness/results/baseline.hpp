@@ -48,8 +48,8 @@ class Baseline {
   bool has_causes_ = true;
   std::map<Key, const CaseResult*> cases_;
   std::multimap<Key, const CaseResult*> trials_;
-  std::set<Key> swept_;  // without a name
-  std::set<std::string> causes_;
+  std::set<Key> swept_;                            // without a name
+  std::set<std::pair<std::string, bool>> causes_;  // each with whether a fault brought it out
   std::set<std::string> other_machines_;
   std::vector<Notice> notices_;
 };

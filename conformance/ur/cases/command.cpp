@@ -95,8 +95,10 @@ struct Command {
 
 #define ENQUEUE(call, ...) must_succeed(s.enqueue(call __VA_OPT__(, ) __VA_ARGS__), #call)
 /// A command that is one call.
-#define CALL(name, call, type, target, ...) \
-  { name, #call, type, Target::target, [](Stage& s) { ENQUEUE(call, __VA_ARGS__); } }
+#define CALL(name, call, type, target, ...)                                         \
+  {                                                                                 \
+    name, #call, type, Target::target, [](Stage& s) { ENQUEUE(call, __VA_ARGS__); } \
+  }
 
 const Command commands[] = {
     CALL("UsmFill", urEnqueueUSMFill, UR_COMMAND_USM_FILL, usm, s.usm(), 1, &value, block_bytes),
@@ -110,20 +112,20 @@ const Command commands[] = {
      }},
     CALL("UsmPrefetch", urEnqueueUSMPrefetch, UR_COMMAND_USM_PREFETCH, none, s.usm(), block_bytes,
          migrate_to_device),
-    CALL("Read", urEnqueueMemBufferRead, UR_COMMAND_MEM_BUFFER_READ, host, s.source(), s.blocking, 0,
-         block_bytes, s.host()),
+    CALL("Read", urEnqueueMemBufferRead, UR_COMMAND_MEM_BUFFER_READ, host, s.source(), s.blocking,
+         0, block_bytes, s.host()),
     CALL("ReadRect", urEnqueueMemBufferReadRect, UR_COMMAND_MEM_BUFFER_READ_RECT, host, s.source(),
          s.blocking, corner, corner, whole, 0, 0, 0, 0, s.host()),
-    CALL("Write", urEnqueueMemBufferWrite, UR_COMMAND_MEM_BUFFER_WRITE, buffer, s.zeroed(), false, 0,
-         block_bytes, s.host_source()),
+    CALL("Write", urEnqueueMemBufferWrite, UR_COMMAND_MEM_BUFFER_WRITE, buffer, s.zeroed(), false,
+         0, block_bytes, s.host_source()),
     CALL("WriteRect", urEnqueueMemBufferWriteRect, UR_COMMAND_MEM_BUFFER_WRITE_RECT, buffer,
          s.zeroed(), false, corner, corner, whole, 0, 0, 0, 0, s.host_source()),
-    CALL("Copy", urEnqueueMemBufferCopy, UR_COMMAND_MEM_BUFFER_COPY, buffer, s.source(), s.zeroed(), 0,
+    CALL("Copy", urEnqueueMemBufferCopy, UR_COMMAND_MEM_BUFFER_COPY, buffer, s.source(), s.zeroed(),
+         0, 0, block_bytes),
+    CALL("CopyRect", urEnqueueMemBufferCopyRect, UR_COMMAND_MEM_BUFFER_COPY_RECT, buffer,
+         s.source(), s.zeroed(), corner, corner, whole, 0, 0, 0, 0),
+    CALL("Fill", urEnqueueMemBufferFill, UR_COMMAND_MEM_BUFFER_FILL, buffer, s.zeroed(), &value, 1,
          0, block_bytes),
-    CALL("CopyRect", urEnqueueMemBufferCopyRect, UR_COMMAND_MEM_BUFFER_COPY_RECT, buffer, s.source(),
-         s.zeroed(), corner, corner, whole, 0, 0, 0, 0),
-    CALL("Fill", urEnqueueMemBufferFill, UR_COMMAND_MEM_BUFFER_FILL, buffer, s.zeroed(), &value, 1, 0,
-         block_bytes),
     {"MapToRead", "urEnqueueMemBufferMap", UR_COMMAND_MEM_BUFFER_MAP, Target::mapping,
      [](Stage& s) {
        ur_mem_handle_t written = s.blank();
@@ -135,7 +137,8 @@ const Command commands[] = {
     {"MapHostBuffer", "urEnqueueMemBufferMap", UR_COMMAND_MEM_BUFFER_MAP, Target::mapping,
      [](Stage& s) {
        ur_mem_handle_t pinned = s.blank(UR_MEM_FLAG_ALLOC_HOST_POINTER);
-       MUST(urEnqueueMemBufferFill(s.queue, pinned, &value, 1, 0, block_bytes, 0, nullptr, nullptr));
+       MUST(
+           urEnqueueMemBufferFill(s.queue, pinned, &value, 1, 0, block_bytes, 0, nullptr, nullptr));
        s.map(pinned, UR_MAP_FLAG_READ);
      }},
     {"UnmapWritten", "urEnqueueMemUnmap", UR_COMMAND_MEM_UNMAP, Target::buffer,
@@ -152,7 +155,8 @@ const Command commands[] = {
        may_decline(s.enqueue(urEnqueueEventsWaitWithBarrierExt, nullptr),
                    "urEnqueueEventsWaitWithBarrierExt");
      }},
-    {"Timestamp", "urEnqueueTimestampRecordingExp", UR_COMMAND_TIMESTAMP_RECORDING_EXP, Target::none,
+    {"Timestamp", "urEnqueueTimestampRecordingExp", UR_COMMAND_TIMESTAMP_RECORDING_EXP,
+     Target::none,
      [](Stage& s) {
        demand(feature(s.device, UR_DEVICE_INFO_TIMESTAMP_RECORDING_SUPPORT_EXP));
        ENQUEUE(urEnqueueTimestampRecordingExp, false);
@@ -190,7 +194,8 @@ void waits_for_its_list(const Command& command) {
   stage.start_producers = [&] {
     WaitList list;
     for (std::size_t index = 0; index < producers.size(); ++index) {
-      list.add(filled.emplace_back(start_fill(queues.at(producers[index]), produced[index], value)));
+      list.add(
+          filled.emplace_back(start_fill(queues.at(producers[index]), produced[index], value)));
     }
     return list;
   };
@@ -222,8 +227,9 @@ void event_stands_for_it(const Command& command) {
   const Command* other = std::ranges::find(commands, type, &Command::type);
   const std::string name = other == std::end(commands) ? std::to_string(type)
                                                        : std::string("that of ") + other->function;
-  cases::fail("the event's UR_EVENT_INFO_COMMAND_TYPE is " + name,
-              {.kind = "event-type:" + std::to_string(type), .title = "The type of {}'s event is " + name});
+  cases::fail(
+      "the event's UR_EVENT_INFO_COMMAND_TYPE is " + name,
+      {.kind = "event-type:" + std::to_string(type), .title = "The type of {}'s event is " + name});
 }
 
 void blocks_when_asked(const Command& command) {
@@ -233,7 +239,8 @@ void blocks_when_asked(const Command& command) {
   stage.blocking = true;
   command.enqueue(stage);
   const std::string wrong = difference(stage.seen_in(command.target), Bytes(block_bytes, value));
-  if (!wrong.empty()) fail_for_wrong_bytes(wrong, "A blocking {} returns before its bytes are there");
+  if (!wrong.empty())
+    fail_for_wrong_bytes(wrong, "A blocking {} returns before its bytes are there");
 }
 
 const bool commands_added = [] {

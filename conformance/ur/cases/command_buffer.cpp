@@ -112,7 +112,8 @@ TEST(command_buffer, FillRepeatsAPatternOfAnySize) {
 
 TEST(command_buffer, BufferCommandsKeepTheirOffsets) {
   checks("urCommandBufferAppendMemBufferWriteExp, ...FillExp, ...CopyExp, ...ReadExp");
-  suspect({"urCommandBufferAppendMemBufferWriteExp", "urCommandBufferAppendMemBufferFillExp", "urCommandBufferAppendMemBufferCopyExp", "urCommandBufferAppendMemBufferReadExp"});
+  suspect({"urCommandBufferAppendMemBufferWriteExp", "urCommandBufferAppendMemBufferFillExp",
+           "urCommandBufferAppendMemBufferCopyExp", "urCommandBufferAppendMemBufferReadExp"});
   const Bench bench;
   const Buffer first = bench.buffer(noise(recorded_bytes, 1));
   const Buffer second = bench.buffer(noise(recorded_bytes, 2));
@@ -138,7 +139,9 @@ TEST(command_buffer, BufferCommandsKeepTheirOffsets) {
 
 TEST(command_buffer, RectanglesKeepEachShape) {
   checks("urCommandBufferAppendMemBufferWriteRectExp, ...CopyRectExp, ...ReadRectExp");
-  suspect({"urCommandBufferAppendMemBufferWriteRectExp", "urCommandBufferAppendMemBufferCopyRectExp", "urCommandBufferAppendMemBufferReadRectExp"});
+  suspect({"urCommandBufferAppendMemBufferWriteRectExp",
+           "urCommandBufferAppendMemBufferCopyRectExp",
+           "urCommandBufferAppendMemBufferReadRectExp"});
   constexpr ur_rect_region_t region{5, 3, 2};
   constexpr Layout near{{1, 2, 0}, 8, 48};
   constexpr Layout far{{3, 1, 1}, 16, 80};

@@ -10,7 +10,8 @@ class PeerAccess {
     const InfoSource link = peer_info(from, to);
     int access = 0;
     const bool is_announced =
-        link.ask(peer_access_query, sizeof access, &access, nullptr) == UR_RESULT_SUCCESS && access == 1;
+        link.ask(peer_access_query, sizeof access, &access, nullptr) == UR_RESULT_SUCCESS &&
+        access == 1;
     MAY_DECLINE_UNLESS((Need{is_announced, query_name(link, peer_access_query)}),
                        urUsmP2PEnablePeerAccessExp(from, to));
   }

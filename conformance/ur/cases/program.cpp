@@ -48,7 +48,7 @@ TEST(program, CanBeBuiltAfterItWasCompiled) {
   const Bench bench;
   const Program program = make_program(bench.context, bench.device);
   MAY_DECLINE_UNLESS(feature(bench.device, UR_DEVICE_INFO_COMPILER_AVAILABLE),
- urProgramCompile(bench.context, program, nullptr));
+                     urProgramCompile(bench.context, program, nullptr));
   EXPECT_EQ(binary_type(program, bench.device), UR_PROGRAM_BINARY_TYPE_COMPILED_OBJECT);
   MUST(urProgramBuild(bench.context, program, nullptr));
   expect_runs(bench, program);
@@ -63,7 +63,8 @@ TEST(program, LinkGivesAnExecutableOrNull) {
   if (result != UR_RESULT_ERROR_UNSUPPORTED_FEATURE) must_succeed(result, "urProgramLink");
   ASSERT_NE(linked, compiled.get()) << "phProgram was not set";
   const Program program(linked);
-  may_decline_unless(feature(bench.device, UR_DEVICE_INFO_LINKER_AVAILABLE), result, "urProgramLink");
+  may_decline_unless(feature(bench.device, UR_DEVICE_INFO_LINKER_AVAILABLE), result,
+                     "urProgramLink");
   expect_runs(bench, program);
 }
 
@@ -161,7 +162,8 @@ TEST(program, GlobalVariableIsMemoryOfItsDevice) {
   const Program program = program_with_global(bench);
   void* address = nullptr;
   std::size_t size = 0;
-  MAY_DECLINE_UNLESS(feature(bench.device, UR_DEVICE_INFO_GLOBAL_VARIABLE_SUPPORT),
+  MAY_DECLINE_UNLESS(
+      feature(bench.device, UR_DEVICE_INFO_GLOBAL_VARIABLE_SUPPORT),
       urProgramGetGlobalVariablePointer(bench.device, program, global_name, &size, &address));
   ASSERT_EQ(size, global_size);
   write(bench.queue, address, noise(size, 1));

@@ -200,7 +200,8 @@ class Player {
 }  // namespace
 
 bool has_raced() {
-  return std::ranges::any_of(current_findings(), [](const Finding& each) { return each.rule == "race"; });
+  return std::ranges::any_of(current_findings(),
+                             [](const Finding& each) { return each.rule == "race"; });
 }
 
 std::string play(const Scene& scene, const Sequence& sequence) {

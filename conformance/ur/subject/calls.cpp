@@ -15,6 +15,7 @@ namespace {
 
 thread_local registry::Status last_result = UR_RESULT_SUCCESS;
 thread_local const char* last_name = "";
+thread_local const char* last_failed_name = "";
 
 std::vector<std::atomic<bool>>& called_slots() {
   static auto* const slots = new std::vector<std::atomic<bool>>(bindings().size());
@@ -49,12 +50,14 @@ constexpr registry::Seam seam{.default_behaviour = call_subject,
 
 registry::Status enter(registry::Binding& binding, void** arguments) {
   const bool is_of_the_case = !registry::Unobserved::is_on();
-  const bool audits = is_of_the_case && registry::current_call() == nullptr && links_hip() && controls::simulator() != nullptr;
+  const bool audits = is_of_the_case && registry::current_call() == nullptr && links_hip() &&
+                      controls::simulator() != nullptr;
   if (is_of_the_case) called_slots()[&binding - bindings().data()] = true;
   if (audits) queue_audit::before(binding.signature, arguments);
   const registry::Status result = registry::dispatch(seam, binding, arguments);
   if (audits) queue_audit::after(binding.signature, arguments, result);
   last_name = binding.signature.name;
+  if (result != UR_RESULT_SUCCESS) last_failed_name = last_name;
   return last_result = result;
 }
 
@@ -65,6 +68,7 @@ std::string name_of(ur_result_t result) {
 
 bool last_call_failed() { return last_result != UR_RESULT_SUCCESS; }
 std::string last_call_name() { return last_name; }
+std::string last_failed_call_name() { return last_failed_name; }
 
 bool was_called(std::string_view function) {
   const auto found = std::ranges::find(bindings(), function, [](const registry::Binding& each) {

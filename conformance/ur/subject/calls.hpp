@@ -14,6 +14,7 @@ std::string name_of(ur_result_t result);
 /// The latest UR call of this thread.
 bool last_call_failed();
 std::string last_call_name();
+std::string last_failed_call_name();
 
 /// Since the case began.
 bool was_called(std::string_view function);

@@ -88,7 +88,8 @@ void settle(Account& account, const char* call, ur_event_handle_t& new_event,
             ur_event_handle_t released_event) {
   if (account.queue == nullptr) {
     if (released_event == nullptr) return;
-    std::erase_if(account.holders, [&](const Holder& each) { return each.event == released_event; });
+    std::erase_if(account.holders,
+                  [&](const Holder& each) { return each.event == released_event; });
     return;
   }
   long& known = account.adapters_references;
@@ -113,7 +114,8 @@ cases::Blame blame_on(const Holder& holder) {
     case Holder::Kind::event:
       return {"urEventRelease", "keeps-queue", "An event outlives {}, and keeps its queue alive"};
     default:
-      return {holder.call, "keeps-queue", "{} takes a reference to its queue that is never released"};
+      return {holder.call, "keeps-queue",
+              "{} takes a reference to its queue that is never released"};
   }
 }
 

@@ -58,7 +58,8 @@ Bytes read(ur_queue_handle_t queue, ur_mem_handle_t buffer, std::size_t size, st
       urEnqueueMemBufferRead(queue, buffer, true, offset, size, bytes.data(), 0, nullptr, nullptr);
   if (needs_a_detour(result, "urEnqueueMemBufferRead")) {
     MUST(urEnqueueMemBufferReadRect(queue, buffer, true, {offset, 0, 0}, {}, {size, 1, 1},
-                                    offset + size, offset + size, 0, 0, bytes.data(), 0, nullptr, nullptr));
+                                    offset + size, offset + size, 0, 0, bytes.data(), 0, nullptr,
+                                    nullptr));
   }
   return bytes;
 }
@@ -92,7 +93,9 @@ void flush(ur_queue_handle_t queue) {
 
 void wait_for(ur_event_handle_t event) {
   if (event == nullptr) fail_case("a command succeeded but gave no event");
-  if (needs_a_detour(urEventWait(1, &event), "urEventWait")) finish_every_queue();
+  if (!needs_a_detour(urEventWait(1, &event), "urEventWait")) return;
+  finish_every_queue();
+  if (has_hip()) hip().synchronize_every_device();
 }
 
 Mapping::Mapping(ur_queue_handle_t queue, ur_mem_handle_t buffer, const Request& request,

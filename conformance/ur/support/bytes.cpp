@@ -90,7 +90,9 @@ void fail_for_wrong_bytes(const std::string& message, const std::string& title, 
   cases::fail(message,
               {.function = helper,
                .kind = "bytes",
-               .title = !helper.empty() ? "{} gives wrong bytes even in its plainest use" : title.empty() ? "{} gives wrong bytes{rule}" : title,
+               .title = !helper.empty() ? "{} gives wrong bytes even in its plainest use"
+                        : title.empty() ? "{} gives wrong bytes{rule}"
+                                        : title,
                .is_of_claim = helper.empty(),
                .ends_case = !helper.empty()},
               where);

@@ -33,7 +33,8 @@ Bytes with_box(Bytes destination, const Layout& to, const Bytes& source, const L
 /// "" if they are equal.
 std::string difference(const Bytes& observed, const Bytes& expected);
 /// `title` is as in Blame; without one, the case's rule is shown.
-void fail_for_wrong_bytes(const std::string& message, const std::string& title = {}, Where where = Where::current());
+void fail_for_wrong_bytes(const std::string& message, const std::string& title = {},
+                          Where where = Where::current());
 void expect_bytes(const Bytes& observed, const Bytes& expected, Where where = Where::current());
 
 }  // namespace understudy::conformance::ur

@@ -68,14 +68,17 @@ void Setting::expect_placed(const void* memory, MemoryKind kind, Where where) co
 }
 
 void fail_for_the_wrong_device(int owner, int wanted, Where where) {
-  cases::fail("the memory is on device " + std::to_string(owner) + ", but device " +
-                  std::to_string(wanted) + " was asked for",
-              {.kind = "placement", .title = "{} gives memory of another device", .is_of_claim = true}, where);
+  cases::fail(
+      "the memory is on device " + std::to_string(owner) + ", but device " +
+          std::to_string(wanted) + " was asked for",
+      {.kind = "placement", .title = "{} gives memory of another device", .is_of_claim = true},
+      where);
 }
 
 bool add_in_each_setting(const char* area, const char* claim, SettingBody body, Where where) {
   const auto add = [&](const char* variant, void (*run)(SettingBody)) {
-    add_case(area, std::string(claim) + "/" + variant, [=] { run(body); }, where);
+    add_case(
+        area, std::string(claim) + "/" + variant, [=] { run(body); }, where);
   };
   add("Alone", alone);
   add("OtherCurrent", other_current);
@@ -99,8 +102,10 @@ bool add_for_each_usm_kind(const char* area, const char* claim, void (*body)(Mem
 
 bool add_for_each_queue_order(const char* area, const char* claim, void (*body)(ur_queue_flags_t),
                               Where where) {
-  add_case(area, std::string(claim) + "/InOrder", [=] { body(in_order); }, where);
-  add_case(area, std::string(claim) + "/OutOfOrder", [=] { body(out_of_order); }, where);
+  add_case(
+      area, std::string(claim) + "/InOrder", [=] { body(in_order); }, where);
+  add_case(
+      area, std::string(claim) + "/OutOfOrder", [=] { body(out_of_order); }, where);
   return true;
 }
 

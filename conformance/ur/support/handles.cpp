@@ -9,7 +9,8 @@ namespace {
 Need samplers() {
   constexpr auto query = UR_DEVICE_INFO_MAX_SAMPLERS;
   const InfoSource device = info_source(last_device());
-  return {answers(device, query) && info<std::uint32_t>(device, query) != 0, query_name(device, query)};
+  return {answers(device, query) && info<std::uint32_t>(device, query) != 0,
+          query_name(device, query)};
 }
 
 }  // namespace
@@ -122,7 +123,8 @@ Memory::Memory(ur_context_handle_t context, Device device, const Allocation& all
   if (!supports(device, allocation.kind)) skip_case("needs " + kind + " USM");
   void* memory = nullptr;
   must_succeed(allocate(context, device, allocation, &memory), allocator_of(allocation.kind));
-  if (memory == nullptr) fail_case(allocator_of(allocation.kind) + " succeeded but gave a null pointer");
+  if (memory == nullptr)
+    fail_case(allocator_of(allocation.kind) + " succeeded but gave a null pointer");
   data_ = static_cast<std::uint8_t*>(memory);
 }
 

@@ -69,7 +69,8 @@ std::vector<ur_platform_handle_t> platforms_of(ur_adapter_handle_t adapter) {
   std::uint32_t count = 0;
   must_succeed(get_platforms(adapter, 0, nullptr, &count), "urPlatformGet");
   std::vector<ur_platform_handle_t> found(count);
-  if (count > 0) must_succeed(get_platforms(adapter, count, found.data(), nullptr), "urPlatformGet");
+  if (count > 0)
+    must_succeed(get_platforms(adapter, count, found.data(), nullptr), "urPlatformGet");
   return found;
 }
 
@@ -81,7 +82,9 @@ Devices devices_of(ur_platform_handle_t platform, ur_device_type_t type) {
   return found;
 }
 
-bool has_hip() { return links_hip() || info<Backend>(adapter(), UR_ADAPTER_INFO_BACKEND) == hip_backend; }
+bool has_hip() {
+  return links_hip() || info<Backend>(adapter(), UR_ADAPTER_INFO_BACKEND) == hip_backend;
+}
 
 HipProbe& hip() {
   demand(hip_runtime());

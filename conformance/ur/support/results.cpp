@@ -37,11 +37,17 @@ std::string short_name_of(ur_result_t result) {
 
 /// `call` is in the case's own words, which may name the function, and its query after " for ".
 cases::Blame blame_for(ur_result_t result, std::string_view call) {
-  cases::Blame blame{.function = last_call_name(), .kind = short_name_of(result)};
+  cases::Blame blame{
+      .function = result == UR_RESULT_SUCCESS ? last_call_name() : last_failed_call_name(),
+      .kind = short_name_of(result)};
   const std::string words = function_of(call);
   const std::vector<std::string_view> names = text::identifiers(words);
   if (!names.empty() && text::is_api_function(names.front())) blame.function = names.front();
-  if (names.size() == 3 && names[1] == "for" && names[2].starts_with("UR_")) blame.query = names[2];
+  // These two are about the function, whatever it was asked.
+  const bool is_missing =
+      result == UR_RESULT_ERROR_UNSUPPORTED_FEATURE || result == UR_RESULT_ERROR_UNINITIALIZED;
+  if (!is_missing && names.size() == 3 && names[1] == "for" && names[2].starts_with("UR_"))
+    blame.query = names[2];
   blame.title = "{} returns " + blame.kind;
   return blame;
 }

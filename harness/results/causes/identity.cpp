@@ -101,7 +101,7 @@ class Collector {
                     .message = one_line(finding.rule + ": " + finding.message),
                     .count = finding.count,
                     .full_text = to_text(finding)};
-    if (!blame.kind.empty() && is_its_owners(failure.function, finding.call.within)) {
+    if (!blame.kind.empty() && is_its_owners(finding.call, frames)) {
       failure.function = blame.function;
       failure.cause = owners_cause_ = identity(blame.kind, failure.function);
       failure.title = with_function(blame.title, failure.function);
@@ -123,7 +123,9 @@ class Collector {
   }
 
   /// How many objects a leaked owner holds is beside the point.
-  [[nodiscard]] bool counts_once(const Failure& failure) const { return failure.cause == owners_cause_; }
+  [[nodiscard]] bool counts_once(const Failure& failure) const {
+    return failure.cause == owners_cause_;
+  }
 
   std::vector<Failure> take() {
     for (Failure& failure : failures_) {
@@ -133,11 +135,15 @@ class Collector {
   }
 
  private:
-  // An owner makes its objects in one function. What a command makes itself is another leak.
-  bool is_its_owners(const std::string& maker, const std::string& within) {
-    if (unqualified(maker) == within && within.find("Create") == std::string::npos) return false;
-    if (!owners_maker_) owners_maker_ = maker;
-    return owners_maker_ == maker;
+  // An owner makes its objects in one way. What a command makes for itself is another leak.
+  bool is_its_owners(const CallRecord& call, std::span<const Frame> frames) {
+    // Without debug information, an inlined function has its caller's name.
+    const std::string maker = frames.empty() || frames.front().line == 0 ? "" : function_of(frames);
+    if (unqualified(maker) == call.within && call.within.find("Create") == std::string::npos) {
+      return false;
+    }
+    if (owners_way_.empty()) owners_way_ = call.name + maker;
+    return owners_way_ == call.name + maker;
   }
 
   [[nodiscard]] std::string kind_under_claim(const std::string& kind, bool is_of_claim) const {
@@ -182,7 +188,7 @@ class Collector {
   }
 
   const Symptoms& symptoms_;
-  std::optional<std::string> owners_maker_;
+  std::string owners_way_;
   std::string owners_cause_;
   std::vector<Failure> failures_;
   std::map<std::string, std::size_t> positions_;

@@ -53,7 +53,8 @@ std::string title_of_check(const cases::Blame& blame, const CheckText& said, std
     const std::size_t slot = title.find(rule_slot);
     const bool has_rule = blame.query.empty() && !claim.empty();
     if (slot != std::string::npos) {
-      title.replace(slot, rule_slot.size(), has_rule ? fmt::format(" (rule: {})", rule_in(claim)) : "");
+      title.replace(slot, rule_slot.size(),
+                    has_rule ? fmt::format(" (rule: {})", rule_in(claim)) : "");
     }
   } else if (!blame.query.empty()) {
     title = fmt::format("{} answers wrongly for {}", who, query);

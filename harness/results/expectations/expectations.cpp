@@ -247,7 +247,7 @@ void apply_expectations(std::span<const Expectation> expectations, std::string_v
     }
     is_all_known = false;
     const auto lists_it = [&](const Expectation& entry) {
-      return contains(entry.ids, failure.cause);
+      return entry.faults.empty() == result.fault.empty() && contains(entry.ids, failure.cause);
     };
     if (std::ranges::any_of(expectations, lists_it)) failure.standing = Standing::spread;
   }

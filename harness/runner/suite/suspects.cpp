@@ -87,7 +87,8 @@ void note_call(const LoggedCall& call) {
       facts.makers.try_emplace(argument.text.substr(1), call.name);
     } else if (is_query(argument.text)) {
       facts.queries[argument.text] = {call.name, maker};
-    } else if (const auto made = facts.makers.find(argument.text.substr(0, argument.text.find('+')));
+    } else if (const auto made =
+                   facts.makers.find(argument.text.substr(0, argument.text.find('+')));
                made != facts.makers.end() && !made->second.ends_with("Get")) {
       maker = made->second;
     } else if (argument.name == "pMem") {
