@@ -65,7 +65,7 @@ install(DIRECTORY harness/include/ adapters/mpl/include/ adapters/hardware/inclu
 install(DIRECTORY scripts/coverage fixtures/expectations fixtures/machines DESTINATION share/understudy
         USE_SOURCE_PERMISSIONS PATTERN __pycache__ EXCLUDE)
 install(DIRECTORY docs examples DESTINATION share/doc/understudy)
-install(FILES README.md LICENSE DESTINATION share/doc/understudy)
+install(FILES README.md CHANGELOG.md LICENSE DESTINATION share/doc/understudy)
 
 # CMake compiles this file with a program's own GoogleTest. pkg-config can only name an object.
 install(FILES harness/test_support/gtest_glue.cpp DESTINATION ${own})

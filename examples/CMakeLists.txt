@@ -13,8 +13,3 @@ endif()
 if(TARGET Understudy::sycl_mock)
   understudy_test(example_sycl SOURCES sycl/peer_access.cpp LINK Understudy::sycl_mock LABELS ur OWN_MAIN)
 endif()
-
-# A project of its own, written for the UR release that scripts/setup fetches.
-if(TARGET Understudy::ur_adapter AND UNDERSTUDY_UR_ROOT STREQUAL ${UNDERSTUDY_DEPS}/ur)
-  add_subdirectory(adapter)
-endif()

@@ -155,7 +155,7 @@ void Baseline::mark_known(const CaseResult& before, CaseResult& result) const {
       failure.standing = Standing::known;
     } else if (earlier != nullptr && failure.standing != Standing::known) {
       failure.message +=
-          fmt::format(" ({} times, and {} in the base)", failure.count, earlier->count);
+          fmt::format(" (its count is {}, and {} in the base)", failure.count, earlier->count);
     }
   }
 }
@@ -192,7 +192,9 @@ void Baseline::compare(CaseResult& result) const {
     return;
   }
   const CaseResult& before = *found->second;
-  if (result.status == Status::skip) {
+  if (result.status == Status::skip && before.also_skipped) {
+    result.change = Change::fixed;
+  } else if (result.status == Status::skip) {
     result.change = before.status == Status::skip ? Change::same
                     : has_bugs(before)            ? Change::worse
                                                   : Change::broke;

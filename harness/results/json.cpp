@@ -90,6 +90,7 @@ void describe(auto& field, CaseResult& result) {
   field.optional("observations", result.observations);
   field.optional("suppressed", result.suppressed);
   field.optional("unchecked", result.unchecked);
+  field.optional("also_skipped", result.also_skipped);
   field.optional("varies", result.varies);
   field.optional("what_if", result.what_if);
   field.optional("idle_thread_acted", result.idle_thread_acted);

@@ -107,9 +107,13 @@ std::vector<Variable> variables_of(const Run& run) {
                            : run.command == "check" || run.cases.empty() ? ""
                                                                          : run.cases.front().replay;
   bool follows_env = false;
+  bool follows_option = false;
   for (const std::string& word : words_of(line)) {
     add_assignments(word, follows_env, found);
-    follows_env |= word == "env" || word.ends_with("/env");
+    // The command that env starts ends its list of variables.
+    const bool is_of_env = word.starts_with('-') || word.find('=') != std::string::npos || follows_option;
+    follows_option = word == "-u" || word == "-C";
+    follows_env = (follows_env && is_of_env) || word == "env" || word.ends_with("/env");
   }
   std::ranges::stable_sort(found, std::greater{}, [](const Variable& each) {
     return each.before.size() + each.value.size();

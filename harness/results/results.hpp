@@ -82,6 +82,7 @@ struct CaseResult {
   std::map<std::string, std::string> observations;
   std::uint64_t suppressed = 0;    // how many findings were hidden
   bool unchecked = false;          // it failed before it came to its own claim
+  bool also_skipped = false;       // without its failures it would be a skip
   bool varies = false;             // its seed or its threads decide how often a cause shows
   bool what_if = false;            // `rocm` is not the release that the subject was built for
   bool idle_thread_acted = false;  // so the seed may not reproduce its order

@@ -33,14 +33,14 @@ Request request_from(const Message& message) {
 std::string pack(const cases::Blame& blame) {
   return isolation::pack(Message{blame.function, blame.kind, blame.title, blame.query,
                                  blame.is_of_claim ? "yes" : "", blame.ends_case ? "yes" : "",
-                                 blame.other_suspects});
+                                 blame.other_suspects, std::to_string(blame.extent)});
 }
 
 cases::Blame blame_from(std::string_view packed) {
   Message fields = isolation::unpack(packed);
-  fields.resize(7);
+  fields.resize(8);
   return {fields[0],          fields[1],          fields[2], fields[3],
-          !fields[4].empty(), !fields[5].empty(), fields[6]};
+          !fields[4].empty(), !fields[5].empty(), fields[6], text::parse_number<std::uint64_t>(fields[7]).value_or(1)};
 }
 
 std::string pack(const Frame& frame) {

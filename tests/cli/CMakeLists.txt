@@ -4,7 +4,7 @@ understudy_test(results SOURCES accept_test.cpp baseline_test.cpp causes_test.cp
 
 add_subdirectory(subjects)
 
-foreach(name check robustness run sweep)
+foreach(name check robustness run safe_defaults sweep their_tests)
   understudy_python_test(cli.${name} test_${name}.py)
 endforeach()
 if(UNDERSTUDY_HAS_UR)

@@ -32,6 +32,8 @@ TEST(Base, OnlyWhatIsWorseFailsTheRun) {
   const CaseResult leaks_twice = leaking({leak_in("make"), leak_in("make")});
   const CaseResult also_copies_wrongly =
       ran("a", {.checks = {wrong_bytes_of("urCopy")}, .findings = {leak_in("make")}});
+  CaseResult leaks_and_skips = leaks;
+  leaks_and_skips.also_skipped = true;
   for (const auto& [before, after, change] :
        std::vector<std::tuple<CaseResult, CaseResult, Change>>{
            {passes, passes, Change::same},
@@ -47,7 +49,8 @@ TEST(Base, OnlyWhatIsWorseFailsTheRun) {
            {also_copies_wrongly, leaks, Change::better},
            {leaks_twice, leaks, Change::better},
            {skips, passes, Change::better},
-           {leaks, passes, Change::fixed}}) {
+           {leaks_and_skips, skips, Change::fixed},
+{leaks, passes, Change::fixed}}) {
     const results::Run run = against({before, ran("b")}, {after, ran("b")});
     EXPECT_EQ(name_of(run.cases[0].change), name_of(change))
         << before.reason << " to " << after.reason;

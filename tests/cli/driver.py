@@ -36,7 +36,8 @@ class Session(unittest.TestCase):
         self.folder = Path(self.enterContext(tempfile.TemporaryDirectory(suffix=" it's $HOME")))
         self.temporary = self.folder / "tmp"
         self.temporary.mkdir()
-        self.environment = os.environ | {
+        inherited = {name: value for name, value in os.environ.items() if name != "GITHUB_ACTIONS"}
+        self.environment = inherited | {
             "PATH": f"{UNDERSTUDY.parent}:{os.environ['PATH']}",
             "TMPDIR": str(self.temporary),
             "PID_FILE": str(self.folder / "pids"),

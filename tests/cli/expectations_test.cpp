@@ -49,7 +49,9 @@ TEST(Expectation, ChangesEveryStatusButASkip) {
                                       {Status::skip, Status::skip},
                                       {Status::crash, Status::xfail},
                                       {Status::timeout, Status::xfail}}) {
-    EXPECT_EQ(status_under(entry + "case = '*'", {.name = "a", .status = before}), after);
+    CaseResult result = is_failure(before) ? failure() : ran("a");
+    result.status = before;
+    EXPECT_EQ(status_under(entry + "case = '*'", result), after);
   }
 }
 

@@ -43,15 +43,17 @@ class Verdicts(Check):
             with self.subTest(case["name"]):
                 self.assertEqual(case["status"], "fail")
                 self.assertIn(causes[case["name"].split(".")[-1]], case["reason"])
-                self.assertIn(case["replay"], self.last.out)
+                self.assertIn(case["replay"].partition(" --filter")[2], self.last.out)
                 [again] = self.replay(case, status=1)
                 self.assertEqual(again | {"seconds": 0}, case | {"seconds": 0})
 
     def test_a_failure_shows_the_rule_the_calls_and_the_line(self):
-        self.check("bad.[FL][ae]*", status=1)
-        self.assertIn("two and two make five", self.last.out)
-        self.assertIn("hipGetDeviceCount(", self.last.out)
-        self.assertRegex(self.last.out, r"leak_an_event.*troubled_suite.cpp:\d+")
+        for words in ([], ["--verbose"]):
+            self.check("bad.[FL][ae]*", *words, status=1)
+            self.assertIn("two and two make five", self.last.out)
+            self.assertEqual("hipGetDeviceCount(" in self.last.out, bool(words))
+            self.assertRegex(self.last.out, r"leak_an_event.*troubled_suite.cpp:\d+")
+            self.assertRegex(self.last.out, r"\nFailed: 3 causes.*\n$")
 
     def test_a_reason_has_names_for_addresses_and_its_trace_last(self):
         [case] = self.check("untidy.*", status=1)
@@ -150,7 +152,7 @@ class Expectations(Check):
 
     def test_an_entry_for_no_case_is_mentioned(self):
         self.check("good.Passes", *self.expect('case = "troubled.bad.Leeks"'))
-        self.assertIn("the nearest is troubled.bad.Leaks", self.last.err)
+        self.assertIn("the nearest is troubled.bad.Leaks", self.last.out)
 
     def test_accepted_failures_pass_the_next_run(self):
         self.check("bad.*", "--expect", "known.toml", "--accept")
@@ -161,15 +163,12 @@ class Expectations(Check):
     def test_accepting_takes_out_what_passed_and_keeps_what_did_not_run(self):
         expect = self.expect("# Ours", 'case = ["troubled.good.Passes", "troubled.bad.Leaks"]')
         self.check("good.Passes", *expect, "--accept")
-        self.assertIn("took troubled.good.Passes out of known.toml:2", self.last.err)
+        self.assertIn("updated the cases of known.toml:2", self.last.err)
         self.check("good.Passes", *expect)
         self.check("bad.Leaks", *expect)
         self.assertIn("# Ours", (self.folder / "known.toml").read_text())
 
-    def test_a_pass_that_cannot_be_accepted_stays_red(self):
-        self.check("good.Passes", *self.expect('case = "*.Passes"'), "--accept", status=1)
-        self.assertIn("known.toml:2 was left as it is", self.last.err)
-
+    def test_an_incomplete_run_accepts_nothing(self):
         expect = self.expect('case = "troubled.good.Allocates"')
         self.check("good.Allocates", *expect, "--accept", "--fail", "hipMalloc:9", status=1)
         self.check("good.Allocates", *expect, "--fail", "hipMalloc")
@@ -183,7 +182,8 @@ class Program(Check):
         self.environment["PRETENDED_ABI"] = "7"
         for words in (check, ["run", *program], ["sweep", *program]):
             with self.subTest(words[0]):
-                self.assertIn("ABI 7 is untried", self.understudy(*words).err)
+                outcome = self.understudy(*words)
+                self.assertIn("ABI 7 is untried", outcome.out + outcome.err)
 
     def on_a_terminal(self):
         self.environment["TERM"] = "xterm"
@@ -192,13 +192,13 @@ class Program(Check):
         self.addCleanup(os.close, theirs)
         self.understudy("check", *TROUBLED, "--filter", "*.Passes", stdout=theirs, stderr=theirs)
         shown = ""
-        while "passed" not in shown:
+        while "Passed" not in shown:
             shown += os.read(ours, 1 << 16).decode()
         return shown
 
     def test_colour_and_progress_are_for_a_terminal(self):
         self.environment.pop("NO_COLOR", None)
-        self.assertRegex(self.on_a_terminal(), r"0 of 1 done(?s:.*)\x1b\[1;32m1 passed")
+        self.assertRegex(self.on_a_terminal(), r"0 of 1 done(?s:.*)\x1b\[1;32mPassed")
         self.environment["NO_COLOR"] = "1"
         self.assertNotRegex(self.on_a_terminal(), r"\x1b\[[\d;]*m")
 

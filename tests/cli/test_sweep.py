@@ -29,15 +29,17 @@ class Programs(Session):
         failure = next(case for case in cases if case["status"] == "fail")
         self.assertEqual(self.replay(failure, status=3)[0]["findings"], failure["findings"])
 
-    def test_what_the_clean_run_leaks_is_left_out(self):
-        self.sweep("leak", "careful")
-        self.assertIn("left out 1 finding", self.last.err)
+    def test_what_the_clean_run_finds_fails_the_sweep_once(self):
+        for step in ("leak", "free_twice"):
+            cases = self.sweep(step, "careful", status=1)
+            failed = [case["name"] for case in cases if case["status"] == "fail"]
+            self.assertEqual(failed, ["sweep.program"])
 
     def test_an_abort_is_one_crash_with_its_stack(self):
         cases = self.sweep("abort_on_error", status=1)
         self.assertEqual(len(faults_with("crash", cases)), 4)
         self.assertEqual(self.last.out.count("CRASH "), 1)
-        self.assertRegex(self.last.out, r"stack +toy_make_or_abort .*toy_adapter\.c:\d+")
+        self.assertRegex(self.last.out, r"at +toy_make_or_abort .*toy_adapter\.c:\d+")
 
     def test_a_crash_counts_whatever_a_launcher_makes_of_it(self):
         for status in ("$?", "1", "0"):

@@ -2,12 +2,12 @@
 
 #include <gmock/gmock.h>
 #include <sys/wait.h>
-#include <unistd.h>
 
 #include <cstdlib>
 
 #include "harness/results/results.hpp"
 #include "harness/support/text.hpp"
+#include "tests/harness/scratch_folder.hpp"
 
 namespace understudy::sabotage {
 namespace {
@@ -17,30 +17,52 @@ struct Verdict {
   results::CaseResult result;
 };
 
-Verdict check(const Sabotage& sabotage, bool in_place) {
-  const std::filesystem::path out =
-      testing::TempDir() + "understudy-sabotage-" + std::to_string(getpid());
-  std::string command = "env";
-  for (const std::string& word : std::initializer_list<std::string>{
-           variable + ("=" + std::string(in_place ? sabotage.name : "")), std::getenv("UNDERSTUDY"),
+Verdict check(const Sabotage& sabotage, const std::string& in_place,
+              const std::vector<std::string>& options = {}) {
+  const ScratchFolder out;
+  std::vector<std::string> words = {variable + ("=" + in_place), std::getenv("UNDERSTUDY"),
            "check", "--adapter", std::getenv("SABOTAGED_ADAPTER"), "--machine", sabotage.machine,
-           "--filter", std::string("ur.") + sabotage.caught_by, "--out", out}) {
-    command += " " + text::shell_quoted(word);
-  }
+           "--filter", std::string("ur.") + sabotage.caught_by, "--out", out.path()};
+  words.insert(words.end(), options.begin(), options.end());
+  std::string command = "env";
+  for (const std::string& word : words) command += " " + text::shell_quoted(word);
   const int status =
       std::system(command.c_str());  // NOLINT(bugprone-command-processor): quoted above
-  const results::Run run = results::load(out);
-  std::filesystem::remove_all(out);
-  return {WEXITSTATUS(status), run.cases.at(0)};
+  return {WEXITSTATUS(status), results::load(out.path()).cases.at(0)};
 }
 
 class EachSabotage : public testing::TestWithParam<Sabotage> {};
 
 TEST_P(EachSabotage, FailsACaseThatPassesWithoutIt) {
-  EXPECT_EQ(results::name_of(check(GetParam(), false).result.status), "pass");
-  const Verdict sabotaged = check(GetParam(), true);
+  EXPECT_EQ(results::name_of(check(GetParam(), "").result.status), "pass");
+  const Verdict sabotaged = check(GetParam(), GetParam().name);
   EXPECT_EQ(results::name_of(sabotaged.result.status), "fail");
   EXPECT_EQ(sabotaged.exit_status, 1);
+}
+
+// The last of these fails every case, and the two leaks most.
+TEST_P(EachSabotage, IsCaughtBesideAnAcceptedOne) {
+  int tried = 0;
+  for (const std::string other : {"KeepsStreams", "KeepsEvents", "FreesWhatItNeverHad"}) {
+    if (other == GetParam().name) continue;
+    const ScratchFolder folder;
+    const std::string file = folder.path() / "known.toml";
+    const Verdict accepted = check(GetParam(), other, {"--expect", file, "--accept"});
+    ASSERT_EQ(accepted.exit_status, 0) << other;
+    if (accepted.result.status != results::Status::xfail) continue;
+    ++tried;
+    EXPECT_EQ(check(GetParam(), other + "," + GetParam().name, {"--expect", file}).exit_status, 1)
+        << "it is hidden by " << other;
+  }
+  EXPECT_GT(tried, 0);
+}
+
+TEST(WrongBytes, ThatAreAcceptedDoNotHideMore) {
+  const Sabotage fill{.caught_by = "transfer.FillRepeatsAPowerOfTwoPattern/Device"};
+  const ScratchFolder folder;
+  const std::string file = folder.path() / "known.toml";
+  ASSERT_EQ(check(fill, "FillsWithTheFirstWord", {"--expect", file, "--accept"}).exit_status, 0);
+  EXPECT_EQ(check(fill, "FillsBytesForWords,FillsWithTheFirstWord", {"--expect", file}).exit_status, 1);
 }
 
 std::string name_of(const testing::TestParamInfo<Sabotage>& info) { return info.param.name; }
@@ -52,7 +74,7 @@ INSTANTIATE_TEST_SUITE_P(Ur, EachSabotage,
 
 TEST(RandomCase, ReportsTheOneStepThatGoesWrong) {
   const Verdict verdict =
-      check({"CopiesFromTheWrongOffset", "random.BuffersOnOneDeviceAgreeWithTheModel"}, true);
+      check({"CopiesFromTheWrongOffset", "random.BuffersOnOneDeviceAgreeWithTheModel"}, "CopiesFromTheWrongOffset");
   EXPECT_THAT(verdict.result.reason, testing::AllOf(testing::HasSubstr("shrunk to 1 of"),
                                                     testing::HasSubstr("copy to buffer")));
 }

@@ -29,9 +29,10 @@ void expectations(std::string_view input) {
   if_accepted([&] { return parse_expectations(input, "input.toml"); },
               [](const std::vector<Expectation>& known) {
                 CaseResult result{"ur.p2p.Enables", "pair", "6.3", 0, Status::fail};
+                result.failures.push_back({.cause = "bytes@urQueueFinish"});
                 apply_expectations(known, "mock", result);
                 require(result.status == Status::fail ||
-                            (result.status == Status::xfail && !result.expectation.empty()),
+                            (result.status != Status::pass && !result.expectation.empty()),
                         "a failure stays one, or is excused with a reason");
               });
 }

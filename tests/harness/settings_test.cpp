@@ -90,8 +90,11 @@ TEST_F(ToyProcess, SuppressedFindingsAreNotWritten) {
       folder.write("known.toml", "format = 1\n[suppress]\nrule = 'leak-*'\n")};
   ASSERT_EQ(run("leak-and-fork"), 0);
   const std::vector<journal::Process> processes = journal::read(folder.path());
-  ASSERT_EQ(processes.size(), 1);
-  EXPECT_EQ(processes[0].findings.at(0).rule, "race");
+  std::vector<std::string> rules;
+  for (const journal::Process& process : processes) {
+    for (const Finding& finding : process.findings) rules.push_back(finding.rule);
+  }
+  EXPECT_EQ(rules, std::vector<std::string>{"race"});
 }
 
 TEST_F(ToyProcess, AJournalThatCannotBeWrittenCannotRun) {

@@ -33,11 +33,15 @@ TEST(Suppressions, MatchTheRuleAndAnyCallOrFrame) {
   EXPECT_FALSE((Suppression{"leak-event", "pool"}.matches(finding)));
 }
 
-TEST(Suppressions, TheBuiltInOneCoversOnlyLeaksOfPlatformDiscovery) {
-  const Suppression built_in = built_in_suppressions().at(0);
-  EXPECT_TRUE(built_in.matches({.rule = "leak-event", .call = {.within = "urPlatformGet"}}));
-  EXPECT_FALSE(built_in.matches({.rule = "leak-event", .call = {.within = "urPlatformGetInfo"}}));
-  EXPECT_FALSE(built_in.matches({.rule = "bad-free", .call = {.within = "urPlatformGet"}}));
+TEST(Suppressions, TheBuiltInOnesCoverOnlyLeaksOfListingTheDevices) {
+  const auto is_covered = [](const Finding& finding) {
+    return std::ranges::any_of(built_in_suppressions(), [&](const Suppression& each) {
+      return each.matches(finding) && each.is_once_for_each_device;
+    });
+  };
+  EXPECT_TRUE(is_covered({.rule = "leak-event", .call = {.within = "urPlatformGet"}}));
+  EXPECT_FALSE(is_covered({.rule = "leak-event", .call = {.within = "urPlatformGetInfo"}}));
+  EXPECT_FALSE(is_covered({.rule = "bad-free", .call = {.within = "urPlatformGet"}}));
 }
 
 TEST(Suppressions, LoadAsPeopleTypeThem) {

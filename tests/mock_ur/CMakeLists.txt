@@ -6,7 +6,10 @@ set_target_properties(plain_program PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJEC
 understudy_compile_quickly(plain_program)
 target_link_libraries(plain_program PRIVATE Understudy::ur_mock)
 add_test(NAME mock_ur.AProgramNeedsNoGoogleTest COMMAND plain_program)
-set_tests_properties(mock_ur.AProgramNeedsNoGoogleTest PROPERTIES LABELS "unit;ur")
+add_test(NAME mock_ur.AFindingFailsAProgramWithoutGoogleTest COMMAND plain_program leak)
+set_tests_properties(mock_ur.AFindingFailsAProgramWithoutGoogleTest PROPERTIES WILL_FAIL ON)
+set_tests_properties(mock_ur.AProgramNeedsNoGoogleTest mock_ur.AFindingFailsAProgramWithoutGoogleTest
+                     PROPERTIES LABELS "unit;ur")
 
 if(TARGET ur_loader)
   understudy_test(mock_ur_loader SOURCES loader_test.cpp LINK ur_loader Understudy::ur_mock LABELS ur)
@@ -29,5 +32,6 @@ if(TARGET Understudy::hip_mock)
            COMMAND hip_machine_test --gtest_also_run_disabled_tests --gtest_filter=*Glue.*)
   set_tests_properties(hip_machine.AnUntakenFindingFailsItsOwnTest PROPERTIES
                        LABELS unit PASS_REGULAR_EXPRESSION
-                       "leak-event.*FAILED  . DISABLED_Glue.LeavesAFinding.*OK . DISABLED_Glue.TheNext")
+                       "leak-event.*FAILED  . DISABLED_Glue.LeavesAFinding.*OK . DISABLED_Glue.TheNext\
+.*bad-free.*FAILED  . DISABLED_Glue.FreesTwiceInADeathTest.*threw.*FAILED  . DISABLED_Glue.AHookThrows")
 endif()

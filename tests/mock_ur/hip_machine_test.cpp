@@ -84,4 +84,23 @@ TEST(DISABLED_Glue, LeavesAFinding) {
 
 TEST(DISABLED_Glue, TheNextTestIsClean) { EXPECT_THAT(current_findings(), IsEmpty()); }
 
+[[noreturn]] void free_twice_and_exit() {
+  void* memory = nullptr;
+  static_cast<void>(hipMalloc(&memory, 64));
+  static_cast<void>(hipFree(memory));
+  static_cast<void>(hipFree(memory));
+  _exit(0);
+}
+
+TEST(DISABLED_Glue, FreesTwiceInADeathTest) {
+  const HipMachine machine;
+  EXPECT_EXIT(free_twice_and_exit(), testing::ExitedWithCode(0), "");
+}
+
+TEST(DISABLED_Glue, AHookThrowsInADeathTest) {
+  const HipMachine machine;
+  const auto hook = understudy::before<"hipInit">([] { throw std::runtime_error("no"); });
+  EXPECT_EXIT(_exit(hipInit(0) == hipSuccess ? 1 : 0), testing::ExitedWithCode(0), "");
+}
+
 }  // namespace

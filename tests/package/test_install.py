@@ -98,11 +98,15 @@ class Install(unittest.TestCase):
         case = "ur.context.HoldsTheDevicesThatItWasGiven"
         self.assertEqual(statuses(build / "young.conformance.mock")[case], "pass")
 
+        # The tutorial's edit.
+        base = shutil.copy(build / "libyoung.so", self.folder / "base.so")
         code = source / "young.cpp"
-        code.write_text(code.read_text().replace("context->devices.size()", "0"))
+        leak = "void* scratch = nullptr; (void)hipMalloc(&scratch, 1024);"
+        code.write_text(code.read_text().replace("*context = new", leak + "*context = new"))
         run(CMAKE, "--build", build)
-        adapter = ["--adapter", build / "libyoung.so", "--expect", source / "expected.toml"]
-        run(self.program, "check", *adapter, "--filter", case, status=1)
+        for known in (["--expect", source / "expected.toml"], ["--base", base]):
+            said = run(self.program, "check", "--adapter", build / "libyoung.so", *known, status=1)
+            self.assertRegex(said.stdout, r"NEW .* urContextCreate")
 
     def test_a_sycl_runtime_from_the_environment_is_remembered(self):
         runtime = self.folder / "runtime"

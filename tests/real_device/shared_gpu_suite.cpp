@@ -35,11 +35,15 @@ TEST_F(gpu, FollowsTheFault) {}
 
 TEST_F(gpu, Crashes) { std::abort(); }
 
-TEST_F(gpu, FailsOnce) {
+void fail_once(const char* message) {
   if (std::ifstream("has-failed")) return;
   understudy::files::append("has-failed", "yes");
-  FAIL() << "another job had the memory";
+  FAIL() << message;
 }
+
+TEST_F(gpu, FailsOnce) { fail_once("hipMalloc returned hipErrorOutOfMemory: another job had the memory"); }
+
+TEST_F(gpu, RacesOnce) { fail_once("3 of 64 bytes are wrong"); }
 
 TEST_F(gpu, Hangs) { pause(); }
 

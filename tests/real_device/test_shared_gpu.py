@@ -1,4 +1,4 @@
-"""The device tier runs cases in batches, with a fresh process and a rerun after trouble."""
+"""The device tier runs cases in batches, with a fresh process after trouble."""
 
 import unittest
 from collections import defaultdict
@@ -35,7 +35,7 @@ class SharedGpu(Session):
         self.assertEqual(run["ran_on"]["runtime"], "HIP 6.2.41134")
         self.assertIn("multiprocessors = 7", run["machines"][0]["file"])
 
-    def test_a_fault_or_a_crash_costs_one_case_which_is_tried_twice(self):
+    def test_a_fault_or_a_crash_costs_one_case(self):
         cases = self.check(["Passes", "F*Fault*", "FaultsTheDevice", "Crashes"], status=1)
         statuses = {name: case["status"] for name, case in cases.items()}
         self.assertEqual(
@@ -48,9 +48,10 @@ class SharedGpu(Session):
             },
         )
         self.assertNotIn("flaky", cases["FollowsTheFault"])
-        self.assertEqual(len(self.processes["FollowsTheFault"]), 1)
-        self.assertEqual(len(set(self.processes["FaultsTheDevice"])), 2)
-        self.assertEqual(len(set(self.processes["Crashes"])), 2)
+        self.assertEqual([len(starts) for starts in self.processes.values()], [1] * 4)
+
+    def test_a_wrong_byte_fails_the_run_though_it_would_pass_again(self):
+        self.assertEqual(self.check(["RacesOnce"], status=1)["RacesOnce"]["status"], "fail")
 
     def test_a_disabled_case_does_not_take_the_next_ones_result(self):
         cases = self.check(["DISABLED_ComesFirst", "Passes"], status=0)
@@ -67,11 +68,11 @@ class SharedGpu(Session):
             self.check(["Hangs"], "--timeout", "2", status=1)["Hangs"]["status"], "timeout"
         )
 
-    def test_a_failure_that_then_passes_is_flaky(self):
+    def test_a_fault_of_the_machine_is_retried(self):
         case = self.check(["FailsOnce"], status=0)["FailsOnce"]
         self.assertEqual(case["status"], "pass")
         self.assertIn("another job had the memory", case["flaky"])
-        self.assertIn("FLAKY shared.gpu.FailsOnce", self.last.out)
+        self.assertRegex(self.last.out, "note: .*shared.gpu.FailsOnce")
         self.assertIn("1 passed (1 flaky)", self.last.out)
         junit = ElementTree.parse(self.folder / "out/junit.xml")
         self.assertIn("another job", junit.find(".//flakyFailure").get("message"))

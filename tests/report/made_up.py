@@ -18,7 +18,7 @@ def case(name, status="pass", machine="pair", rocm="6.3", **more):
     return dict(name=name, status=status, machine=machine, rocm=rocm, replay=replay, **more)
 
 
-def leak(name, machine):
+def leak(name, machine, **more):
     finding = {
         "rule": "leak-event",
         "call": "hipEventCreate",
@@ -27,7 +27,7 @@ def leak(name, machine):
     }
     calls = ["hipEventCreate(event#1) = hipSuccess", "hipEventRecord(event#1) = hipSuccess"]
     reason = "leak-event: event#1 was never destroyed"
-    return case(name, "fail", machine, reason=reason, findings=[finding], last_calls=calls)
+    return case(name, "fail", machine, reason=reason, findings=[finding], last_calls=calls, **more)
 
 
 MOCK = [
@@ -62,7 +62,7 @@ class Reporting(unittest.TestCase):
         (self.folder / name / "results.json").write_text(json.dumps(results))
         return name
 
-    def report(self, *arguments, status=0):
+    def report(self, *arguments, status=1):
         command = [BUILD / "bin/understudy", "report", *arguments]
         run = subprocess.run(command, cwd=self.folder, capture_output=True, text=True)
         self.assertEqual(run.returncode, status, run.stdout + run.stderr)

@@ -4,10 +4,11 @@ import os
 import re
 import unittest
 
-from made_up import ALL_HOSTILE, BUILD, DEVICE, MOCK, Reporting, case
+from made_up import ALL_HOSTILE, BUILD, DEVICE, MOCK, Reporting, case, leak
 from selenium import webdriver
 from selenium.webdriver.chrome.service import Service
 from selenium.webdriver.common.by import By
+from selenium.webdriver.common.keys import Keys
 from selenium.webdriver.support.ui import Select, WebDriverWait
 
 FLAGS = [
@@ -60,9 +61,60 @@ class Page(Reporting):
         self.all(f"{section} summary")[0].click()
         WebDriverWait(self.browser, 60).until(lambda _: self.all(f"{section} details > div"))
 
+    def wait_for_dialog(self, is_open=True):
+        WebDriverWait(self.browser, 60).until(lambda _: bool(self.all("dialog[open]")) == is_open)
+
+    def follow(self, link):
+        self.all(link)[0].click()
+        self.wait_for_dialog()
+
+    def press(self, *keys):
+        webdriver.ActionChains(self.browser).send_keys(*keys).perform()
+
+    def test_a_cause_a_case_and_a_search_survive_a_reload(self):
+        self.open_both_tiers()
+        self.all("#search")[0].send_keys("event.cpp")
+        for link, heading in (("#causes a", "An event that makeEvent"), ("dialog h3 a", "ur.event.Waits")):
+            self.follow(link)
+            self.browser.refresh()
+            self.assertIn(heading, self.text("#opened-title"))
+        self.press(Keys.ESCAPE)
+        WebDriverWait(self.browser, 60).until(lambda _: "case=" not in self.browser.current_url)
+        self.browser.refresh()
+        self.assertEqual(self.text("#shown"), "2 of 12 results")
+
+    def test_the_keyboard_alone_opens_a_cause_and_comes_back(self):
+        self.open_both_tiers()
+        self.press(Keys.TAB, Keys.ENTER)
+        self.wait_for_dialog()
+        self.press(Keys.ESCAPE)
+        self.wait_for_dialog(False)
+        self.assertIn("An event that makeEvent", self.browser.switch_to.active_element.text)
+        self.press("/", "aligns")
+        self.assertEqual(self.text("#grid tbody th"), "ur.usm.Aligns")
+
+    def test_nothing_is_wider_than_a_phone(self):
+        phone = {"width": 360, "height": 740, "deviceScaleFactor": 1, "mobile": False}
+        self.browser.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", phone)
+        self.addCleanup(self.browser.execute_cdp_cmd, "Emulation.clearDeviceMetricsOverride", {})
+        self.open_both_tiers()
+        self.follow("#causes a")
+        for each in self.all("html, dialog"):
+            self.assertLessEqual(int(each.get_property("scrollWidth")), 360)
+
+    def test_it_shows_what_changed_against_the_base(self):
+        cases = [leak("ur.A", "pair", change="broke"), case("ur.B", change="fixed")]
+        base = {"source": "old.so", "fixed": [{"cause": "bytes@urFill", "title": "An old bug"}]}
+        self.open(self.save("mock", cases, base=base))
+        self.assertIn("Against the base: 1 broke, 1 fixed", self.text("#verdict"))
+        self.assertIn("FIXED An old bug", self.text("#base"))
+        self.unfold("#base")
+        self.assertEqual(self.text("#base details a"), "ur.A")
+
     def test_the_verdict_comes_first(self):
         self.open(self.save("mock", MOCK))
-        self.assertTrue(self.text("body").startswith("Failed\n4 passed, 2 failed"))
+        self.assertTrue(self.text("body").startswith("Failed: 1 new cause, in makeEvent"))
+        self.assertRegex(self.text("#verdict"), r"2 distinct bugs, 1 of them known.*event.cpp:42")
         self.assertIn("device tier: missing", self.text("#verdict"))
 
     def test_the_grid_has_a_column_for_each_tier_machine_and_release(self):
@@ -71,15 +123,15 @@ class Page(Reporting):
         self.assertEqual(tiers, "mock tier device tier")
         self.assertEqual(machines, "laptop mi250x-node one-way-peer pair gpu pair")
         self.assertEqual(re.findall(r"\d\.\d", releases), ["6.3"] * 3 + ["5.7", "6.3", "6.3"])
-        self.all("#grid button.flaky")[0].click()
+        self.follow("#grid a.flaky")
         self.assertIn("the first try timed out", self.text("dialog"))
 
     def test_a_failure_shows_its_findings_last_calls_and_replay(self):
         self.open_both_tiers()
-        self.assertEqual(len(self.all("#failures summary")), 1)
-        self.unfold("#failures")
-        for part in ("event.cpp:42", "hipEventRecord(event#1)", "--machine mi250x-node"):
-            self.assertIn(part, self.text("#failures"))
+        self.assertEqual(len(self.all("#causes article")), 1)
+        self.follow("#causes a")
+        for part in ("event.cpp:42", "hipEventRecord(event#1)", "--machine pair"):
+            self.assertIn(part, self.text("dialog"))
 
     def test_skips_disagreements_and_machines_are_shown(self):
         self.open_both_tiers()
@@ -98,9 +150,9 @@ class Page(Reporting):
 
     def test_other_peoples_text_stays_text(self):
         self.open(self.save("mock", ALL_HOSTILE))
-        self.unfold("#failures")
         self.unfold("#skips")
-        self.assertIn("</script><img src=x", self.text("#failures pre"))
+        self.follow("#causes a")
+        self.assertIn("</script><img src=x", self.text("dialog pre"))
         self.assertEqual(self.all("img"), [])
         self.assertIsNone(self.browser.execute_script("return window.owned"))
 
@@ -127,7 +179,6 @@ class Page(Reporting):
 
     def test_text_has_contrast_in_light_and_dark(self):
         self.open_both_tiers()
-        self.unfold("#failures")
         (BUILD / "screenshots").mkdir(exist_ok=True)
         for scheme in ("light", "dark"):
             features = [{"name": "prefers-color-scheme", "value": scheme}]
@@ -135,7 +186,7 @@ class Page(Reporting):
             self.browser.save_screenshot(str(BUILD / f"screenshots/report-{scheme}.png"))
             paper = self.all("body")[0].value_of_css_property("background-color")
             self.assertEqual(luminance(paper) > 0.5, scheme == "light")
-            for each in self.all("body, #verdict, #grid td button"):
+            for each in self.all("body, #verdict, #grid td a"):
                 colours = map(each.value_of_css_property, ("color", "background-color"))
                 darker, lighter = sorted(map(luminance, colours))
                 self.assertGreater((lighter + 0.05) / (darker + 0.05), 4.5, each.text)

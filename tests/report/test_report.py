@@ -2,7 +2,9 @@
 
 import json
 import re
+import tomllib
 import unittest
+from pathlib import Path
 
 from made_up import ALL_HOSTILE, DEVICE, MOCK, Reporting, case
 
@@ -12,20 +14,21 @@ class Report(Reporting):
         page = (self.folder / name).read_text()
         return json.loads(re.search(r'type="application/json">(.*?)</script>', page)[1])
 
-    def markdown(self, *folders):
-        self.report("--markdown", "summary.md", *folders)
+    def markdown(self, *folders, status=1):
+        self.report("--markdown", "summary.md", *folders, status=status)
         return (self.folder / "summary.md").read_text()
 
     def test_the_verdict_follows_the_worst_result(self):
-        verdicts = {"pass": "Passed", "xfail": "Passed", "skip": "Nothing ran"}
+        verdicts = {"pass": (0, "Passed"), "xfail": (0, "Passed"), "skip": (2, "Incomplete")}
         for status in (*verdicts, "fail", "crash", "timeout", "xpass"):
-            said = self.report(self.save(status, [case("ur.A", status)]))
-            self.assertTrue(said.startswith(verdicts.get(status, "Failed")), said)
+            code, word = verdicts.get(status, (1, "Failed"))
+            said = self.report(self.save(status, [case("ur.A", status)]), status=code)
+            self.assertTrue(said.startswith(word), said)
 
     def test_one_cause_is_listed_once_with_its_replay(self):
         summary = self.markdown(self.save("mock", MOCK))
         self.assertEqual(summary.count("leak-event"), 1)
-        self.assertIn("and 1 alike", summary)
+        self.assertIn("makeEvent  event.cpp:42", summary)
         self.assertIn("understudy check --filter ur.event.Waits --machine pair", summary)
         self.assertIn("` device `: missing", summary)
 
@@ -39,15 +42,44 @@ class Report(Reporting):
         self.assertIn("alignment is 256 on the device, 4096 on the mock", summary)
         self.assertEqual(len(self.data()["disagreements"]), 2)
 
+    def test_only_one_subjects_tiers_are_compared(self):
+        theirs = [each | {"replay": "understudy check --adapter a.so"} for each in MOCK]
+        mock = self.save("mock", theirs, subjects=[{"suite": "ur", "path": "a.so"}])
+        self.assertNotIn("disagree", self.markdown(mock, self.save("gpu", DEVICE, "device")))
+
+    def test_a_declared_difference_is_no_disagreement(self):
+        file = Path(__file__).parents[2] / "fixtures/platform-differences.toml"
+        entry = next(
+            each
+            for each in tomllib.loads(file.read_text())["difference"]
+            if "*" not in each["values"][0] + each["amd"]
+        )
+        name, _, key = entry["values"][0].rpartition("/")
+        amd, nvidia = ([case(name, observations={key: entry[side]})] for side in ("amd", "nvidia"))
+        gpu = self.save("gpu", nvidia, "device", ran_on={"platform": "nvidia"})
+        summary = self.markdown(self.save("mock", amd), gpu, status=0)
+        self.assertIn("1 declared difference", summary)
+        self.assertNotIn("disagree", summary)
+
+    def test_every_output_names_what_limits_the_verdict(self):
+        limited = case("run.a", what_if=True, observations={"kernels_skipped": "3"})
+        for text in (self.markdown(self.save("run", [limited]), status=0), str(self.data()["notes"])):
+            self.assertIn("what-if", text)
+            self.assertRegex(text, "3 kernel")
+
+    def test_any_number_of_causes_fits_a_comment(self):
+        cases = [case(f"ur.{index}", "fail", "m" * 3000, reason="r" * 900) for index in range(500)]
+        self.assertLess(len(self.markdown(self.save("mock", cases))), 20_000)
+
     def test_shards_merge_and_a_missing_one_is_an_error(self):
         for index in (1, 3):
             self.save(f"all/{index}", [case(f"ur.{index}")], shard={"index": index, "count": 3})
         self.assertIn("lacks shard 2/3", self.report("all", status=2))
-        self.assertEqual(self.data()["verdict"], "Incomplete")
+        self.assertEqual(self.data()["verdict"], "incomplete")
         self.report("all", "all/1", status=2)
 
         self.save("all/2", [case("ur.2")], shard={"index": 2, "count": 3})
-        self.assertIn("Passed: 3 passed", self.report("all", "all/1"))
+        self.assertIn("3 passed", self.report("all", "all/1", status=0))
 
     def test_an_interrupted_run_is_an_error(self):
         cut = self.save("cut", [case("ur.A")], complete=False)
@@ -56,7 +88,7 @@ class Report(Reporting):
     def test_machines_are_described_from_the_results_or_by_name(self):
         own = {"name": "own", "file": 'format = 1\nextends = "one-way-peer"\n'}
         cases = [case("ur.A", machine=name) for name in ("own", "pair", "/etc/passwd")]
-        self.report(self.save("run", cases, machines=[own]))
+        self.report(self.save("run", cases, machines=[own]), status=0)
         machines = {each["name"]: each for each in self.data()["machines"]}
         self.assertEqual(len(machines["own"]["links"]), 1)
         self.assertEqual(len(machines["pair"]["links"]), 2)
@@ -67,7 +99,7 @@ class Report(Reporting):
         summary = self.markdown(run)
         self.assertEqual(len(self.data()["results"]), 2)
         self.assertNotIn("<img", (self.folder / "report.html").read_text())
-        outside_code = re.sub(r"(`+) .*? \1(?!`)", "", summary)
+        outside_code = re.sub(r"(`+) .*? \1(?!`)", "", summary.partition("\n")[2])
         self.assertNotRegex(outside_code, r"[<@\[`]|# x")
         self.assertNotRegex(summary, "[\0\x1b]")
 

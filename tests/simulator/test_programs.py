@@ -9,11 +9,13 @@ from pathlib import Path
 PROGRAM = Path(os.environ["BUILD"]) / "tests" / "simulator_program"
 
 
-def run(name, **settings):
+def run(name, status=0, **settings):
     environment = {f"UNDERSTUDY_{key.upper()}": str(value) for key, value in settings.items()}
-    return subprocess.run(
-        [PROGRAM, name], env=os.environ | environment, capture_output=True, text=True, check=True
+    done = subprocess.run(
+        [PROGRAM, name], env=os.environ | environment, capture_output=True, text=True, check=False
     )
+    assert done.returncode == status, done.stderr
+    return done
 
 
 def trace_under(seed):
@@ -31,15 +33,15 @@ class Exit(unittest.TestCase):
 
 
 class Suppressions(unittest.TestCase):
-    def findings_with(self, function):
+    def findings_with(self, function, status):
         with tempfile.NamedTemporaryFile("w", suffix=".toml") as file:
             file.write(f'format = 1\n[[suppress]]\nrule = "race"\nfunction = "{function}"\n')
             file.flush()
-            return run("forget-to-wait", suppress=file.name).stderr
+            return run("forget-to-wait", status, suppress=file.name).stderr
 
     def test_a_race_is_hidden_by_a_function_on_its_stack_and_by_no_other(self):
-        self.assertEqual(self.findings_with("*forget_to_wait"), "")
-        self.assertIn("race: ", self.findings_with("*use_many_streams"))
+        self.assertEqual(self.findings_with("*forget_to_wait", 0), "")
+        self.assertIn("race: ", self.findings_with("*use_many_streams", 1))
 
 
 class Trace(unittest.TestCase):

@@ -8,19 +8,27 @@ namespace understudy::conformance::ur {
 
 namespace {
 
+/// Where the adapter refuses, HIP itself does the helper's job. If it cannot, the case ends.
+void succeed_or_use_hip(ur_result_t result, std::string_view call, const std::function<void()>& job) {
+  if (result == UR_RESULT_SUCCESS || !needs_a_detour(result, call, has_hip())) return;
+  bool is_done = false;
+  cases::aside([&] {
+    job();
+    is_done = true;
+  });
+  if (!is_done) must_succeed(result, call);
+}
+
 void finish_queue(ur_queue_handle_t queue) {
-  const ur_result_t result = urQueueFinish(queue);
-  if (result != UR_RESULT_SUCCESS && needs_a_detour(result, "urQueueFinish", has_hip())) {
-    hip().synchronize_every_device();
-  }
+  succeed_or_use_hip(urQueueFinish(queue), "urQueueFinish", [] { hip().synchronize_every_device(); });
 }
 
 void copy_and_block(ur_queue_handle_t queue, void* to, const void* from, std::size_t size) {
-  const ur_result_t result = urEnqueueUSMMemcpy(queue, true, to, from, size, 0, nullptr, nullptr);
-  if (result != UR_RESULT_SUCCESS && needs_a_detour(result, "urEnqueueUSMMemcpy", has_hip())) {
-    finish_queue(queue);
-    hip().copy(to, from, size);
-  }
+  succeed_or_use_hip(urEnqueueUSMMemcpy(queue, true, to, from, size, 0, nullptr, nullptr),
+                     "urEnqueueUSMMemcpy", [&] {
+                       finish_queue(queue);
+                       hip().copy(to, from, size);
+                     });
 }
 
 /// It outlives any copy from it.
@@ -95,7 +103,7 @@ void wait_for(ur_event_handle_t event) {
   if (event == nullptr) fail_case("a command succeeded but gave no event");
   if (!needs_a_detour(urEventWait(1, &event), "urEventWait")) return;
   finish_every_queue();
-  if (has_hip()) hip().synchronize_every_device();
+  if (has_hip()) cases::aside([] { hip().synchronize_every_device(); });
 }
 
 Mapping::Mapping(ur_queue_handle_t queue, ur_mem_handle_t buffer, const Request& request,

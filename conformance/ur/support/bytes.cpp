@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <random>
+#include <set>
 
 #include "conformance/ur/support/controls.hpp"
 
@@ -21,6 +22,30 @@ std::string hex(const Bytes& bytes, std::size_t from) {
 std::size_t row_start(const Layout& layout, std::size_t y, std::size_t z) {
   return layout.origin.x + (layout.origin.y + y) * layout.row_pitch +
          (layout.origin.z + z) * layout.slice_pitch;
+}
+
+cases::Blame blame_for_wrong_bytes(const std::string& title) {
+  const std::string helper = broken_helper_call();
+  if (helper.empty()) {
+    return {.kind = "bytes",
+            .title = title.empty() ? "{} gives wrong bytes{rule}" : title,
+            .is_of_claim = true};
+  }
+  // The case's own claim cannot be judged through a broken helper.
+  return {.function = helper,
+          .kind = "bytes",
+          .title = "{} gives wrong bytes even in its plainest use",
+          .ends_case = true};
+}
+
+/// In blocks, since one byte may be right by chance.
+std::uint64_t wrong_blocks(const Bytes& observed, const Bytes& expected) {
+  constexpr std::size_t block_size = 16;
+  std::set<std::size_t> wrong;
+  for (std::size_t at = 0; at < std::min(observed.size(), expected.size()); ++at) {
+    if (observed[at] != expected[at]) wrong.insert(at / block_size);
+  }
+  return std::max<std::size_t>(wrong.size(), 1);
 }
 
 }  // namespace
@@ -85,23 +110,16 @@ std::string difference(const Bytes& observed, const Bytes& expected) {
 }
 
 void fail_for_wrong_bytes(const std::string& message, const std::string& title, Where where) {
-  const std::string helper = broken_helper_call();
-  // The case's own claim cannot be judged through a broken helper.
-  cases::fail(message,
-              {.function = helper,
-               .kind = "bytes",
-               .title = !helper.empty() ? "{} gives wrong bytes even in its plainest use"
-                        : title.empty() ? "{} gives wrong bytes{rule}"
-                                        : title,
-               .is_of_claim = helper.empty(),
-               .ends_case = !helper.empty()},
-              where);
+  cases::fail(message, blame_for_wrong_bytes(title), where);
 }
 
 void expect_bytes(const Bytes& observed, const Bytes& expected, Where where) {
-  if (const std::string text = difference(observed, expected); !text.empty()) {
-    fail_for_wrong_bytes(text, {}, where);
-  }
+  const std::string text = difference(observed, expected);
+  if (text.empty()) return;
+  cases::Blame blame = blame_for_wrong_bytes({});
+  // Only on the simulator is it the same in every run.
+  if (cases::simulator().met) blame.extent = wrong_blocks(observed, expected);
+  cases::fail(text, blame, where);
 }
 
 }  // namespace understudy::conformance::ur

@@ -132,6 +132,8 @@ void add_evidence(CaseLog& log, const ProcessEnd& end, const Evidence& evidence)
   results::Symptoms& symptoms = log.symptoms;
   log.idle_thread_acted = !evidence.notes(controls::idle_thread_note).empty();
   symptoms.findings = evidence.findings();
+  // The runner's own processes mean nothing to a reader.
+  for (Finding& finding : symptoms.findings) finding.process.clear();
   if (end.raised_findings && symptoms.findings.empty()) {
     symptoms.checks.push_back({"it raised a finding, but could not write it to the journal"});
   }
@@ -204,6 +206,7 @@ std::vector<CaseLog> logs_of(const SuiteProgram& suite, const runner::Request& r
 void judge(const CaseLog& log, results::CaseResult& result) {
   result.observations = log.observations;
   fill_in(log, result);
+  result.also_skipped = log.skipped && result.status != Status::pass;
   if (result.status == Status::pass && log.skipped) {
     result.status = Status::skip;
     result.reason = log.skipped->empty() ? "no reason was given" : *log.skipped;

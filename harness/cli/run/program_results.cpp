@@ -148,6 +148,7 @@ std::vector<CaseResult> results_of(const Program& program, const std::string& ve
     conclude(each.symptoms, each.result);
     // The program made no claim that it could stop short of.
     if (&each == &all.front()) each.result.unchecked = false;
+    each.result.also_skipped = !each.has_run && each.result.status != Status::pass;
     if (!each.has_run && each.result.status == Status::pass) {
       each.result.status = Status::skip;
       if (each.result.reason.empty()) each.result.reason = "no reason was given";

@@ -70,7 +70,8 @@ class Collector {
                     .message = said.sentence.empty() || said.remark.empty()
                                    ? said.sentence + said.remark
                                    : said.remark + ": " + said.sentence,
-                    .full_text = check.message};
+                    .count = blame.extent,
+.full_text = check.message};
     failure.title = title_of_check(blame, said, symptoms_.claim, names_query);
     const std::string query = names_query && !blame.query.empty() ? ':' + blame.query : "";
     // In a test's own code, the file tells apart checks that read alike.

@@ -235,7 +235,8 @@ class Acceptance {
       join(kept, parts.front());
       return kept;
     }
-    return parts.empty() && !is_tried_whole ? Entries{entry} : parts;
+    const bool may_be_unreached = !is_tried_whole || (entry.ids.empty() && !entry.cause.empty() && !entry.may_pass);
+    return parts.empty() && may_be_unreached ? Entries{entry} : parts;
   }
 
   [[nodiscard]] Expectation first_entry_for(const Failure& failure, const CaseResult& result,

@@ -246,17 +246,19 @@ void apply_expectations(std::span<const Expectation> expectations, std::string_v
       continue;
     }
     is_all_known = false;
-    const auto lists_it = [&](const Expectation& entry) {
-      return entry.faults.empty() == result.fault.empty() && contains(entry.ids, failure.cause);
-    };
-    if (std::ranges::any_of(expectations, lists_it)) failure.standing = Standing::spread;
+    for (const Expectation& entry : expectations) {
+      if (entry.faults.empty() != result.fault.empty() || !contains(entry.ids, failure.cause)) continue;
+      failure.standing = Standing::spread;
+      if (entry.count == 0 || failure.count <= entry.count || !entry.covers(result, tier)) continue;
+      failure.message += fmt::format(" (its count is {}, and {} in {})", failure.count, entry.count, entry.place());
+    }
   }
   result.expectation = fmt::to_string(fmt::join(reasons, "\n"));
   if (!is_all_known) return;
   for (const Expectation& entry : expectations) {
     if (is_stale(entry, tier, result)) return mark_stale(entry, result);
   }
-  if (is_failure(result.status)) result.status = Status::xfail;
+  if (is_failure(result.status) && !result.failures.empty()) result.status = Status::xfail;
 }
 
 }  // namespace understudy::results

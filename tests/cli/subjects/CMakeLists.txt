@@ -10,6 +10,18 @@ target_link_libraries(toy_adapter PUBLIC ${hip})
 understudy_add_suite(toy SOURCES toy_suite.cpp LINK toy_adapter FOLDER ${CMAKE_CURRENT_BINARY_DIR})
 understudy_add_suite(troubled SOURCES troubled_suite.cpp FOLDER ${CMAKE_CURRENT_BINARY_DIR})
 
+# The same library after a careless change, for --base.
+add_library(changed_toy_adapter SHARED toy_adapter.c)
+target_compile_definitions(changed_toy_adapter PRIVATE CARELESS)
+target_link_libraries(changed_toy_adapter PUBLIC ${hip})
+set_target_properties(changed_toy_adapter PROPERTIES OUTPUT_NAME toy_adapter
+                      LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/changed)
+
+foreach(variant "" changed_)
+  add_executable(${variant}unit_tests unit_tests.cpp)
+  target_link_libraries(${variant}unit_tests PRIVATE ${variant}toy_adapter GTest::gtest_main)
+endforeach()
+
 add_executable(program program.c)
 target_link_libraries(program PRIVATE toy_adapter)
 add_executable(opener opener.c)

@@ -41,6 +41,9 @@ int toy_make_or_retry_for_ever(void** first, void** second) {
 
 int toy_release(void* first, void* second) {
   const hipError_t first_result = hipFree(first);
+#ifdef CARELESS
+  (void)hipFree(first);
+#endif
   const hipError_t second_result = second == NULL ? hipSuccess : hipFree(second);
   return first_result != hipSuccess || second_result != hipSuccess;
 }

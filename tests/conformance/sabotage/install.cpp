@@ -1,25 +1,29 @@
-// This library depends on our adapter, and so offers its tables, with one sabotage in place.
+// This library depends on our adapter, and so offers its tables, with the chosen sabotages in place.
 
+#include <algorithm>
 #include <cstdlib>
+#include <vector>
 
 #include "harness/registry/dispatch.hpp"
+#include "harness/support/text.hpp"
 #include "tests/conformance/sabotage/sabotage.hpp"
 
 namespace understudy::sabotage {
 namespace {
 
-Hook install_the_chosen() {
+std::vector<Hook> install_the_chosen() {
   const char* const chosen = std::getenv(variable);
-  if (chosen == nullptr) return {};
-  for (const auto list : {in_hip_calls(), in_ur_calls()}) {
-    for (const Sabotage& sabotage : list) {
-      if (sabotage.name == std::string_view(chosen)) return sabotage.install();
+  std::vector<Hook> hooks;
+  for (const std::string_view name : text::split(chosen == nullptr ? "" : chosen, ',')) {
+    for (const auto list : {in_hip_calls(), in_ur_calls()}) {
+      const auto found = std::ranges::find(list, name, &Sabotage::name);
+      if (found != list.end()) hooks.push_back(found->install());
     }
   }
-  return {};
+  return hooks;
 }
 
-const Hook installed = install_the_chosen();
+const std::vector<Hook> installed = install_the_chosen();
 
 }  // namespace
 

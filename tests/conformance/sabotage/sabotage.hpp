@@ -23,6 +23,7 @@ std::span<const Sabotage> in_ur_calls();
 /// For a HIP hook: the call is made by the adapter, in a UR call whose name starts so.
 bool made_by(std::string_view ur_call = "ur");
 
+/// Their names, with commas between.
 inline constexpr const char* variable = "SABOTAGE";
 
 }  // namespace understudy::sabotage

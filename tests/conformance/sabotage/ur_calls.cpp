@@ -1,8 +1,13 @@
+#include <hip/hip_runtime_api.h>
+
 #include <algorithm>
+#include <array>
 #include <understudy/ur.hpp>
 #include <utility>
 
 #include "tests/conformance/sabotage/sabotage.hpp"
+
+extern "C" ur_result_t urGetQueueProcAddrTable(ur_api_version_t version, void** slots);
 
 namespace understudy::sabotage {
 namespace {
@@ -24,6 +29,30 @@ constexpr Sabotage of_ur_calls[] = {
      drop<"urContextSetExtendedDeleter">},
     {"NeverReleasesAnEvent", "lifetime.QueueEventAndMemoryGoInAnyOrder", drop<"urEventRelease">},
     {"NeverReleasesABuffer", "lifetime.BufferIsCounted", drop<"urMemRelease">},
+    {"FillKeepsItsQueue", "transfer.FillRepeatsAPowerOfTwoPattern/Device",
+     [] {
+       return before<"urEnqueueUSMFill">([](auto queue, auto...) {
+         constexpr std::size_t retain_slot = 2;
+         std::array<void*, 64> slots{};
+         urGetQueueProcAddrTable(UR_API_VERSION_CURRENT, slots.data());
+         reinterpret_cast<decltype(&urQueueRetain)>(slots[retain_slot])(queue);
+       });
+     }},
+    {"LeaksWhileListingPlatforms", "adapter.KeepsOnlyWhatEachDeviceNeeds",
+     [] {
+       return before<"urPlatformGet">([] {
+         void* memory = nullptr;
+         static_cast<void>(hipMalloc(&memory, 64));
+       });
+     }},
+    {"FreesWhatItNeverHad", "event.WaitCompletesTheCommand/Alone",
+     [] {
+       return before<"urAdapterGet">([] {
+         int on_the_stack = 0;
+         static_cast<void>(hipFree(&on_the_stack));
+         static_cast<void>(hipGetLastError());
+       });
+     }},
     {"IgnoresThePool", "pool.EachPointerNamesItsOwnPool/Device",
      [] {
        return before<"urUSMDeviceAlloc">(
