@@ -41,7 +41,9 @@ def measure(program: Path, count: int) -> float:
         Path(folder, "results.json").write_text(text)
 
         def report() -> None:
-            done = subprocess.run([program, "report", "."], cwd=folder, capture_output=True, check=False)
+            done = subprocess.run(
+                [program, "report", "."], cwd=folder, capture_output=True, check=False
+            )
             if done.returncode != 1:
                 sys.exit(f"the report did not fail as it should: {done.stderr!r}")
 

@@ -123,7 +123,7 @@ void record_into(const std::filesystem::path& journal_folder) {
     sigaltstack(&stack, nullptr);
   }
   for (const int signal : fatal_signals) {
-    struct sigaction action {};
+    struct sigaction action{};
     sigaction(signal, nullptr, &action);
     if (action.sa_handler != SIG_DFL) continue;
     action.sa_handler = on_fatal_signal;

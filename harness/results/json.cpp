@@ -131,9 +131,7 @@ void describe_all_but_cases(auto& field, Run& run) {
 template <class T>
 concept Scalar = std::is_arithmetic_v<T> || std::is_same_v<T, std::string>;
 template <class T>
-concept Mapping = requires {
-  typename T::mapped_type;
-};
+concept Mapping = requires { typename T::mapped_type; };
 template <class T>
 concept Sequence = std::ranges::range<T> && !Mapping<T> && !Scalar<T>;
 

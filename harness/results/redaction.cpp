@@ -111,7 +111,8 @@ std::vector<Variable> variables_of(const Run& run) {
   for (const std::string& word : words_of(line)) {
     add_assignments(word, follows_env, found);
     // The command that env starts ends its list of variables.
-    const bool is_of_env = word.starts_with('-') || word.find('=') != std::string::npos || follows_option;
+    const bool is_of_env =
+        word.starts_with('-') || word.find('=') != std::string::npos || follows_option;
     follows_option = word == "-u" || word == "-C";
     follows_env = (follows_env && is_of_env) || word == "env" || word.ends_with("/env");
   }

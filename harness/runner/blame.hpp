@@ -16,7 +16,7 @@ struct Blame {
   bool is_of_claim = false;    // the same words under another claim are another cause
   bool ends_case = false;      // what comes after it in the case is not checked
   std::string other_suspects;  // for the title: the call that made the object, or releases it
-  std::uint64_t extent = 1;  // what it adds to its cause's count
+  std::uint64_t extent = 1;    // what it adds to its cause's count
 
   friend bool operator==(const Blame&, const Blame&) = default;
 };

@@ -39,8 +39,10 @@ std::string pack(const cases::Blame& blame) {
 cases::Blame blame_from(std::string_view packed) {
   Message fields = isolation::unpack(packed);
   fields.resize(8);
-  return {fields[0],          fields[1],          fields[2], fields[3],
-          !fields[4].empty(), !fields[5].empty(), fields[6], text::parse_number<std::uint64_t>(fields[7]).value_or(1)};
+  return {fields[0],          fields[1],
+          fields[2],          fields[3],
+          !fields[4].empty(), !fields[5].empty(),
+          fields[6],          text::parse_number<std::uint64_t>(fields[7]).value_or(1)};
 }
 
 std::string pack(const Frame& frame) {

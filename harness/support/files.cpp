@@ -112,7 +112,7 @@ bool is_stream(const std::filesystem::path& file) {
 }
 
 void require_writable(const std::filesystem::path& file) {
-  struct stat old {};
+  struct stat old{};
   if (stat(file.c_str(), &old) != 0) return;
   if ((old.st_mode & (S_IWUSR | S_IWGRP | S_IWOTH)) == 0 || access(file.c_str(), W_OK) != 0) {
     throw InputError(fmt::format("cannot write {}: it is read-only", file.string()));
@@ -120,7 +120,7 @@ void require_writable(const std::filesystem::path& file) {
 }
 
 void write_atomically(const std::filesystem::path& file, std::string_view content) {
-  struct stat old {};
+  struct stat old{};
   const bool exists = stat(file.c_str(), &old) == 0;
   if (exists && (is_stream(file) || !S_ISREG(old.st_mode))) {
     // A device, a pipe, or the log that a stream leads to must not be replaced.

@@ -50,7 +50,7 @@ TEST(Base, OnlyWhatIsWorseFailsTheRun) {
            {leaks_twice, leaks, Change::better},
            {skips, passes, Change::better},
            {leaks_and_skips, skips, Change::fixed},
-{leaks, passes, Change::fixed}}) {
+           {leaks, passes, Change::fixed}}) {
     const results::Run run = against({before, ran("b")}, {after, ran("b")});
     EXPECT_EQ(name_of(run.cases[0].change), name_of(change))
         << before.reason << " to " << after.reason;

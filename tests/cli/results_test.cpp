@@ -62,7 +62,7 @@ Run run_with_every_field() {
                         .observations = {{"key", "value"}},
                         .suppressed = 2,
                         .unchecked = true,
-.also_skipped = true,
+                        .also_skipped = true,
                         .varies = true,
                         .what_if = true,
                         .idle_thread_acted = true,

@@ -32,7 +32,9 @@ class NothingStaysGreen(Files):
                 self.understudy(*PASSES, "--out", "out")
                 self.understudy(words[0], "--out", "out", *words[1:], status=2)
                 self.assertEqual(self.results()["verdict"], "incomplete")
-                self.assertTrue(ElementTree.parse(self.folder / "out/junit.xml").findall(".//error"))
+                self.assertTrue(
+                    ElementTree.parse(self.folder / "out/junit.xml").findall(".//error")
+                )
                 self.understudy("report", "out", status=2)
 
     def test_a_report_that_cannot_be_made_withdraws_the_last(self):

@@ -20,9 +20,17 @@ struct Verdict {
 Verdict check(const Sabotage& sabotage, const std::string& in_place,
               const std::vector<std::string>& options = {}) {
   const ScratchFolder out;
-  std::vector<std::string> words = {variable + ("=" + in_place), std::getenv("UNDERSTUDY"),
-           "check", "--adapter", std::getenv("SABOTAGED_ADAPTER"), "--machine", sabotage.machine,
-           "--filter", std::string("ur.") + sabotage.caught_by, "--out", out.path()};
+  std::vector<std::string> words = {variable + ("=" + in_place),
+                                    std::getenv("UNDERSTUDY"),
+                                    "check",
+                                    "--adapter",
+                                    std::getenv("SABOTAGED_ADAPTER"),
+                                    "--machine",
+                                    sabotage.machine,
+                                    "--filter",
+                                    std::string("ur.") + sabotage.caught_by,
+                                    "--out",
+                                    out.path()};
   words.insert(words.end(), options.begin(), options.end());
   std::string command = "env";
   for (const std::string& word : words) command += " " + text::shell_quoted(word);
@@ -62,7 +70,8 @@ TEST(WrongBytes, ThatAreAcceptedDoNotHideMore) {
   const ScratchFolder folder;
   const std::string file = folder.path() / "known.toml";
   ASSERT_EQ(check(fill, "FillsWithTheFirstWord", {"--expect", file, "--accept"}).exit_status, 0);
-  EXPECT_EQ(check(fill, "FillsBytesForWords,FillsWithTheFirstWord", {"--expect", file}).exit_status, 1);
+  EXPECT_EQ(check(fill, "FillsBytesForWords,FillsWithTheFirstWord", {"--expect", file}).exit_status,
+            1);
 }
 
 std::string name_of(const testing::TestParamInfo<Sabotage>& info) { return info.param.name; }
@@ -74,7 +83,8 @@ INSTANTIATE_TEST_SUITE_P(Ur, EachSabotage,
 
 TEST(RandomCase, ReportsTheOneStepThatGoesWrong) {
   const Verdict verdict =
-      check({"CopiesFromTheWrongOffset", "random.BuffersOnOneDeviceAgreeWithTheModel"}, "CopiesFromTheWrongOffset");
+      check({"CopiesFromTheWrongOffset", "random.BuffersOnOneDeviceAgreeWithTheModel"},
+            "CopiesFromTheWrongOffset");
   EXPECT_THAT(verdict.result.reason, testing::AllOf(testing::HasSubstr("shrunk to 1 of"),
                                                     testing::HasSubstr("copy to buffer")));
 }

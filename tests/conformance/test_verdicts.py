@@ -22,7 +22,9 @@ class Verdicts(Session):
         return [each["id"] for each in self.results()["causes"] if each["standing"] == standing]
 
     def declining(self, call, *words, status):
-        return self.check("--fail", f"{call}:1+=UR_RESULT_ERROR_UNSUPPORTED_FEATURE", *words, status=status)
+        return self.check(
+            "--fail", f"{call}:1+=UR_RESULT_ERROR_UNSUPPORTED_FEATURE", *words, status=status
+        )
 
     def test_a_change_is_judged_against_a_library_or_stored_results(self):
         some = [*SABOTAGED, "--filter", "ur.program.*", "--filter", "ur.p2p.*"]

@@ -24,17 +24,11 @@ std::vector<ToyStatus> statuses_of(int calls) {
 }
 
 template <class F>
-constexpr bool replaces_add = requires(F hook) {
-  replace<"toyAdd">(hook);
-};
+constexpr bool replaces_add = requires(F hook) { replace<"toyAdd">(hook); };
 template <class F>
-constexpr bool precedes_add = requires(F hook) {
-  before<"toyAdd">(hook);
-};
+constexpr bool precedes_add = requires(F hook) { before<"toyAdd">(hook); };
 template <class F>
-constexpr bool follows_add = requires(F hook) {
-  after<"toyAdd">(hook);
-};
+constexpr bool follows_add = requires(F hook) { after<"toyAdd">(hook); };
 
 TEST(Hooks, AWrongSignatureDoesNotCompile) {
   EXPECT_TRUE((replaces_add<ToyStatus (*)(int, std::size_t, int*)>));

@@ -41,7 +41,9 @@ void fail_once(const char* message) {
   FAIL() << message;
 }
 
-TEST_F(gpu, FailsOnce) { fail_once("hipMalloc returned hipErrorOutOfMemory: another job had the memory"); }
+TEST_F(gpu, FailsOnce) {
+  fail_once("hipMalloc returned hipErrorOutOfMemory: another job had the memory");
+}
 
 TEST_F(gpu, RacesOnce) { fail_once("3 of 64 bytes are wrong"); }
 

@@ -74,7 +74,10 @@ class Page(Reporting):
     def test_a_cause_a_case_and_a_search_survive_a_reload(self):
         self.open_both_tiers()
         self.all("#search")[0].send_keys("event.cpp")
-        for link, heading in (("#causes a", "An event that makeEvent"), ("dialog h3 a", "ur.event.Waits")):
+        for link, heading in (
+            ("#causes a", "An event that makeEvent"),
+            ("dialog h3 a", "ur.event.Waits"),
+        ):
             self.follow(link)
             self.browser.refresh()
             self.assertIn(heading, self.text("#opened-title"))

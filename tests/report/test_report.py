@@ -63,7 +63,10 @@ class Report(Reporting):
 
     def test_every_output_names_what_limits_the_verdict(self):
         limited = case("run.a", what_if=True, observations={"kernels_skipped": "3"})
-        for text in (self.markdown(self.save("run", [limited]), status=0), str(self.data()["notes"])):
+        for text in (
+            self.markdown(self.save("run", [limited]), status=0),
+            str(self.data()["notes"]),
+        ):
             self.assertIn("what-if", text)
             self.assertRegex(text, "3 kernel")
 

@@ -95,10 +95,8 @@ struct Command {
 
 #define ENQUEUE(call, ...) must_succeed(s.enqueue(call __VA_OPT__(, ) __VA_ARGS__), #call)
 /// A command that is one call.
-#define CALL(name, call, type, target, ...)                                         \
-  {                                                                                 \
-    name, #call, type, Target::target, [](Stage& s) { ENQUEUE(call, __VA_ARGS__); } \
-  }
+#define CALL(name, call, type, target, ...) \
+  {name, #call, type, Target::target, [](Stage& s) { ENQUEUE(call, __VA_ARGS__); }}
 
 const Command commands[] = {
     CALL("UsmFill", urEnqueueUSMFill, UR_COMMAND_USM_FILL, usm, s.usm(), 1, &value, block_bytes),

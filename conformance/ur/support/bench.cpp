@@ -9,7 +9,8 @@ namespace understudy::conformance::ur {
 namespace {
 
 /// Where the adapter refuses, HIP itself does the helper's job. If it cannot, the case ends.
-void succeed_or_use_hip(ur_result_t result, std::string_view call, const std::function<void()>& job) {
+void succeed_or_use_hip(ur_result_t result, std::string_view call,
+                        const std::function<void()>& job) {
   if (result == UR_RESULT_SUCCESS || !needs_a_detour(result, call, has_hip())) return;
   bool is_done = false;
   cases::aside([&] {
@@ -20,7 +21,8 @@ void succeed_or_use_hip(ur_result_t result, std::string_view call, const std::fu
 }
 
 void finish_queue(ur_queue_handle_t queue) {
-  succeed_or_use_hip(urQueueFinish(queue), "urQueueFinish", [] { hip().synchronize_every_device(); });
+  succeed_or_use_hip(urQueueFinish(queue), "urQueueFinish",
+                     [] { hip().synchronize_every_device(); });
 }
 
 void copy_and_block(ur_queue_handle_t queue, void* to, const void* from, std::size_t size) {

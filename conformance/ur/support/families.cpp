@@ -77,8 +77,7 @@ void fail_for_the_wrong_device(int owner, int wanted, Where where) {
 
 bool add_in_each_setting(const char* area, const char* claim, SettingBody body, Where where) {
   const auto add = [&](const char* variant, void (*run)(SettingBody)) {
-    add_case(
-        area, std::string(claim) + "/" + variant, [=] { run(body); }, where);
+    add_case(area, std::string(claim) + "/" + variant, [=] { run(body); }, where);
   };
   add("Alone", alone);
   add("OtherCurrent", other_current);
@@ -102,10 +101,8 @@ bool add_for_each_usm_kind(const char* area, const char* claim, void (*body)(Mem
 
 bool add_for_each_queue_order(const char* area, const char* claim, void (*body)(ur_queue_flags_t),
                               Where where) {
-  add_case(
-      area, std::string(claim) + "/InOrder", [=] { body(in_order); }, where);
-  add_case(
-      area, std::string(claim) + "/OutOfOrder", [=] { body(out_of_order); }, where);
+  add_case(area, std::string(claim) + "/InOrder", [=] { body(in_order); }, where);
+  add_case(area, std::string(claim) + "/OutOfOrder", [=] { body(out_of_order); }, where);
   return true;
 }
 

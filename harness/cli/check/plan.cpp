@@ -106,9 +106,8 @@ void judge_loading(const SuiteProgram& suite, const Outcome& outcome) {
 
 void require_a_match(const std::string& filter, const std::vector<std::string>& names) {
   const auto selects = [&](const std::string& glob) {
-    return std::ranges::any_of(names, [&](const std::string& name) {
-      return text::matches_any({&glob, 1}, name);
-    });
+    return std::ranges::any_of(
+        names, [&](const std::string& name) { return text::matches_any({&glob, 1}, name); });
   };
   if (selects(filter)) return;
   const std::string wider = '*' + filter + '*';

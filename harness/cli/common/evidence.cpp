@@ -21,7 +21,7 @@ namespace {
 namespace fs = std::filesystem;
 
 void require_room(const fs::path& scratch) {
-  struct statvfs disk {};
+  struct statvfs disk{};
   if (statvfs(scratch.c_str(), &disk) != 0) {
     throw InputError(fmt::format("{} was removed, with any findings in it", scratch.string()));
   }

@@ -71,7 +71,7 @@ class Collector {
                                    ? said.sentence + said.remark
                                    : said.remark + ": " + said.sentence,
                     .count = blame.extent,
-.full_text = check.message};
+                    .full_text = check.message};
     failure.title = title_of_check(blame, said, symptoms_.claim, names_query);
     const std::string query = names_query && !blame.query.empty() ? ':' + blame.query : "";
     // In a test's own code, the file tells apart checks that read alike.

@@ -187,7 +187,7 @@ class Acceptance {
 
   /// The entry, once for each of its lists that has values which the run did not try.
   void keep_untried(const Expectation& entry, Entries& parts) const {
-    const auto keep = [&](Names Expectation::*list, Names untried) {
+    const auto keep = [&](Names Expectation::* list, Names untried) {
       Expectation part = entry;
       part.*list = std::move(untried);
       if (!(part.*list).empty()) join(parts, part);
@@ -235,7 +235,8 @@ class Acceptance {
       join(kept, parts.front());
       return kept;
     }
-    const bool may_be_unreached = !is_tried_whole || (entry.ids.empty() && !entry.cause.empty() && !entry.may_pass);
+    const bool may_be_unreached =
+        !is_tried_whole || (entry.ids.empty() && !entry.cause.empty() && !entry.may_pass);
     return parts.empty() && may_be_unreached ? Entries{entry} : parts;
   }
 

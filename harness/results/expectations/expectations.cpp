@@ -247,10 +247,12 @@ void apply_expectations(std::span<const Expectation> expectations, std::string_v
     }
     is_all_known = false;
     for (const Expectation& entry : expectations) {
-      if (entry.faults.empty() != result.fault.empty() || !contains(entry.ids, failure.cause)) continue;
+      if (entry.faults.empty() != result.fault.empty() || !contains(entry.ids, failure.cause))
+        continue;
       failure.standing = Standing::spread;
       if (entry.count == 0 || failure.count <= entry.count || !entry.covers(result, tier)) continue;
-      failure.message += fmt::format(" (its count is {}, and {} in {})", failure.count, entry.count, entry.place());
+      failure.message += fmt::format(" (its count is {}, and {} in {})", failure.count, entry.count,
+                                     entry.place());
     }
   }
   result.expectation = fmt::to_string(fmt::join(reasons, "\n"));

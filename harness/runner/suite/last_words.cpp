@@ -36,7 +36,7 @@ void on_fatal_signal(int signal) {
 }
 
 void catch_signal(int signal) {
-  struct sigaction action {};
+  struct sigaction action{};
   sigaction(signal, nullptr, &action);
   // A sanitizer's handler says more than ours.
   if (action.sa_handler != SIG_DFL && action.sa_handler != SIG_IGN) return;

@@ -1,4 +1,5 @@
-// Somebody's own tests, which know nothing of Understudy. The variable BREAK names one that changes.
+// Somebody's own tests, which know nothing of Understudy. The variable BREAK names one that
+// changes.
 
 #include <gtest/gtest.h>
 #include <hip/hip_runtime_api.h>

@@ -1,4 +1,5 @@
-// This library depends on our adapter, and so offers its tables, with the chosen sabotages in place.
+// This library depends on our adapter, and so offers its tables, with the chosen sabotages in
+// place.
 
 #include <algorithm>
 #include <cstdlib>
