@@ -58,6 +58,7 @@ Simulator* simulator();
 /// Journal notes that a simulator writes.
 inline constexpr const char* loaded_note = "simulator-loaded";          // its ABI
 inline constexpr const char* started_note = "simulator-started";        // at first use: "6.3"
+inline constexpr const char* leaks_checked_note = "leaks-checked";      // at exit
 inline constexpr const char* idle_thread_note = "idle-thread-acted";    // once
 inline constexpr const char* skipped_kernels_note = "kernels-skipped";  // a count; notes add up
 

@@ -4,8 +4,10 @@
 
 #include <algorithm>
 
+#include "harness/results/causes/check_text.hpp"
 #include "harness/results/causes/identity.hpp"
 #include "harness/results/merge.hpp"
+#include "harness/results/redaction.hpp"
 #include "harness/results/result_text.hpp"
 #include "harness/results/summary.hpp"
 #include "harness/support/input_error.hpp"
@@ -23,13 +25,33 @@ bool has_bugs(const CaseResult& result) { return std::ranges::any_of(result.fail
 /// The base's failure that this one is; null if it had none.
 const Failure* counterpart(const Failure& failure, const CaseResult& result,
                            const CaseResult& before) {
+  const Failure* found = nullptr;
   for (const Failure& earlier : before.failures) {
-    if (earlier.cause == failure.cause) return &earlier;
+    const bool is_another_path = earlier.failed_place != 0 && failure.failed_place > earlier.failed_place;
+    if (is_another_path || !is_known_as(earlier.cause, {&earlier.within, 1}, failure, result)) continue;
+    if (found == nullptr || earlier.cause == failure.cause) found = &earlier;
   }
-  for (const Failure& earlier : before.failures) {
-    if (has_moved(earlier.cause, {&earlier.within, 1}, failure, result)) return &earlier;
-  }
-  return nullptr;
+  return found;
+}
+
+/// Such a case checked no more than one that skips.
+bool was_only_declined(const CaseResult& result) {
+  return has_bugs(result) && std::ranges::all_of(result.failures, [](const Failure& failure) {
+    return is_of_kind(failure.cause, "UNSUPPORTED_FEATURE");
+  });
+}
+
+/// Whether the base's failure is no longer there, and had the chance to be.
+bool is_gone(const Failure& earlier, const CaseResult& before, const CaseResult& result) {
+  if (result.status == Status::skip) return result.change == Change::fixed;
+  const auto is_it = [&](const Failure& failure) {
+    return is_known_as(earlier.cause, {&earlier.within, 1}, failure, result);
+  };
+  const CaseResult ending{.status = has_bugs(result) ? Status::fail : Status::pass, .notices = result.notices,
+                    .suppressed = result.suppressed > before.suppressed ? 1U : 0U,
+                    .unchecked = result.unchecked && (!before.unchecked || result.change == Change::worse)};
+  const bool has_died = result.status == Status::crash || result.status == Status::timeout;
+  return !has_died && std::ranges::none_of(result.failures, is_it) && shows_absence(ending, earlier.cause);
 }
 
 void blame_the_skip(CaseResult& result) {
@@ -148,12 +170,17 @@ void Baseline::require_overlap(std::span<const CaseResult> planned) const {
 }
 
 void Baseline::mark_known(const CaseResult& before, CaseResult& result) const {
-  const bool counts_tell = result.fault.empty() && !result.varies && !before.varies;
+  const bool counts_tell = !result.varies && !before.varies;
   for (Failure& failure : result.failures) {
     const Failure* earlier = counterpart(failure, result, before);
     if (earlier != nullptr && (!counts_tell || failure.count <= earlier->count)) {
       failure.standing = Standing::known;
-    } else if (earlier != nullptr && failure.standing != Standing::known) {
+      if (counts_tell && is_of_kind(failure.cause, "check") && failure.message != earlier->message &&
+          without_handles(without_home(failure.message)) != without_handles(without_home(earlier->message))) {
+        result.notices.push_back({"known-differs", fmt::format("a known failure of {} has changed: {}; in the base: {}",
+                                                               result.name, failure.message, earlier->message)});
+      }
+    } else if (earlier != nullptr && failure.standing != Standing::known && result.fault.empty()) {
       failure.message +=
           fmt::format(" (its count is {}, and {} in the base)", failure.count, earlier->count);
     }
@@ -192,7 +219,7 @@ void Baseline::compare(CaseResult& result) const {
     return;
   }
   const CaseResult& before = *found->second;
-  if (result.status == Status::skip && before.also_skipped) {
+  if (result.status == Status::skip && (before.also_skipped || was_only_declined(before))) {
     result.change = Change::fixed;
   } else if (result.status == Status::skip) {
     result.change = before.status == Status::skip ? Change::same
@@ -200,7 +227,8 @@ void Baseline::compare(CaseResult& result) const {
                                                   : Change::broke;
     if (result.change != Change::same) blame_the_skip(result);
   } else if (!has_bugs(result)) {
-    result.change = has_bugs(before)                ? Change::fixed
+    const auto is_fixed = [&](const Failure& earlier) { return is_bug(earlier) && is_gone(earlier, before, result); };
+    result.change = std::ranges::any_of(before.failures, is_fixed) ? Change::fixed
                     : before.status == Status::skip ? Change::better
                                                     : Change::same;
   } else if (!has_bugs(before)) {
@@ -268,9 +296,8 @@ void Baseline::conclude(Run& run) const {
     const auto before =
         result.fault.empty() ? unmatched.extract(key_of(result)) : decltype(unmatched)::node_type();
     if (before.empty()) continue;
-    const bool has_improved = result.change == Change::fixed || result.change == Change::better;
     for (const Failure& failure : before.mapped()->failures) {
-      if (has_improved) {
+      if (result.change != Change::none && is_gone(failure, *before.mapped(), result)) {
         gone.push_back(&failure);
       } else {
         remaining.insert(failure.cause);
@@ -284,7 +311,7 @@ void Baseline::conclude(Run& run) const {
                failure.cause.substr(0, failure.cause.rfind('@'));
       };
       if (struck.contains(key) &&
-          (failure.within.empty() || std::ranges::none_of(remaining, is_it))) {
+          (!text::is_api_function(failure.within) || std::ranges::none_of(remaining, is_it))) {
         gone.push_back(&failure);
       }
     }
@@ -297,12 +324,22 @@ void Baseline::conclude(Run& run) const {
   if (!left_out.empty()) {
     run.notices.push_back({"not-compared", "not compared with the base: " + some_of(left_out)});
   }
+  const auto is_a_test = [](const CaseResult& result) { return result.fault.empty(); };
+  if (is_of_a_program_ && unmatched.size() + 1 == cases_.size() && !unmatched.empty() &&
+      std::ranges::count_if(run.cases, is_a_test) > 1) {
+    throw InputError(fmt::format("nothing can be compared with the base {}: it has other tests", source_));
+  }
   const std::string undecided_problem = problem_with(undecided, run);
   if (is_of_a_program_) add_tests_that_did_not_run(unmatched, run);
   if (!undecided_problem.empty()) run.problems.push_back(undecided_problem);
   std::set<std::string> only_in_base;
   for (const auto& [key, before] : unmatched)
     only_in_base.insert(before->name + " on " + before->machine);
+  for (const auto& [key, trial] : trials_) {
+    if (!struck.empty() && !struck.contains(key) && trial->status != Status::skip) {
+      only_in_base.insert("a failed " + trial->failed_call);
+    }
+  }
   if (!only_in_base.empty() && run.shard.count == 1) {
     run.notices.push_back({"not-compared", "only in the base: " + some_of(only_in_base)});
   }

@@ -27,6 +27,7 @@ class Baseline {
   void compare(CaseResult& result) const;
 
   /// For a whole run whose results have been compared: what was fixed, and what could not be.
+  /// Throws InputError where it shares no test with the base.
   void conclude(Run& run) const;
 
  private:

@@ -55,6 +55,7 @@ void describe(auto& field, Failure& failure) {
   field.optional("message", failure.message);
   field.always("count", failure.count);
   field.always("standing", failure.standing);
+  field.optional("failed_place", failure.failed_place);
 }
 
 void describe(auto& field, Notice& notice) {
@@ -273,6 +274,7 @@ void decode(const Json& json, T& value) {
 }
 
 // The parser's own callback would do, but with one it takes quadratic time.
+// NOLINTBEGIN(bugprone-derived-method-shadowing-base-method): the parser is a template.
 struct DepthCheck : nlohmann::detail::json_sax_acceptor<Json> {
   int depth = 0;
 
@@ -284,6 +286,7 @@ struct DepthCheck : nlohmann::detail::json_sax_acceptor<Json> {
   }
   bool end_array() { return --depth >= 0; }
 };
+// NOLINTEND(bugprone-derived-method-shadowing-base-method)
 
 Json parse(std::string_view text) {
   try {

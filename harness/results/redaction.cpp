@@ -1,5 +1,6 @@
 #include "harness/results/redaction.hpp"
 
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -30,7 +31,8 @@ std::size_t home_at(std::string_view text, std::size_t at) {
     while (path.ends_with('/')) path.pop_back();
     return path;
   }();
-  if (text[at] != '/' || (at != 0 && is_of_a_name(text[at - 1]))) return 0;
+  const bool follows_an_option = at >= 2 && text[at - 2] == '-' && (at == 2 || !is_of_a_name(text[at - 3]));
+  if (text[at] != '/' || (at != 0 && is_of_a_name(text[at - 1]) && !follows_an_option)) return 0;
   const std::string_view rest = text.substr(at);
   const auto ends_at = [&](std::size_t end) {
     return end == rest.size() || !is_of_a_name(rest[end]);
@@ -116,6 +118,12 @@ std::vector<Variable> variables_of(const Run& run) {
     follows_option = word == "-u" || word == "-C";
     follows_env = (follows_env && is_of_env) || word == "env" || word.ends_with("/env");
   }
+  for (std::size_t index = found.size(); index-- > 0;) {
+    // As a test prints it.
+    const std::string quoted = fmt::format("{:?}", found[index].value);
+    const std::string escaped = quoted.substr(1, quoted.size() - 2);
+    if (escaped != found[index].value && found[index].before.empty()) found.push_back({found[index].name, escaped});
+  }
   std::ranges::stable_sort(found, std::greater{}, [](const Variable& each) {
     return each.before.size() + each.value.size();
   });
@@ -190,6 +198,7 @@ void redact(Run& run) {
   for (CaseResult& result : run.cases) {
     result.replay = redacted_replay(result.replay, variables);
     for (std::string* said : {&result.output, &result.reason, &result.flaky}) hide_values(*said);
+    for (Notice& notice : result.notices) hide_values(notice.message);
     for (Failure& failure : result.failures) {
       hide_values(failure.message);
       hide_values(failure.title);

@@ -55,6 +55,14 @@ void add_implied_notices(CaseResult& result) {
   }
 }
 
+bool shows_absence(const CaseResult& result, std::string_view cause) {
+  const bool leaks_are_unchecked =
+      std::ranges::count(result.notices, leaks_unchecked_notice, &Notice::kind) != 0;
+  return (result.status == Status::pass || result.status == Status::fail) && !result.unchecked &&
+         !result.varies && result.suppressed == 0 &&
+         !(leaks_are_unchecked && cause.starts_with("leak-"));
+}
+
 Run load(const std::filesystem::path& folder_or_file) {
   std::error_code ignored;
   const std::filesystem::path file = std::filesystem::is_directory(folder_or_file, ignored)

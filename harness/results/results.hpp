@@ -45,6 +45,8 @@ struct Failure {
   std::string message;  // what was seen here, in one line
   std::uint64_t count = 1;
   Standing standing = Standing::unknown;
+  /// For a sweep: which of the lines that share its `failed_call` and this cause; 0 if unknown.
+  std::uint64_t failed_place = 0;
   std::string full_text;  // what an entry's `cause` words are looked for in; not stored
 
   friend bool operator==(const Failure&, const Failure&) = default;
@@ -73,6 +75,7 @@ struct CaseResult {
   std::vector<Notice> notices;
   std::string fault;                    // what a sweep injected, as given to --fail
   std::string failed_call;              // where that struck: "hipMalloc in urQueueCreate"
+  std::string failed_line;              // the same as "file:line"; not stored
   std::string checks;                   // the rule of the specification
   std::string expectation;              // why an expectation file lists it
   std::string flaky;                    // why it failed at first, where a rerun passed
@@ -147,6 +150,12 @@ std::size_t count(std::span<const CaseResult> cases, Status status);
 
 /// Adds the notices that follow from the result's other fields.
 void add_implied_notices(CaseResult& result);
+
+/// The result does not show whether its process leaked.
+inline constexpr std::string_view leaks_unchecked_notice = "leaks-unchecked";
+
+/// Whether a cause that the result lacks is gone, and did not merely have no chance to show.
+bool shows_absence(const CaseResult& result, std::string_view cause);
 
 /// Visits every text of the run.
 void for_each_text(Run& run, const std::function<void(std::string&)>& visit);

@@ -36,7 +36,7 @@ struct Gathered {
     cause.results.push_back(&result);
     if (names.insert(result.name).second) cause.cases.push_back(result.name);
     if (fails_the_run(failure, result)) red_names.insert(result.name);
-    if (!failure.within.empty()) within.insert(failure.within);
+    if (!failure.within.empty() && failure.within != "main") within.insert(failure.within);
   }
 
   Cause finish(bool anything_is_known) && {
@@ -61,7 +61,8 @@ struct Gathered {
 std::vector<Cause> causes_in(std::span<const CaseResult* const> results, bool has_base) {
   std::vector<Gathered> all;
   std::unordered_map<std::string_view, std::size_t> positions;
-  bool anything_is_known = has_base;
+  bool anything_is_known = has_base && std::ranges::any_of(results, [](const CaseResult* each) {
+ return each->change != Change::none && fails_the_run(*each); });
   for (const CaseResult* result : results) {
     for (const Failure& failure : result->failures) {
       const auto [entry, is_new] = positions.try_emplace(failure.cause, all.size());
@@ -168,8 +169,13 @@ Summary summarise(std::span<const Run* const> runs, std::vector<std::string> pro
   for (const CaseResult* result : summary.results) summary.suppressed += result->suppressed;
   add_base(runs, summary);
 
-  const auto is_red = [](const CaseResult* result) { return fails_the_run(*result); };
-  if (is_whole && std::ranges::any_of(summary.results, is_red)) {
+  // What could not be compared with its base may not be the change's doing.
+  const auto has_failed = [](const Run* run) {
+    return std::ranges::any_of(run->cases, [&](const CaseResult& result) {
+      return fails_the_run(result) && (run->base.source.empty() || result.change != Change::none || run->problems.empty());
+    });
+  };
+  if (is_whole && std::ranges::any_of(runs, has_failed)) {
     summary.verdict = Verdict::failed;
   } else if (!summary.problems.empty()) {
     summary.verdict = Verdict::incomplete;
@@ -187,8 +193,8 @@ std::string Summary::headline(Quoting quoted) const {
   std::vector<std::string> parts;
   if (verdict == Verdict::incomplete) parts.push_back(quoted(problems.front()));
   if (red != 0) {
-    const bool is_news = !base.empty() || known != 0;
-    const bool has_spread = std::ranges::any_of(causes, [&](const Cause& cause) {
+    const bool is_news = verdict == Verdict::failed && (!base.empty() || known != 0 || causes.front().standing == Standing::spread);
+    const bool has_spread = is_news && std::ranges::any_of(causes, [&](const Cause& cause) {
       return is_red_bug(cause) && cause.standing == Standing::spread;
     });
     parts.push_back(counted(red, has_spread ? "new or spreading cause"

@@ -78,6 +78,12 @@ TEST_F(Accepting, PinsAnEntryThatHadOnlyWords) {
   EXPECT_THAT(load_expectations(file), ElementsAre(Field(&Expectation::reason, "known")));
 }
 
+TEST_F(Accepting, KeepsWhatIsListedForAnotherBuild) {
+  const std::string text = head + "case = 'ur.a.One'\ncount = 1\nid = ['bytes@urFill', 'SIGABRT@urFill']\n" +
+                           "[[expect]]\nreason = 'a race'\ncase = 'ur.a.One'\nid = 'race@copy'\nmay_pass = true\n";
+  EXPECT_EQ(accepted(text, {.cases = {ran("ur.a.One", bytes)}}), text);
+}
+
 TEST_F(Accepting, KeepsWhatTheFileSaysAndItsLineEndings) {
   const std::string text = accepted("# Ours\r\nformat = 1", {.cases = {ran("ur.a.One", bytes)}});
   EXPECT_TRUE(text.starts_with("# Ours\r\nformat = 1\r\n")) << text;

@@ -59,6 +59,41 @@ TEST(Base, OnlyWhatIsWorseFailsTheRun) {
   }
 }
 
+TEST(Base, ACallThatWasWronglyDeclinedMayBecomeASkip) {
+  const FailedCheck declined{"", {.function = "urProgramLink", .kind = "UNSUPPORTED_FEATURE"}};
+  CaseResult skips = ran("a");
+  skips.status = Status::skip;
+  EXPECT_EQ(against({ran("a", {.checks = {declined}})}, {skips}).cases[0].change, Change::fixed);
+}
+
+TEST(Base, InAProgramTheCallerOfAWrapperTellsLeaksApart) {
+  const auto leak_for = [](const std::string& caller) {
+    Finding leak = leak_in("alloc", 3, "");
+    leak.call.stack.push_back({caller, "a.c", 9, leak.call.stack[0].module});
+    return leaking({leak});
+  };
+  EXPECT_EQ(against({leak_for("cache")}, {leak_for("cache")}).cases[0].change, Change::same);
+  EXPECT_EQ(against({leak_for("cache")}, {leak_for("solve")}).cases[0].change, Change::worse);
+}
+
+TEST(Base, AKnownCauseOnAnotherErrorPathOrMoreOfItIsWorse) {
+  const auto sweep = [](const std::vector<int>& lines, std::uint64_t count = 1) {
+    std::vector<CaseResult> trials;
+    for (const int line : lines) {
+      CaseResult& trial = trials.emplace_back(leaking({leak_in("make")}));
+      trial.fault = "hipMalloc:" + std::to_string(line);
+      trial.failed_call = "hipMalloc in make";
+      trial.failed_line = "a.c:" + std::to_string(line);
+      trial.failures[0].count = count;
+    }
+    number_failed_places(trials);
+    return trials;
+  };
+  EXPECT_EQ(summarise(against(sweep({4}), sweep({54}))).verdict, Verdict::passed);
+  EXPECT_EQ(summarise(against(sweep({4}), sweep({4, 5}))).verdict, Verdict::failed);
+  EXPECT_EQ(summarise(against(sweep({4}), sweep({4}, 100))).verdict, Verdict::failed);
+}
+
 TEST(Base, ACauseIsFixedOnlyWhenNoCaseHasIt) {
   const Symptoms leak{.findings = {leak_in("make")}};
   EXPECT_EQ(against({ran("a", leak), ran("b", leak)}, {ran("a"), ran("b", leak)}).base.fixed.size(),
@@ -69,7 +104,7 @@ TEST(Base, ACauseIsFixedOnlyWhenNoCaseHasIt) {
 TEST(Base, AFailureWithNothingToCompareItToGivesNoVerdict) {
   const results::Run run =
       against({ran("a")}, {ran("a"), ran("a", {.findings = {leak_in("make")}}, "mixed")});
-  EXPECT_NE(summarise(run).verdict, Verdict::passed);
+  EXPECT_EQ(summarise(run).verdict, Verdict::incomplete);
   EXPECT_THAT(run.problems, testing::ElementsAre(HasSubstr("no results on the machine mixed")));
 }
 

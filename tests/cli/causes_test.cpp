@@ -48,6 +48,13 @@ TEST(Cause, OfACheckIgnoresTheValuesThatItSaw) {
   EXPECT_EQ(result.failures[0].message, "count is 2, not 1");
 }
 
+TEST(Cause, OfACheckDiffersByTheErrorThatItSaw) {
+  const auto seeing = [](const std::string& code) {
+    return causes_for({.checks = {{"Expected equality of these values:\n  hipSuccess\n  call()\n    Which is: " + code}}});
+  };
+  EXPECT_NE(seeing("hipErrorInvalidValue"), seeing("hipErrorOutOfMemory"));
+}
+
 TEST(Cause, OfACrashIsWhereItHappenedAndOfAHangTheEntryPoint) {
   const std::vector<Frame> stack = {{"memcpy", "", 0, "libc.so.6"},
                                     {"copy", "memory.cpp", 4, "libadapter.so"}};

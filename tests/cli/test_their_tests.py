@@ -50,6 +50,21 @@ class TheirTests(Session):
                     [new] = [each for each in self.results()["causes"] if each["standing"] == "new"]
                     self.assertEqual(new["cases"], [f"run.unit_tests.Toy.{test}"])
 
+    def test_a_leak_that_nobody_looked_for_is_not_fixed(self):
+        self.understudy("run", "--out", "base", "--expect", "known.toml", "--accept", "--", TESTS)
+        self.environment["BREAK"] = "late crash"
+        cases = self.run_tests("--base", "base", "--expect", "known.toml", status=1)
+        self.assertEqual((cases["Leaks"]["status"], cases["Leaks"]["change"]), ("pass", "same"))
+        self.assertIn("its leaks were not checked", self.last.err)
+
+    def test_tests_that_only_one_side_has_are_named(self):
+        self.understudy("run", "--out", "base", "--expect", "known.toml", "--accept", "--", TESTS)
+        only = [TESTS, "--gtest_filter=*.Makes"]
+        self.run_tests("--base", "base", "--expect", "known.toml", status=0, program=only)
+        self.assertRegex(self.last.err, "only in the base: (?s:.*)2 listed cases did not run")
+        self.understudy("run", "--out", "other", "--", TESTS, "--gtest_filter=*.Counts", status=1)
+        self.run_tests("--base", "other", status=2, program=only)
+
     def test_a_test_that_now_skips_is_worse(self):
         self.understudy("run", "--out", "base", "--", TESTS, status=1)
         self.environment["BREAK"] = "skip"

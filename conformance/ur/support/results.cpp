@@ -28,7 +28,7 @@ std::string function_of(std::string_view call) {
 }
 
 std::string short_name_of(ur_result_t result) {
-  const std::string name = name_of(result);
+  std::string name = name_of(result);
   for (const std::string_view start : {"UR_RESULT_ERROR_", "UR_RESULT_", "ur_result_t "}) {
     if (name.starts_with(start)) return name.substr(start.size());
   }

@@ -51,7 +51,7 @@ void forget_queue(ur_queue_handle_t queue);
 /// As MUST where the adapter's own answers promise the feature, and otherwise as MAY_DECLINE.
 #define MAY_DECLINE_UNLESS(promise, call)                                       \
   do {                                                                          \
-    const ::understudy::cases::Need promised = (promise);                       \
+    const ::understudy::cases::Need& promised = (promise);                      \
     ::understudy::conformance::ur::may_decline_unless(promised, (call), #call); \
   } while (false)
 /// The call returns one of these codes.

@@ -230,6 +230,8 @@ void judge_trial(CaseLog log, const CaseLog& clean, const Evidence& evidence,
           .title = "After an error, {} refuses its object"}});
   }
   fill_in(log, result);
+  // Which case comes to a call first depends on the selection, and the count on that case.
+  result.varies = true;
   note_the_hit(evidence, symptoms.harness_module, result);
 }
 

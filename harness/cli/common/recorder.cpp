@@ -8,8 +8,10 @@
 #include "harness/cli/common/verdict_text.hpp"
 #include "harness/findings/findings.hpp"
 #include "harness/findings/suppressions.hpp"
+#include "harness/results/causes/identity.hpp"
 #include "harness/results/expectations/accept.hpp"
 #include "harness/results/merge.hpp"
+#include "harness/results/redaction.hpp"
 #include "harness/results/result_text.hpp"
 #include "harness/results/summary.hpp"
 #include "harness/support/files.hpp"
@@ -60,6 +62,21 @@ void mention_unknown_cases(const Expectation& entry, const std::vector<std::stri
   }
 }
 
+/// A program chooses its own tests, so a listed one may be filtered out, or gone.
+void mention_missing_tests(std::span<const Expectation> entries, results::Run& run) {
+  std::set<std::string> missing;
+  for (const Expectation& entry : entries) {
+    if (!entry.faults.empty()) continue;
+    std::ranges::copy_if(entry.cases, std::inserter(missing, missing.end()), [&](const std::string& name) {
+      return name.starts_with(run.command + '.') && name.find_first_of("*?[") == std::string::npos;
+    });
+  }
+  for (const CaseResult& result : run.cases) missing.erase(result.name);
+  if (missing.empty()) return;
+  run.notices.push_back({"not-run", fmt::format("{} did not run, such as {}",
+                                                results::counted(missing.size(), "listed case"), *missing.begin())});
+}
+
 }  // namespace
 
 Recorder::Recorder(const std::string& command, SimulationOptions options)
@@ -88,7 +105,10 @@ int Recorder::judge(std::FILE* stream, const std::function<void()>& work) {
       if (all_cases_.empty()) {
         for (const auto& [place, result] : results_) all_cases_.push_back(result.name);
       }
-      std::ranges::for_each(accept(unjudged(), all_cases_, options_.expectation_files.front()),
+      // The file is meant to be committed.
+      results::Run seen = unjudged();
+      redact(seen);
+      std::ranges::for_each(accept(seen, all_cases_, options_.expectation_files.front()),
                             say);
       load_expectations();
     } else if (options_.accept) {
@@ -202,6 +222,7 @@ results::Run Recorder::unjudged() const {
   results::Run run = heading_;
   run.cases.reserve(results_.size());
   for (const auto& [place, result] : results_) run.cases.push_back(result);
+  number_failed_places(run.cases);
   return run;
 }
 
@@ -254,6 +275,7 @@ void Recorder::add_notices(results::Run& run) const {
   }
   for (const Expectation& entry : expectations_)
     mention_unknown_cases(entry, all_cases_, run.notices);
+  if (run.command != "check") mention_missing_tests(expectations_, run);
   const auto is_unpinned = [](const Expectation& entry) { return entry.ids.empty(); };
   if (const auto first = std::ranges::find_if(expectations_, is_unpinned);
       first != expectations_.end()) {

@@ -83,7 +83,8 @@ void print_findings(std::FILE* stream, const CaseResult& result) {
 void print_causes(std::FILE* stream, const results::Run& run, const Summary& summary,
                   bool verbose) {
   // One result is a replay, or a program: there is room for all of it.
-  const bool is_alone = run.cases.size() == 1 && fails_the_run(run.cases.front());
+  const bool is_alone = run.cases.size() == 1 && fails_the_run(run.cases.front()) &&
+                        std::ranges::all_of(summary.causes, &Cause::is_red);
   const bool is_all_new = std::ranges::all_of(summary.causes, [](const Cause& cause) {
     return cause.is_bug() && cause.standing == results::Standing::unknown;
   });

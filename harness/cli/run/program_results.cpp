@@ -72,6 +72,14 @@ void add_test(const ProgramTest& test, const results::Death& death_if_unfinished
   }
 }
 
+/// It crashed, or left by _exit or exec.
+bool missed_its_leak_check(const journal::Process& process) {
+  const auto has = [&](std::string_view key) {
+    return std::ranges::count(process.notes, key, &journal::Note::key) != 0;
+  };
+  return has(controls::started_note) && !has(controls::leaks_checked_note);
+}
+
 void add_notices(const Ending& ending, const Evidence& evidence, CaseResult& result) {
   std::uint64_t skipped_kernels = 0;
   for (const std::string& count : evidence.notes(controls::skipped_kernels_note)) {
@@ -144,7 +152,12 @@ std::vector<CaseResult> results_of(const Program& program, const std::string& ve
   add_notices(ending, evidence, all.front().result);
 
   std::vector<CaseResult> results;
+  const bool leaks_are_unchecked = std::ranges::any_of(evidence.processes, missed_its_leak_check);
   for (Gathered& each : all) {
+    if (leaks_are_unchecked) {
+      each.result.notices.push_back({std::string(results::leaks_unchecked_notice),
+                                     "a process ended without its exit handlers, so its leaks were not checked"});
+    }
     conclude(each.symptoms, each.result);
     // The program made no claim that it could stop short of.
     if (&each == &all.front()) each.result.unchecked = false;

@@ -65,6 +65,14 @@ std::vector<crashes::Crash> crashes_beyond(const Evidence& trial, const Evidence
   return found;
 }
 
+bool has_threads(const Evidence& evidence) {
+  return std::ranges::any_of(evidence.processes, [](const journal::Process& process) {
+    return std::ranges::any_of(process.findings, [](const journal::Raised& finding) {
+      return finding.moment.is_off_main_thread;
+    });
+  });
+}
+
 CaseResult judge_trial(const Program& program, const std::string& fault, const Outcome& outcome,
                        const Evidence& clean, const std::vector<Finding>& clean_findings) {
   const Ending ending = through_launchers(ending_of(outcome));
@@ -86,6 +94,7 @@ CaseResult judge_trial(const Program& program, const std::string& fault, const O
     symptoms.suspect = hit.failed_call.substr(hit.failed_call.rfind(' ') + 1);
   }
   conclude(symptoms, result);
+  result.varies = has_threads(outcome.evidence);
   if (!result.failures.empty()) result.output = ending.output;
   note_the_hit(outcome.evidence, "", result);
   return result;

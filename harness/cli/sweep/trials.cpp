@@ -52,14 +52,17 @@ UnderstudyTestMark note_the_hit(const Evidence& evidence, const std::string& har
     return {};
   }
   std::string caller(lines[1]);
-  if (caller.empty()) {
+  if (caller.empty() || !result.failures.empty()) {
     std::vector<Frame> addresses;
     for (std::size_t at = first_frame; at + 1 < lines.size(); at += 2) {
       addresses.push_back({.module = std::string(lines[at]),
                            .offset = text::parse_number<std::uint64_t>(lines[at + 1]).value_or(0)});
     }
-    caller = results::unqualified(
-        results::function_of(results::subject_frames(crashes::named(addresses), harness_module)));
+    const std::vector<Frame> frames = results::subject_frames(crashes::named(addresses), harness_module);
+    if (caller.empty()) caller = results::unqualified(results::function_of(frames));
+    if (!frames.empty() && frames.front().line != 0) {
+      result.failed_line = frames.front().file + ':' + std::to_string(frames.front().line);
+    }
   }
   result.failed_call = std::string(lines[0]) + (caller.empty() ? "" : " in " + caller);
   return {text::parse_number<int>(lines[2]).value_or(0),

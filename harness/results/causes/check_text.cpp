@@ -31,7 +31,7 @@ CheckText read_equality(Lines& lines) {
     take(lines, "    Which is: ", values[side]);
   }
   // A literal has no value of its own, and is what was expected.
-  const std::size_t seen = values[0].empty() ? 1 : 0;
+  const std::size_t seen = values[0].empty() || sources[0].ends_with(values[0]) ? 1 : 0;
   const std::size_t other = 1 - seen;
   return {fmt::format("{} == {}", sources[0], sources[1]),
           values[seen].empty()

@@ -21,6 +21,13 @@ std::string identity(std::string_view kind, std::string_view function) {
 
 std::string_view kind_of(std::string_view cause) { return cause.substr(0, cause.rfind('@')); }
 
+/// Several calls make the very same event or stream.
+std::string_view loose_kind_of(std::string_view cause) {
+  const bool has_one_form = cause.starts_with("leak-event:hip") || cause.starts_with("leak-stream:hip");
+  const std::string_view kind = kind_of(cause);
+  return has_one_form && std::ranges::count(kind, ':') == 1 ? kind.substr(0, kind.find(':')) : kind;
+}
+
 std::string_view ordinal_of(std::string_view cause) {
   return cause.substr(std::min(cause.find('+', cause.rfind('@')), cause.size()));
 }
@@ -90,6 +97,11 @@ class Collector {
     if (const std::size_t at = words.find(blame.query); at != std::string::npos) {
       words.erase(at, blame.query.size());
     }
+    // Another error code is another bug, unlike another number.
+    for (const std::string_view word : text::identifiers(said.sentence)) {
+      const bool is_code = word.starts_with("UR_RESULT_") || word.starts_with("hipError") || word == "hipSuccess";
+      if (is_code && words.find(word) == std::string::npos) words += word;
+    }
     return "check:" + text::checksum(words);
   }
 
@@ -109,7 +121,7 @@ class Collector {
       return failure;
     }
 
-    failure.within = finding.call.within;
+    failure.within = finding.call.within.empty() ? entry_point_in(frames) : finding.call.within;
     if (failure.function.empty()) failure.function = fallback(failure.within);
     if (!frames.empty()) place(failure, frames.front());
     const bool is_cases_own = frames.empty() && failure.within.empty();
@@ -119,6 +131,7 @@ class Collector {
         finding, is_cases_own ? "the case" : failure.function,
         function_of(subject_frames(finding.origin.stack, symptoms_.harness_module)),
         is_cases_own ? symptoms_.suspect : blame.other_suspects);
+    if (failure.within.empty() && is_in_a_program(finding, frames)) failure.within = caller_in(frames);
     number(failure, site_of(finding, frames));
     return failure;
   }
@@ -167,13 +180,38 @@ class Collector {
                            : std::to_string(frame.offset);
   }
 
+  [[nodiscard]] bool is_in_a_program(const Finding& finding, std::span<const Frame> frames) const {
+    return !frames.empty() && finding.call.within.empty() && symptoms_.harness_module.empty() &&
+           frames.front().module == frames.back().module;
+  }
+
+  /// For an adapter that a program calls past the registry.
+  static std::string entry_point_in(std::span<const Frame> frames) {
+    std::string outermost;
+    for (const Frame& frame : frames) {
+      if (frame.module != frames.front().module) break;
+      const std::string name(unqualified(function_of({&frame, 1})));
+      if (text::is_api_function(name)) outermost = name;
+    }
+    return outermost;
+  }
+
+  /// Only with debug information is it the same whatever was inlined.
+  static std::string caller_in(std::span<const Frame> frames) {
+    const std::string own = function_of(frames);
+    for (; !frames.empty() && frames.front().line != 0; frames = frames.subspan(1)) {
+      const std::string function = function_of(frames);
+      if (function != own) return function.starts_with("testing::") ? "" : std::string(unqualified(function));
+    }
+    return "";
+  }
+
   // In a library, one line is one bug whoever calls it. In a program it may be a thin wrapper.
   [[nodiscard]] std::string site_of(const Finding& finding, std::span<const Frame> frames) const {
     std::string site = line_of(frames) + ' ' +
                        line_of(subject_frames(finding.origin.stack, symptoms_.harness_module));
     if (finding.rule == "unmodelled") site += without_values(finding.message);
-    if (!frames.empty() && finding.call.within.empty() && symptoms_.harness_module.empty() &&
-        frames.front().module == frames.back().module) {
+    if (is_in_a_program(finding, frames)) {
       for (const Frame& frame : frames) site += ' ' + frame.function;
     }
     return site;
@@ -295,12 +333,31 @@ bool is_of_kind(std::string_view cause, std::string_view kind) {
   return cause.substr(0, cause.find_first_of(":@")) == kind;
 }
 
-bool has_moved(std::string_view known, std::span<const std::string> known_within,
-               const Failure& seen, const CaseResult& result) {
-  return !seen.within.empty() && kind_of(known) == kind_of(seen.cause) &&
-         ordinal_of(known) == ordinal_of(seen.cause) &&
-         std::ranges::find(known_within, seen.within) != known_within.end() &&
+bool is_known_as(std::string_view known, std::span<const std::string> known_within,
+                 const Failure& seen, const CaseResult& result) {
+  const bool has_its_caller = std::ranges::count(known_within, seen.within) != 0;
+  const bool is_under_entry_point = text::is_api_function(seen.within);
+  if (known == seen.cause) {
+    return has_its_caller || is_under_entry_point || seen.within.empty() ||
+           std::ranges::all_of(known_within, &std::string::empty);
+  }
+  const bool is_same_function = known.substr(kind_of(known).size()) ==
+                                std::string_view(seen.cause).substr(kind_of(seen.cause).size());
+  const bool has_moved = is_under_entry_point && has_its_caller && ordinal_of(known) == ordinal_of(seen.cause);
+  return loose_kind_of(known) == loose_kind_of(seen.cause) && (has_moved || is_same_function) &&
          !has_cause(result, known);
+}
+
+void number_failed_places(std::span<CaseResult> results) {
+  using Key = std::tuple<std::string, std::string, std::string, std::string>;
+  std::map<Key, std::map<std::string, std::size_t>> lines;
+  for (CaseResult& result : results) {
+    if (result.failed_line.empty()) continue;
+    for (Failure& failure : result.failures) {
+      auto& seen = lines[{result.machine, result.rocm, result.failed_call, failure.cause}];
+      failure.failed_place = seen.try_emplace(result.failed_line, seen.size() + 1).first->second;
+    }
+  }
 }
 
 bool has_cause(const CaseResult& result, std::string_view cause) {

@@ -45,11 +45,12 @@ void join(Entries& entries, const Expectation& entry) {
 
 /// The scope of `model`, pinned to what this result showed.
 Expectation pinned_to(const Failure& failure, const CaseResult& result, Expectation model) {
-  model.ids = {failure.cause};
+  // Several ids are the forms that one bug takes in different builds.
+  if (std::ranges::count(model.ids, failure.cause) == 0) model.ids = {failure.cause};
   model.cause.clear();
   add_once(model.within, {failure.within});
-  add_once(model.failed_calls, {result.failed_call});
-  if (result.fault.empty() && !result.varies) model.count = std::max(model.count, failure.count);
+  add_once(model.failed_calls, {failed_place_of(failure, result)});
+  if (!result.varies) model.count = std::max(model.count, failure.count);
   return model;
 }
 
@@ -155,7 +156,7 @@ class Acceptance {
     }
     // A what-if says nothing of the release that the subject was built for.
     const auto is_telling = [&](const CaseResult* result) {
-      return (entry.ids.empty() || shows_absence(*result)) &&
+      return (entry.ids.empty() || shows_absence(*result, entry.ids.front())) &&
              !(result->what_if && entry.rocms.empty());
     };
     if (seen.empty() && std::ranges::none_of(results, is_telling)) return join(parts, part);
@@ -164,7 +165,7 @@ class Acceptance {
     if (!entry.machines.empty() && untried_machines(entry).empty()) part.count = 0;
     for (const auto& [id, sightings] : seen) {
       const bool is_everywhere = std::ranges::all_of(results, [&](const CaseResult* result) {
-        return !(entry.ids.empty() || shows_absence(*result)) ||
+        return !(entry.ids.empty() || shows_absence(*result, entry.ids.front())) ||
                std::ranges::count(sightings, result,
                                   [](const auto& each) { return each.second; }) != 0;
       });
@@ -215,6 +216,7 @@ class Acceptance {
     if (!is_tried_whole && !entry.ids.empty()) return {entry};
     Expectation model = entry;
     model.within = model.failed_calls = {};
+    if (entry.may_pass) model.ids.clear();
     Entries parts;
     for (const auto& [name, results] : by_case) {
       for (const CaseResult* result : results) {
@@ -235,8 +237,7 @@ class Acceptance {
       join(kept, parts.front());
       return kept;
     }
-    const bool may_be_unreached =
-        !is_tried_whole || (entry.ids.empty() && !entry.cause.empty() && !entry.may_pass);
+    const bool may_be_unreached = !is_tried_whole || entry.may_pass || (entry.ids.empty() && !entry.cause.empty());
     return parts.empty() && may_be_unreached ? Entries{entry} : parts;
   }
 

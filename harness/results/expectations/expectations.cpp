@@ -133,7 +133,11 @@ bool contains(const std::vector<std::string>& list, const std::string& value) {
 enum class Fit : std::uint8_t { none, any_failure, words_of_the_case, own_words, pinned };
 
 Fit fit_of(const Expectation& entry, const Failure& failure, const CaseResult& result) {
-  if (!entry.failed_calls.empty() && !contains(entry.failed_calls, result.failed_call)) {
+  const auto is_the_place = [&](const std::string& place) {
+    return place == result.failed_call || place == failed_place_of(failure, result) ||
+           (failure.failed_place == 0 && place.starts_with(result.failed_call + " ("));
+  };
+  if (!entry.failed_calls.empty() && std::ranges::none_of(entry.failed_calls, is_the_place)) {
     return Fit::none;
   }
   if (entry.count != 0 && !result.varies && failure.count > entry.count) return Fit::none;
@@ -158,7 +162,7 @@ bool is_stale(const Expectation& entry, std::string_view tier, const CaseResult&
   if (!entry.promises_failure()) return false;
   if (entry.ids.empty()) return result.status == Status::pass && entry.covers(result, tier);
   const auto is_pinned = [&](const Failure& failure) { return entry.pins(failure, result); };
-  return entry.covers(result, tier) && shows_absence(result) &&
+  return entry.covers(result, tier) && shows_absence(result, entry.ids.front()) &&
          std::ranges::none_of(result.failures, is_pinned);
 }
 
@@ -211,9 +215,8 @@ std::vector<Expectation> load_expectations(const std::filesystem::path& file) {
 }
 
 bool Expectation::pins(const Failure& failure, const CaseResult& result) const {
-  return std::ranges::any_of(ids, [&](const std::string& id) {
-    return id == failure.cause || has_moved(id, within, failure, result);
-  });
+  return std::ranges::any_of(
+      ids, [&](const std::string& id) { return is_known_as(id, within, failure, result); });
 }
 
 const Expectation* excuse_for(std::span<const Expectation> expectations, std::string_view tier,
@@ -230,9 +233,9 @@ const Expectation* excuse_for(std::span<const Expectation> expectations, std::st
   return best;
 }
 
-bool shows_absence(const CaseResult& result) {
-  return (result.status == Status::pass || result.status == Status::fail) && !result.unchecked &&
-         !result.varies;
+std::string failed_place_of(const Failure& failure, const CaseResult& result) {
+  if (failure.failed_place == 0) return result.failed_call;
+  return fmt::format("{} (place {})", result.failed_call, failure.failed_place);
 }
 
 void apply_expectations(std::span<const Expectation> expectations, std::string_view tier,

@@ -49,8 +49,8 @@ std::vector<Expectation> load_expectations(const std::filesystem::path& file);
 const Expectation* excuse_for(std::span<const Expectation> expectations, std::string_view tier,
                               const Failure& failure, const CaseResult& result);
 
-/// Whether a cause that the result lacks is gone, and did not merely have no chance to show.
-bool shows_absence(const CaseResult& result);
+/// As an entry's `failed_call` has it: "hipMalloc in urQueueCreate (place 2)".
+std::string failed_place_of(const Failure& failure, const CaseResult& result);
 
 /// Marks the failures that are known. A case with no others becomes `xfail`, and one that lacks a
 /// listed cause `xpass`.

@@ -36,6 +36,9 @@ TEST(Toy, Counts) {
   EXPECT_EQ(count, 99);
 }
 
-TEST(Toy, Skips) { GTEST_SKIP() << "needs a third hand"; }
+TEST(Toy, Skips) {
+  if (breaks("late crash")) std::abort();
+  GTEST_SKIP() << "needs a third hand";
+}
 
 }  // namespace
