@@ -153,12 +153,12 @@ class NothingLeaks(Files):
         self.assertEqual(self.replay(case, status=1)[0]["causes"], case["causes"])
 
     def test_an_accepted_file_has_none_either(self):
-        self.environment |= {"HOME": str(self.folder), "BREAK": "check", "MY_TOKEN": "beside the leak"}
-        words = ["--expect", "known.toml", "--accept", "--", SUBJECTS / "unit_tests", f"-I{self.folder}/a"]
+        self.environment |= {"HOME": "/users/somebody", "BREAK": "check", "MY_TOKEN": "beside the leak"}
+        words = ["--expect", "known.toml", "--accept", "--", SUBJECTS / "unit_tests", "-I/users/somebody/a"]
         self.cases("run", *words)
         for text in (*self.published().values(), (self.folder / "known.toml").read_text()):
             self.assertNotIn("beside the leak", text)
-            self.assertNotIn(self.folder.name[:11], text)
+            self.assertNotIn("somebody", text)
 
     def test_on_github_a_new_cause_marks_its_line_and_a_subject_commands_nothing(self):
         self.environment["GITHUB_ACTIONS"] = "true"

@@ -50,7 +50,7 @@ Expectation pinned_to(const Failure& failure, const CaseResult& result, Expectat
   model.cause.clear();
   add_once(model.within, {failure.within});
   add_once(model.failed_calls, {failed_place_of(failure, result)});
-  if (!result.varies) model.count = std::max(model.count, failure.count);
+  if (!result.varies && (model.ids.size() == 1 || model.count != 0)) model.count = std::max(model.count, failure.count);
   return model;
 }
 
