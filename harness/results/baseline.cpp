@@ -27,8 +27,10 @@ const Failure* counterpart(const Failure& failure, const CaseResult& result,
                            const CaseResult& before) {
   const Failure* found = nullptr;
   for (const Failure& earlier : before.failures) {
-    const bool is_another_path = earlier.failed_place != 0 && failure.failed_place > earlier.failed_place;
-    if (is_another_path || !is_known_as(earlier.cause, {&earlier.within, 1}, failure, result)) continue;
+    const bool is_another_path =
+        earlier.failed_place != 0 && failure.failed_place > earlier.failed_place;
+    if (is_another_path || !is_known_as(earlier.cause, {&earlier.within, 1}, failure, result))
+      continue;
     if (found == nullptr || earlier.cause == failure.cause) found = &earlier;
   }
   return found;
@@ -37,8 +39,8 @@ const Failure* counterpart(const Failure& failure, const CaseResult& result,
 /// Such a case checked no more than one that skips.
 bool was_only_declined(const CaseResult& result) {
   return has_bugs(result) && std::ranges::all_of(result.failures, [](const Failure& failure) {
-    return is_of_kind(failure.cause, "UNSUPPORTED_FEATURE");
-  });
+           return is_of_kind(failure.cause, "UNSUPPORTED_FEATURE");
+         });
 }
 
 /// Whether the base's failure is no longer there, and had the chance to be.
@@ -47,11 +49,14 @@ bool is_gone(const Failure& earlier, const CaseResult& before, const CaseResult&
   const auto is_it = [&](const Failure& failure) {
     return is_known_as(earlier.cause, {&earlier.within, 1}, failure, result);
   };
-  const CaseResult ending{.status = has_bugs(result) ? Status::fail : Status::pass, .notices = result.notices,
-                    .suppressed = result.suppressed > before.suppressed ? 1U : 0U,
-                    .unchecked = result.unchecked && (!before.unchecked || result.change == Change::worse)};
+  const CaseResult ending{
+      .status = has_bugs(result) ? Status::fail : Status::pass,
+      .notices = result.notices,
+      .suppressed = result.suppressed > before.suppressed ? 1U : 0U,
+      .unchecked = result.unchecked && (!before.unchecked || result.change == Change::worse)};
   const bool has_died = result.status == Status::crash || result.status == Status::timeout;
-  return !has_died && std::ranges::none_of(result.failures, is_it) && shows_absence(ending, earlier.cause);
+  return !has_died && std::ranges::none_of(result.failures, is_it) &&
+         shows_absence(ending, earlier.cause);
 }
 
 void blame_the_skip(CaseResult& result) {
@@ -175,10 +180,13 @@ void Baseline::mark_known(const CaseResult& before, CaseResult& result) const {
     const Failure* earlier = counterpart(failure, result, before);
     if (earlier != nullptr && (!counts_tell || failure.count <= earlier->count)) {
       failure.standing = Standing::known;
-      if (counts_tell && is_of_kind(failure.cause, "check") && failure.message != earlier->message &&
-          without_handles(without_home(failure.message)) != without_handles(without_home(earlier->message))) {
-        result.notices.push_back({"known-differs", fmt::format("a known failure of {} has changed: {}; in the base: {}",
-                                                               result.name, failure.message, earlier->message)});
+      if (counts_tell && is_of_kind(failure.cause, "check") &&
+          failure.message != earlier->message &&
+          without_handles(without_home(failure.message)) !=
+              without_handles(without_home(earlier->message))) {
+        result.notices.push_back(
+            {"known-differs", fmt::format("a known failure of {} has changed: {}; in the base: {}",
+                                          result.name, failure.message, earlier->message)});
       }
     } else if (earlier != nullptr && failure.standing != Standing::known && result.fault.empty()) {
       failure.message +=
@@ -227,10 +235,12 @@ void Baseline::compare(CaseResult& result) const {
                                                   : Change::broke;
     if (result.change != Change::same) blame_the_skip(result);
   } else if (!has_bugs(result)) {
-    const auto is_fixed = [&](const Failure& earlier) { return is_bug(earlier) && is_gone(earlier, before, result); };
+    const auto is_fixed = [&](const Failure& earlier) {
+      return is_bug(earlier) && is_gone(earlier, before, result);
+    };
     result.change = std::ranges::any_of(before.failures, is_fixed) ? Change::fixed
-                    : before.status == Status::skip ? Change::better
-                                                    : Change::same;
+                    : before.status == Status::skip                ? Change::better
+                                                                   : Change::same;
   } else if (!has_bugs(before)) {
     result.change = Change::broke;
   } else if (has_causes_) {
@@ -327,7 +337,8 @@ void Baseline::conclude(Run& run) const {
   const auto is_a_test = [](const CaseResult& result) { return result.fault.empty(); };
   if (is_of_a_program_ && unmatched.size() + 1 == cases_.size() && !unmatched.empty() &&
       std::ranges::count_if(run.cases, is_a_test) > 1) {
-    throw InputError(fmt::format("nothing can be compared with the base {}: it has other tests", source_));
+    throw InputError(
+        fmt::format("nothing can be compared with the base {}: it has other tests", source_));
   }
   const std::string undecided_problem = problem_with(undecided, run);
   if (is_of_a_program_) add_tests_that_did_not_run(unmatched, run);

@@ -31,7 +31,8 @@ std::size_t home_at(std::string_view text, std::size_t at) {
     while (path.ends_with('/')) path.pop_back();
     return path;
   }();
-  const bool follows_an_option = at >= 2 && text[at - 2] == '-' && (at == 2 || !is_of_a_name(text[at - 3]));
+  const bool follows_an_option =
+      at >= 2 && text[at - 2] == '-' && (at == 2 || !is_of_a_name(text[at - 3]));
   if (text[at] != '/' || (at != 0 && is_of_a_name(text[at - 1]) && !follows_an_option)) return 0;
   const std::string_view rest = text.substr(at);
   const auto ends_at = [&](std::size_t end) {
@@ -122,7 +123,8 @@ std::vector<Variable> variables_of(const Run& run) {
     // As a test prints it.
     const std::string quoted = fmt::format("{:?}", found[index].value);
     const std::string escaped = quoted.substr(1, quoted.size() - 2);
-    if (escaped != found[index].value && found[index].before.empty()) found.push_back({found[index].name, escaped});
+    if (escaped != found[index].value && found[index].before.empty())
+      found.push_back({found[index].name, escaped});
   }
   std::ranges::stable_sort(found, std::greater{}, [](const Variable& each) {
     return each.before.size() + each.value.size();

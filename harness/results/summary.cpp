@@ -62,7 +62,8 @@ std::vector<Cause> causes_in(std::span<const CaseResult* const> results, bool ha
   std::vector<Gathered> all;
   std::unordered_map<std::string_view, std::size_t> positions;
   bool anything_is_known = has_base && std::ranges::any_of(results, [](const CaseResult* each) {
- return each->change != Change::none && fails_the_run(*each); });
+                             return each->change != Change::none && fails_the_run(*each);
+                           });
   for (const CaseResult* result : results) {
     for (const Failure& failure : result->failures) {
       const auto [entry, is_new] = positions.try_emplace(failure.cause, all.size());
@@ -172,7 +173,8 @@ Summary summarise(std::span<const Run* const> runs, std::vector<std::string> pro
   // What could not be compared with its base may not be the change's doing.
   const auto has_failed = [](const Run* run) {
     return std::ranges::any_of(run->cases, [&](const CaseResult& result) {
-      return fails_the_run(result) && (run->base.source.empty() || result.change != Change::none || run->problems.empty());
+      return fails_the_run(result) &&
+             (run->base.source.empty() || result.change != Change::none || run->problems.empty());
     });
   };
   if (is_whole && std::ranges::any_of(runs, has_failed)) {
@@ -193,10 +195,12 @@ std::string Summary::headline(Quoting quoted) const {
   std::vector<std::string> parts;
   if (verdict == Verdict::incomplete) parts.push_back(quoted(problems.front()));
   if (red != 0) {
-    const bool is_news = verdict == Verdict::failed && (!base.empty() || known != 0 || causes.front().standing == Standing::spread);
+    const bool is_news =
+        verdict == Verdict::failed &&
+        (!base.empty() || known != 0 || causes.front().standing == Standing::spread);
     const bool has_spread = is_news && std::ranges::any_of(causes, [&](const Cause& cause) {
-      return is_red_bug(cause) && cause.standing == Standing::spread;
-    });
+                              return is_red_bug(cause) && cause.standing == Standing::spread;
+                            });
     parts.push_back(counted(red, has_spread ? "new or spreading cause"
                                  : is_news  ? "new cause"
                                             : "cause") +

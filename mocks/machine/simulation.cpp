@@ -56,10 +56,12 @@ std::optional<HostFault> explain_fault(Address address) {
 // is registered meanwhile, and belongs to no library, runs after that one: last of all.
 [[gnu::destructor]] void report_leaks_last() {
   if (instance == nullptr || !reports_leaks_at_exit) return;
-  on_exit([](int /*status*/, void* /*unused*/) {
- instance->report_leaks();
- journal::note(controls::leaks_checked_note, "");
- }, nullptr);
+  on_exit(
+      [](int /*status*/, void* /*unused*/) {
+        instance->report_leaks();
+        journal::note(controls::leaks_checked_note, "");
+      },
+      nullptr);
 }
 
 }  // namespace

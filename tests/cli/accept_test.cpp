@@ -79,8 +79,9 @@ TEST_F(Accepting, PinsAnEntryThatHadOnlyWords) {
 }
 
 TEST_F(Accepting, KeepsWhatIsListedForAnotherBuild) {
-  const std::string text = head + "case = 'ur.a.One'\nid = ['bytes@urFill', 'SIGABRT@urFill']\n" +
-                           "[[expect]]\nreason = 'a race'\ncase = 'ur.a.One'\nid = 'race@copy'\nmay_pass = true\n";
+  const std::string text =
+      head + "case = 'ur.a.One'\nid = ['bytes@urFill', 'SIGABRT@urFill']\n" +
+      "[[expect]]\nreason = 'a race'\ncase = 'ur.a.One'\nid = 'race@copy'\nmay_pass = true\n";
   EXPECT_EQ(accepted(text, {.cases = {ran("ur.a.One", bytes)}}), text);
 }
 

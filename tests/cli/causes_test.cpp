@@ -50,7 +50,9 @@ TEST(Cause, OfACheckIgnoresTheValuesThatItSaw) {
 
 TEST(Cause, OfACheckDiffersByTheErrorThatItSaw) {
   const auto seeing = [](const std::string& code) {
-    return causes_for({.checks = {{"Expected equality of these values:\n  hipSuccess\n  call()\n    Which is: " + code}}});
+    return causes_for(
+        {.checks = {{"Expected equality of these values:\n  hipSuccess\n  call()\n    Which is: " +
+                     code}}});
   };
   EXPECT_NE(seeing("hipErrorInvalidValue"), seeing("hipErrorOutOfMemory"));
 }

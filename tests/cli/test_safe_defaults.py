@@ -153,8 +153,19 @@ class NothingLeaks(Files):
         self.assertEqual(self.replay(case, status=1)[0]["causes"], case["causes"])
 
     def test_an_accepted_file_has_none_either(self):
-        self.environment |= {"HOME": "/users/somebody", "BREAK": "check", "MY_TOKEN": "beside the leak"}
-        words = ["--expect", "known.toml", "--accept", "--", SUBJECTS / "unit_tests", "-I/users/somebody/a"]
+        self.environment |= {
+            "HOME": "/users/somebody",
+            "BREAK": "check",
+            "MY_TOKEN": "beside the leak",
+        }
+        words = [
+            "--expect",
+            "known.toml",
+            "--accept",
+            "--",
+            SUBJECTS / "unit_tests",
+            "-I/users/somebody/a",
+        ]
         self.cases("run", *words)
         for text in (*self.published().values(), (self.folder / "known.toml").read_text()):
             self.assertNotIn("beside the leak", text)

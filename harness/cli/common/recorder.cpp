@@ -67,14 +67,17 @@ void mention_missing_tests(std::span<const Expectation> entries, results::Run& r
   std::set<std::string> missing;
   for (const Expectation& entry : entries) {
     if (!entry.faults.empty()) continue;
-    std::ranges::copy_if(entry.cases, std::inserter(missing, missing.end()), [&](const std::string& name) {
-      return name.starts_with(run.command + '.') && name.find_first_of("*?[") == std::string::npos;
-    });
+    std::ranges::copy_if(entry.cases, std::inserter(missing, missing.end()),
+                         [&](const std::string& name) {
+                           return name.starts_with(run.command + '.') &&
+                                  name.find_first_of("*?[") == std::string::npos;
+                         });
   }
   for (const CaseResult& result : run.cases) missing.erase(result.name);
   if (missing.empty()) return;
-  run.notices.push_back({"not-run", fmt::format("{} did not run, such as {}",
-                                                results::counted(missing.size(), "listed case"), *missing.begin())});
+  run.notices.push_back(
+      {"not-run", fmt::format("{} did not run, such as {}",
+                              results::counted(missing.size(), "listed case"), *missing.begin())});
 }
 
 }  // namespace
@@ -108,8 +111,7 @@ int Recorder::judge(std::FILE* stream, const std::function<void()>& work) {
       // The file is meant to be committed.
       results::Run seen = unjudged();
       redact(seen);
-      std::ranges::for_each(accept(seen, all_cases_, options_.expectation_files.front()),
-                            say);
+      std::ranges::for_each(accept(seen, all_cases_, options_.expectation_files.front()), say);
       load_expectations();
     } else if (options_.accept) {
       heading_.notices.push_back(

@@ -155,8 +155,9 @@ std::vector<CaseResult> results_of(const Program& program, const std::string& ve
   const bool leaks_are_unchecked = std::ranges::any_of(evidence.processes, missed_its_leak_check);
   for (Gathered& each : all) {
     if (leaks_are_unchecked) {
-      each.result.notices.push_back({std::string(results::leaks_unchecked_notice),
-                                     "a process ended without its exit handlers, so its leaks were not checked"});
+      each.result.notices.push_back(
+          {std::string(results::leaks_unchecked_notice),
+           "a process ended without its exit handlers, so its leaks were not checked"});
     }
     conclude(each.symptoms, each.result);
     // The program made no claim that it could stop short of.

@@ -58,7 +58,8 @@ UnderstudyTestMark note_the_hit(const Evidence& evidence, const std::string& har
       addresses.push_back({.module = std::string(lines[at]),
                            .offset = text::parse_number<std::uint64_t>(lines[at + 1]).value_or(0)});
     }
-    const std::vector<Frame> frames = results::subject_frames(crashes::named(addresses), harness_module);
+    const std::vector<Frame> frames =
+        results::subject_frames(crashes::named(addresses), harness_module);
     if (caller.empty()) caller = results::unqualified(results::function_of(frames));
     if (!frames.empty() && frames.front().line != 0) {
       result.failed_line = frames.front().file + ':' + std::to_string(frames.front().line);

@@ -31,8 +31,9 @@ CheckText read_equality(Lines& lines) {
     take(lines, "    Which is: ", values[side]);
   }
   // A literal has no value but its own name, and is what was expected.
-  const bool is_literal = values[0].empty() || (!values[1].empty() && values[0].size() > 4 &&
- sources[0].find(values[0]) != std::string_view::npos);
+  const bool is_literal =
+      values[0].empty() || (!values[1].empty() && values[0].size() > 4 &&
+                            sources[0].find(values[0]) != std::string_view::npos);
   const std::size_t seen = is_literal ? 1 : 0;
   const std::size_t other = 1 - seen;
   return {fmt::format("{} == {}", sources[0], sources[1]),

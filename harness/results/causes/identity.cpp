@@ -23,7 +23,8 @@ std::string_view kind_of(std::string_view cause) { return cause.substr(0, cause.
 
 /// Several calls make the very same event or stream.
 std::string_view loose_kind_of(std::string_view cause) {
-  const bool has_one_form = cause.starts_with("leak-event:hip") || cause.starts_with("leak-stream:hip");
+  const bool has_one_form =
+      cause.starts_with("leak-event:hip") || cause.starts_with("leak-stream:hip");
   const std::string_view kind = kind_of(cause);
   return has_one_form && std::ranges::count(kind, ':') == 1 ? kind.substr(0, kind.find(':')) : kind;
 }
@@ -99,7 +100,8 @@ class Collector {
     }
     // Another error code is another bug, unlike another number.
     for (const std::string_view word : text::identifiers(said.sentence)) {
-      const bool is_code = word.starts_with("UR_RESULT_") || word.starts_with("hipError") || word == "hipSuccess";
+      const bool is_code =
+          word.starts_with("UR_RESULT_") || word.starts_with("hipError") || word == "hipSuccess";
       if (is_code && words.find(word) == std::string::npos) words += word;
     }
     return "check:" + text::checksum(words);
@@ -131,7 +133,8 @@ class Collector {
         finding, is_cases_own ? "the case" : failure.function,
         function_of(subject_frames(finding.origin.stack, symptoms_.harness_module)),
         is_cases_own ? symptoms_.suspect : blame.other_suspects);
-    if (failure.within.empty() && is_in_a_program(finding, frames)) failure.within = caller_in(frames);
+    if (failure.within.empty() && is_in_a_program(finding, frames))
+      failure.within = caller_in(frames);
     number(failure, site_of(finding, frames));
     return failure;
   }
@@ -201,7 +204,8 @@ class Collector {
     const std::string own = function_of(frames);
     for (; !frames.empty() && frames.front().line != 0; frames = frames.subspan(1)) {
       const std::string function = function_of(frames);
-      if (function != own) return function.starts_with("testing::") ? "" : std::string(unqualified(function));
+      if (function != own)
+        return function.starts_with("testing::") ? "" : std::string(unqualified(function));
     }
     return "";
   }
@@ -343,7 +347,8 @@ bool is_known_as(std::string_view known, std::span<const std::string> known_with
   }
   const bool is_same_function = known.substr(kind_of(known).size()) ==
                                 std::string_view(seen.cause).substr(kind_of(seen.cause).size());
-  const bool has_moved = is_under_entry_point && has_its_caller && ordinal_of(known) == ordinal_of(seen.cause);
+  const bool has_moved =
+      is_under_entry_point && has_its_caller && ordinal_of(known) == ordinal_of(seen.cause);
   return loose_kind_of(known) == loose_kind_of(seen.cause) && (has_moved || is_same_function) &&
          !has_cause(result, known);
 }

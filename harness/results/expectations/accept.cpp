@@ -50,7 +50,8 @@ Expectation pinned_to(const Failure& failure, const CaseResult& result, Expectat
   model.cause.clear();
   add_once(model.within, {failure.within});
   add_once(model.failed_calls, {failed_place_of(failure, result)});
-  if (!result.varies && (model.ids.size() == 1 || model.count != 0)) model.count = std::max(model.count, failure.count);
+  if (!result.varies && (model.ids.size() == 1 || model.count != 0))
+    model.count = std::max(model.count, failure.count);
   return model;
 }
 
@@ -237,7 +238,8 @@ class Acceptance {
       join(kept, parts.front());
       return kept;
     }
-    const bool may_be_unreached = !is_tried_whole || entry.may_pass || (entry.ids.empty() && !entry.cause.empty());
+    const bool may_be_unreached =
+        !is_tried_whole || entry.may_pass || (entry.ids.empty() && !entry.cause.empty());
     return parts.empty() && may_be_unreached ? Entries{entry} : parts;
   }
 
