@@ -59,3 +59,6 @@ if(NOT UNDERSTUDY_HIP_ABIS)
   message(FATAL_ERROR "No HIP headers were found. Run scripts/setup, or set HIP_ROOT to a ROCm install.")
 endif()
 list(GET UNDERSTUDY_HIP_ABIS 0 UNDERSTUDY_HIP_ABI)
+
+find_program(UNDERSTUDY_GPU_CLANG NAMES clang-19 amdclang
+             HINTS ${UNDERSTUDY_DEPS}/tools/env/bin ${hip_root}/bin /opt/rocm/bin)

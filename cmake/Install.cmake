@@ -78,6 +78,7 @@ if(UNDERSTUDY_HAS_UR)
   file(GENERATE OUTPUT ${staging}/suite-ur.subject CONTENT ../../${own}/adapters/libur_adapter_hip.so.0)
   install(FILES ${staging}/suite-ur.subject DESTINATION libexec/understudy)
 endif()
+install(DIRECTORY ${PROJECT_BINARY_DIR}/libexec/understudy/kernels DESTINATION libexec/understudy)
 install(DIRECTORY ${PROJECT_BINARY_DIR}/libexec/understudy/shims DESTINATION libexec/understudy)
 # Not the headers of suites, whose libraries are not installed.
 install(DIRECTORY harness/include/ DESTINATION include

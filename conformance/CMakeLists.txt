@@ -5,6 +5,7 @@ function(understudy_ship_shim suite)
   endforeach()
 endfunction()
 
+add_subdirectory(kernels)
 add_subdirectory(support)
 add_subdirectory(hip)
 if(UNDERSTUDY_HAS_UR)

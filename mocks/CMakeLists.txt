@@ -3,6 +3,7 @@ if(UNDERSTUDY_COVERAGE STREQUAL ALL)
 endif()
 
 add_subdirectory(checker)
+add_subdirectory(gpu)
 add_subdirectory(machine)
 add_subdirectory(hip)
 if(UNDERSTUDY_HAS_UR)

@@ -15,8 +15,9 @@ understudy_add_suite(ur
     cases/transfer.cpp cases/usm.cpp
     random/player.cpp random/sequence.cpp
     support/bench.cpp support/bytes.cpp support/controls.cpp support/families.cpp support/handles.cpp
-    support/info.cpp support/kernels.cpp support/machine.cpp support/native.cpp support/ptx_kernels.cpp
+    support/info.cpp support/kernels.cpp support/machine.cpp support/native.cpp
     support/recording.cpp support/results.cpp
   HIP_SOURCES probe/hip_probe.cpp
-  LINK ur_case_calls code_object
+  LINK ur_case_calls
+  DEPENDS suite_kernels
   SUBJECT ur_adapter_hip)

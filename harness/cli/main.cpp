@@ -81,6 +81,18 @@ void add_simulation_options(CLI::App& command, SimulationOptions& options, bool 
                        takes_several ? "; repeatable" : ""));
   add_number<std::uint64_t>(command, "--seed", "N", options.seed, 0, UINT64_MAX,
                             "Decides the order of stream work (default 0)");
+  if (!takes_several) {
+    command
+        .add_option("--kernels", options.kernels,
+                    "With skip, no kernel is executed: for a program too heavy for a CPU")
+        ->type_name("run|skip")
+        ->transform(CLI::IsMember({"run", "skip"}, CLI::ignore_case).description(""));
+  }
+  command
+      .add_option("--enable", options.enabled_rule,
+                  "Also find reads of device memory that nothing has written")
+      ->type_name("uninitialized")
+      ->transform(CLI::IsMember({"uninitialized"}, CLI::ignore_case).description(""));
   add_list(command, "--suppress", "FILE", options.suppression_files,
            "Findings to hide; repeatable");
   add_text(command, "--out", "DIR", options.out, "Where to write the results");

@@ -27,6 +27,9 @@ enum class Rule : std::uint8_t {
   after_fork,
   after_teardown,
   deadlock,
+  kernel_fault,
+  kernel_race,
+  uninitialized,
   swallowed_error,
   unmodelled,
 };

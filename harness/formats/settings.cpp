@@ -17,6 +17,8 @@ using text::variable;
 constexpr const char* machine_variable = "UNDERSTUDY_MACHINE";
 constexpr const char* rocm_variable = "UNDERSTUDY_ROCM";
 constexpr const char* seed_variable = "UNDERSTUDY_SEED";
+constexpr const char* kernels_variable = "UNDERSTUDY_KERNELS";
+constexpr const char* enable_variable = "UNDERSTUDY_ENABLE";
 constexpr const char* faults_variable = "UNDERSTUDY_FAIL";
 constexpr const char* suppressions_variable = "UNDERSTUDY_SUPPRESS";
 constexpr const char* journal_variable = UNDERSTUDY_JOURNAL_VARIABLE;
@@ -52,6 +54,8 @@ Settings Settings::from_environment() {
       throw InputError(fmt::format("{} must be a whole number, not {}", seed_variable, digits));
     settings.seed = *seed;
   }
+  settings.checks = {variable(kernels_variable) != "skip",
+                     variable(enable_variable) == "uninitialized"};
   settings.faults = split_lines<std::string>(variable(faults_variable));
   settings.suppression_files = split_lines<std::filesystem::path>(variable(suppressions_variable));
   settings.journal_file = variable(journal_variable);
@@ -65,6 +69,8 @@ std::vector<std::pair<std::string, std::string>> Settings::to_environment() cons
   return {{machine_variable, machine},
           {rocm_variable, rocm ? to_text(*rocm) : ""},
           {seed_variable, std::to_string(seed)},
+          {kernels_variable, checks.runs_kernels ? "" : "skip"},
+          {enable_variable, checks.finds_uninitialized ? "uninitialized" : ""},
           {faults_variable, join_lines(faults)},
           {suppressions_variable, join_lines(suppression_files)},
           {journal_variable, journal_file},

@@ -36,9 +36,8 @@ void add_implied_notices(CaseResult& result) {
   };
   if (const auto skipped = result.observations.find("kernels_skipped");
       skipped != result.observations.end()) {
-    add("kernel-skipped",
-        counted(text::leading_number<std::size_t>(skipped->second), "kernel") +
-            " skipped: GPU code is never executed, so do not trust what it would have computed");
+    add("kernel-skipped", counted(text::leading_number<std::size_t>(skipped->second), "kernel") +
+                              " skipped, so do not trust what the program computed");
   }
   if (result.what_if) {
     add("what-if", "what-if: built for another ROCm release, and so with its workarounds");

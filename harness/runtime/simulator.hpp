@@ -8,7 +8,7 @@
 #include <string>
 #include <understudy/kernel.hpp>
 
-#include "harness/formats/rocm_version.hpp"
+#include "harness/formats/settings.hpp"
 
 namespace understudy::machine_file {
 struct MachineSpec;
@@ -29,10 +29,14 @@ class Simulator {
   virtual void reset(const machine_file::MachineSpec& machine, RocmVersion rocm,
                      std::uint64_t seed) = 0;
 
+  /// For the machine that starts next. A reset goes back to those of the process.
+  virtual void set_checks(const Checks& checks) = 0;
+
   /// No work of this hipStream_t runs until it is released. Null is the current device's.
   virtual void hold_stream(void* stream) = 0;
   virtual void release_stream(void* stream) = 0;
 
+  [[nodiscard]] virtual bool runs_code_for(const std::string& processor) const = 0;
   /// Runs in place of the kernel with this name. An empty body removes it.
   virtual void set_kernel_body(const std::string& name, KernelBody body) = 0;
 

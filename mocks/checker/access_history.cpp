@@ -23,10 +23,15 @@ std::optional<Address> next_byte(const Region& region, Address from) {
   return std::nullopt;
 }
 
-}  // namespace
+std::optional<Address> next_byte(const Access& access, Address from) {
+  if (!access.footprint || access.footprint->parts.empty()) return next_byte(access.region, from);
+  const std::vector<Range>& parts = access.footprint->parts;
+  const auto part = std::ranges::upper_bound(parts, from, {}, &Range::end);
+  return part == parts.end() ? std::nullopt : std::optional(std::max(from, part->start));
+}
 
-std::optional<Address> shared_byte(const Region& a, const Region& b) {
-  std::optional<Address> in_b = b.start;
+std::optional<Address> first_in_both(const auto& a, const auto& b) {
+  std::optional<Address> in_b = next_byte(b, 0);
   while (in_b) {
     const std::optional<Address> in_a = next_byte(a, *in_b);
     if (!in_a || in_a == in_b) return in_a;
@@ -34,6 +39,12 @@ std::optional<Address> shared_byte(const Region& a, const Region& b) {
   }
   return std::nullopt;
 }
+
+}  // namespace
+
+std::optional<Address> shared_byte(const Region& a, const Region& b) { return first_in_both(a, b); }
+
+std::optional<Address> shared_byte(const Access& a, const Access& b) { return first_in_both(a, b); }
 
 AccessHistory::Key AccessHistory::key_of(const PastAccess& access) {
   return {!access.writes,
@@ -57,7 +68,7 @@ PooledVector<const PastAccess*> AccessHistory::conflicts_with(const Access& acce
     } else if (region.start >= end) {
       entry = index.lower_bound({reads, width + 1, {}, 0});
     } else {
-      if (shared_byte(access.region, region)) conflicts.push_back(&entry->second->second);
+      if (shared_byte(access, entry->second->second)) conflicts.push_back(&entry->second->second);
       ++entry;
     }
   }
@@ -68,7 +79,8 @@ void AccessHistory::add(PastAccess&& access) {
   const std::pair command(access.position.chain, access.position.id);
   const auto [entry, is_new] = by_allocation_[access.allocation].try_emplace(key_of(access));
   // A chain that touches the same bytes again and again needs only its latest access.
-  if (!is_new && entry->second->first >= command) return;
+  const bool has_grown = !is_new && entry->second->first == command && access.footprint;
+  if (!is_new && entry->second->first >= command && !has_grown) return;
   const auto hint = is_new ? by_command_.end() : retire(entry->second);
   entry->second = by_command_.emplace_hint(hint, command, std::move(access));
 }
@@ -76,6 +88,7 @@ void AccessHistory::add(PastAccess&& access) {
 void AccessHistory::overwrite(const PastAccess& earlier, const Region& written) {
   const Region region = earlier.region;
   if (region != written && !(region.is_contiguous() && written.is_contiguous())) return;
+  if (earlier.footprint && (region.start < written.start || region.end() > written.end())) return;
   PastAccess rest = earlier;
   retire(by_allocation_[earlier.allocation].extract(key_of(earlier)).mapped());
   if (region.start < written.start) {

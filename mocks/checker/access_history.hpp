@@ -12,11 +12,13 @@ namespace understudy::mocks::checker {
 
 /// A byte that lies in both, if there is one. The gaps between rows belong to neither.
 std::optional<Address> shared_byte(const Region& a, const Region& b);
+std::optional<Address> shared_byte(const Access& a, const Access& b);
 
 struct PastAccess : Access {
   /// "hipMemsetAsync on stream#1", or "node#2 of hipGraphLaunch on stream#1".
   [[nodiscard]] std::string command_text(const NameOf& name_of) const {
-    return (node != 0 ? name_of(node) + " of " : "") + std::string(call.name()) + " on " +
+    return (footprint ? "kernel " + footprint->kernel + " of " : "") +
+           (node != 0 ? name_of(node) + " of " : "") + std::string(call.name()) + " on " +
            name_of(stream);
   }
 

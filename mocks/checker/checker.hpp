@@ -21,8 +21,15 @@ class Checker {
     command.position = order_.add(command);
     races_.submitted(command);
   }
-  void kernel_accessed(const Command& kernel, const Access& access) {
-    races_.check(kernel, access);
+  void kernel_accessed(Command& kernel, const Access& access, const PlaceOf& place_of = {}) {
+    if (access.footprint && !access.is(Footprint::Use::plain)) races_.synchronise(kernel, access);
+    if (access.is(Footprint::Use::plain)) host_races_.confirm(kernel, access, place_of);
+    races_.check(kernel, access, place_of);
+  }
+  /// It has looked at a flag that the CPU may set, so that may have gone before it.
+  void kernel_heard_from_host(const Command& kernel) {
+    races_.heard_from_host(kernel);
+    host_races_.forget_suspects();
   }
   /// It orders nothing: only a wait does.
   void finished(const Command& command) {

@@ -30,15 +30,18 @@ PastAccess as_past(const Command& command, const Access& access) {
 }  // namespace
 
 void HostRaces::report(const Access& access, const PastAccess& rival, std::string_view verb,
-                       const CallSite& where) const {
+                       const CallSite& where) {
+  if (rival.is(Footprint::Use::guess)) {
+    suspects_.emplace(rival.position.id, Suspect{access, std::string(verb), where});
+    return;
+  }
   findings::raise(findings::Rule::host_race,
                   fmt::format("the CPU {} {}, which {} has yet to {}", verb, byte_name(access),
                               rival.command_text(name_of_), rival.writes ? "write" : "read"),
                   where, rival.call);
 }
 
-void HostRaces::report_release(const Command& command, const Access& access,
-                               const char* function) const {
+void HostRaces::report_release(const Command& command, const Access& access, const char* function) {
   report(access, as_past(command, access), fmt::format("calls {} on", function));
 }
 
@@ -48,6 +51,24 @@ void HostRaces::report_change(const Command& command, const Access& access) cons
                               byte_name(access), as_past(command, access).command_text(name_of_),
                               access.writes ? "write" : "read"),
                   command.call);
+}
+
+void HostRaces::confirm(const Command& kernel, const Access& access, const PlaceOf& place_of) {
+  for (auto each = suspects_.lower_bound(kernel.position.id); each != suspects_.end(); ++each) {
+    const auto& [touched, verb, where, may_be_a_flag] = each->second;
+    if (touched.allocation != access.allocation || !(touched.writes || access.writes)) continue;
+    const std::optional<Address> byte = shared_byte(touched, access);
+    if (!byte) continue;
+    const Range& part = *std::ranges::upper_bound(access.footprint->parts, *byte, {}, &Range::end);
+    if (may_be_a_flag && part.end - part.start <= largest_flag_bytes) continue;
+    findings::raise(findings::Rule::host_race,
+                    fmt::format("the CPU {} {}, which {} has yet to {}{}", verb,
+                                buffer_name(access.allocation, *byte - access.allocation_start),
+                                as_past(kernel, access).command_text(name_of_),
+                                access.writes ? "write" : "read", place_of(*byte)),
+                    where, kernel.call);
+    return;
+  }
 }
 
 bool HostRaces::Looks::are_few() const { return first_reads.size() <= few_flags; }
@@ -81,8 +102,9 @@ HostRaces::Look HostRaces::looked_at(const Access& access, const PastAccess& wri
     return Look::race;
   }
   const bool is_first = looks.seen.size() == 1 && looks.repeats == 0;
-  return is_first && writer.region.size_bytes() <= largest_flag_bytes ? Look::at_a_flag
-                                                                      : Look::undecided;
+  const bool is_small =
+      writer.region.size_bytes() <= largest_flag_bytes || writer.is(Footprint::Use::guess);
+  return is_first && is_small ? Look::at_a_flag : Look::undecided;
 }
 
 void HostRaces::branched() {
@@ -90,7 +112,7 @@ void HostRaces::branched() {
   if (known != looks_.end()) known->second.branched_after = order_.last_id();
 }
 
-void HostRaces::report(const Looks& looks) const {
+void HostRaces::report(const Looks& looks) {
   if (looks.are_few() && looks.repeats > 0) return;
   std::set<stacks::StackId> reported;
   for (const auto& [byte, read] : looks.first_reads) {
@@ -98,7 +120,8 @@ void HostRaces::report(const Looks& looks) const {
     const bool is_done = read.thread == 0 || read.thread == this_thread_id() ||
                          syscall(SYS_tgkill, getpid(), read.thread, 0) != 0;
     const stacks::StackId place = read.where.stack();
-    if (is_done && !polling_places_.contains(place) && reported.insert(place).second)
+    if (is_done && !polling_places_.contains(place) &&
+        (reported.insert(place).second || looks.writer.is(Footprint::Use::guess)))
       report(read.access, looks.writer, "reads", read.where);
   }
 }
@@ -110,7 +133,12 @@ void HostRaces::waits_for(std::span<const CommandId> commands) {
     if (!node) continue;
     // As in `if (!*flag) hipStreamSynchronize(stream)`.
     const Looks& looks = node.mapped();
-    if (looks.seen.size() > 1 || looks.branched_after != order_.last_id()) report(looks);
+    if (looks.seen.size() > 1 || looks.branched_after != order_.last_id()) {
+      report(looks);
+    } else if (looks.writer.is(Footprint::Use::guess)) {
+      const Read& read = looks.first_reads.begin()->second;
+      suspects_.emplace(command, Suspect{read.access, "reads", read.where, true});
+    }
   }
 }
 

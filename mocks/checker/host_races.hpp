@@ -4,6 +4,9 @@
 // shows only later: a poll comes back to the same bytes and finds no new ones, or it branches on
 // one flag and goes straight on to wait. Any other read is reported when the program waits, or
 // ends.
+//
+// Which bytes a pending kernel needs is not known. So an access near its arguments is only a
+// suspect, until the kernel runs.
 
 #include <sys/types.h>
 
@@ -12,7 +15,7 @@
 #include <span>
 #include <tuple>
 
-#include "mocks/checker/access_history.hpp"
+#include "mocks/checker/races.hpp"
 
 namespace understudy::mocks::checker {
 
@@ -28,9 +31,18 @@ class HostRaces {
   /// These three raise the finding: for an access that the CPU is making, for memory that it is
   /// giving back, and for bytes that have changed since the command was submitted.
   void report(const Access& access, const PastAccess& rival, std::string_view verb,
-              const findings::CallSite& where = findings::CallSite::here()) const;
-  void report_release(const Command& command, const Access& access, const char* function) const;
+              const findings::CallSite& where = findings::CallSite::here());
+  void report_release(const Command& command, const Access& access, const char* function);
   void report_change(const Command& command, const Access& access) const;
+
+  /// Raises a finding for each suspect that the kernel's access bears out.
+  void confirm(const Command& kernel, const Access& access, const PlaceOf& place_of);
+  /// The latest kernel that any suspect waits for. 0 for none.
+  [[nodiscard]] CommandId last_suspected() const {
+    return suspects_.empty() ? 0 : suspects_.rbegin()->first;
+  }
+  [[nodiscard]] std::size_t suspects_of(CommandId kernel) const { return suspects_.count(kernel); }
+  void forget_suspects() { suspects_.clear(); }
 
   enum class Look : std::uint8_t {
     undecided,
@@ -48,6 +60,7 @@ class HostRaces {
   void waits_for(std::span<const CommandId> commands);
   void finished(CommandId command) {
     if (!looks_.empty()) looks_.erase(command);
+    if (!suspects_.empty()) suspects_.erase(command);
   }
   /// The program looks no more.
   void report_reads();
@@ -72,12 +85,21 @@ class HostRaces {
     CommandId branched_after = 0;  // the latest command at that time
   };
 
-  void report(const Looks& looks) const;
+  struct Suspect {
+    Access access;
+    std::string verb;
+    findings::CallSite where;
+    bool may_be_a_flag = false;
+  };
+
+  void report(const Looks& looks);
 
   const Order& order_;
   const AccessHistory& history_;
   const NameOf& name_of_;
   std::map<CommandId, Looks> looks_;
+  std::multimap<CommandId, Suspect>
+      suspects_;  // by the latest kernel that was pending on its buffer
   std::set<stacks::StackId> polling_places_;
   std::uint64_t queries_ = 0;
 };

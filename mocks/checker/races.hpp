@@ -8,6 +8,9 @@
 
 namespace understudy::mocks::checker {
 
+/// Where in a kernel a byte was used, as a message goes on: ", at scale.hip:12, in ...".
+using PlaceOf = std::function<std::string(Address)>;
+
 class Races {
  public:
   Races(const Order& order, AccessHistory& history, const NameOf& name_of)
@@ -15,19 +18,33 @@ class Races {
 
   void submitted(const Command& command);
   /// Raises a finding if nothing orders this access and another, and remembers it.
-  void check(const Command& command, const Access& access);
+  void check(const Command& command, const Access& access, const PlaceOf& place_of = {});
+  /// A kernel that looks at a flag which other work sets, or shares an atomic with it, comes after
+  /// that work from now on.
+  void synchronise(Command& kernel, const Access& access);
+  /// The CPU may have told it of all that the host has waited for.
+  void heard_from_host(const Command& kernel) {
+    kernels_.at(kernel.position.id).has_heard_from_host = true;
+  }
   void finished(const Command& command);
   void host_waited_for(const Position& command);
 
  private:
-  void report(const PastAccess& access, const PastAccess& other) const;
+  void report(const PastAccess& access, const PastAccess& other, const PlaceOf& place_of) const;
+  /// Those that a wait or a later write has retired since the kernel was launched.
+  void add_retired_conflicts(const Command& kernel, const Access& access,
+                             PooledVector<const PastAccess*>& conflicts) const;
 
   const Order& order_;
   AccessHistory& history_;
   const NameOf& name_of_;
-  /// The unfinished ones, each with the last command that may run beside it. One that has set a
-  /// flag counts as waited for, though it still runs.
-  std::map<CommandId, CommandId> kernels_;
+  struct Kernel {
+    /// The last command that may run beside it. One that has set a flag counts as waited for,
+    /// though it still runs.
+    CommandId last_beside = UINT64_MAX;
+    bool has_heard_from_host = false;
+  };
+  std::map<CommandId, Kernel> kernels_;  // the unfinished ones
 };
 
 }  // namespace understudy::mocks::checker

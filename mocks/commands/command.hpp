@@ -61,14 +61,36 @@ struct Prefetch {};
 struct Allocate {};
 struct Free {};
 
+/// A kernel in a module that is loaded.
+struct KernelCode;
+
+/// One device's part of a launch on several.
+struct GridOfMany {
+  Address counters = 0;
+  std::uint32_t index = 0;
+  std::uint32_t count = 0;
+  std::uint64_t work_items_before = 0;
+  std::uint64_t work_items_in_all = 0;
+};
+
+/// With neither a body nor code, it is skipped.
 struct Launch {
+  [[nodiscard]] std::array<std::uint32_t, 3> grid_blocks() const {
+    const auto along = [&](int axis) { return (grid_threads[axis] - 1) / block_threads[axis] + 1; };
+    return {along(0), along(1), along(2)};
+  }
+
   const void* function = nullptr;  // as a graph's node names it, to find it again at each launch
   std::string kernel_name;
-  std::array<std::uint32_t, 3> grid_blocks{};
+  std::array<std::uint32_t, 3> grid_threads{};
   std::array<std::uint32_t, 3> block_threads{};
   std::size_t shared_bytes = 0;
   std::vector<std::vector<std::byte>> arguments;
-  std::shared_ptr<const KernelBody> body;  // a test's stand-in for its code; null: it is skipped
+  bool is_cooperative = false;
+  std::uint32_t resident_blocks = 1;  // as many as the device holds at once
+  std::shared_ptr<const GridOfMany> of_many;
+  std::shared_ptr<const KernelBody> body;  // a test's stand-in for its code
+  std::shared_ptr<const KernelCode> code;
 };
 
 /// The program's callback. Most take only `data`; one with HIP's types needs a `call` that knows
@@ -112,7 +134,9 @@ struct Command {
   }
   [[nodiscard]] bool moves_bytes() const { return as<Copy>() != nullptr || as<Fill>() != nullptr; }
   /// Whether it is a kernel that runs. Only then are its accesses known, one by one.
-  [[nodiscard]] bool runs_kernel() const { return as<Launch>() != nullptr && as<Launch>()->body; }
+  [[nodiscard]] bool runs_kernel() const { return runs_body() || runs_code(); }
+  [[nodiscard]] bool runs_body() const { return as<Launch>() != nullptr && as<Launch>()->body; }
+  [[nodiscard]] bool runs_code() const { return as<Launch>() != nullptr && as<Launch>()->code; }
 
   std::variant<Marker, Copy, Fill, Prefetch, Allocate, Free, Launch, HostFunction, IpcRecord,
                IpcWait>

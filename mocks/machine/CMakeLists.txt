@@ -11,6 +11,8 @@ add_library(understudy_machine STATIC
   host/signals.cpp
   host/sleeps.cpp
   host/threads.cpp
+  kernels/loaded_code.cpp
+  kernels/running_kernel.cpp
   memory/address_index.cpp
   memory/advice.cpp
   memory/arena.cpp
@@ -36,6 +38,6 @@ set_target_properties(understudy_machine PROPERTIES CXX_VISIBILITY_PRESET hidden
 # Without the PLT, a call of `read` could go through the program's stub for it, and so back to ours.
 target_compile_options(understudy_machine PRIVATE -fplt)
 target_link_libraries(understudy_machine PUBLIC understudy_checker
-                      PRIVATE lib::elf lib::fmt Threads::Threads)
+                      PRIVATE understudy_gpu lib::elf lib::fmt Threads::Threads)
 # Before glibc 2.34 it has `timer_create`, whose weak use would otherwise get the oldest version.
 target_link_libraries(understudy_machine PRIVATE -Wl,--push-state,--no-as-needed,-lrt,--pop-state)

@@ -25,6 +25,7 @@ struct Device {
   bool is_active = false;  // its primary context, once that is known
 
   // Made on first use.
+  std::uintptr_t heap = 0;  // the books of `malloc` in kernels
   std::shared_ptr<Pool> default_pool;
   std::shared_ptr<Pool> current_pool;
 };

@@ -36,6 +36,7 @@ std::vector<Device> devices_of(const machine_file::MachineSpec& spec,
 Machine::Machine(const machine_file::MachineSpec& whole, machine_file::MachineSpec visible,
                  std::uint64_t seed, const std::filesystem::path& run_file)
     : spec_(std::move(visible)),
+      seed_(seed),
       devices_(devices_of(spec_, whole)),
       run_(run_file),
       scheduler_(timeline_, objects_, memory_, checker_, seed) {}
@@ -48,18 +49,6 @@ bool Machine::destroy_stream(Stream& stream) {
   if (!scheduler_.wait({stream.latest})) return false;
   timeline_.forget(stream);
   return true;
-}
-
-void* Machine::allocate_global(int device, std::size_t size_bytes,
-                               std::span<const std::byte> initial, bool managed) {
-  Allocation* global =
-      memory_.allocate(managed ? MemoryKind::managed : MemoryKind::device, device,
-                       std::max<std::size_t>(size_bytes, 1), Allocation::Owner::module);
-  if (global == nullptr) return nullptr;
-  std::byte* bytes = global->mapping.backing->bytes_at(0);
-  map_zeros(bytes, global->reserved_bytes());
-  std::ranges::copy(initial.first(std::min(initial.size(), size_bytes)), bytes);
-  return pointer_to(global->base());
 }
 
 bool Machine::share(const Allocation& allocation) {
@@ -103,7 +92,7 @@ bool Machine::reset_device(int ordinal) {
     }
   }
   for (const auto& allocation : memory_.alive()) {
-    if (allocation->device == ordinal && allocation->owner != Allocation::Owner::module) {
+    if (allocation->device == ordinal && allocation->is_programs()) {
       memory_.free(*allocation);
     }
   }

@@ -41,11 +41,6 @@ class Machine {
   /// Waits for its work, as ROCm does, and kills its handle. False after a deadlock.
   bool destroy_stream(Stream& stream);
 
-  /// Device memory that a module owns: never a leak, and not the program's to free. It starts with
-  /// `initial` and is zero after that. A managed one is the host's too. Null if memory ran out.
-  void* allocate_global(int device, std::size_t size_bytes, std::span<const std::byte> initial,
-                        bool managed);
-
   /// Lets other processes map the memory. False on failure.
   bool share(const Allocation& allocation);
 
@@ -60,6 +55,7 @@ class Machine {
 
  private:
   machine_file::MachineSpec spec_;
+  std::uint64_t seed_;
   std::vector<Device> devices_;
   checker::Checker checker_{[this](Handle handle) { return objects_.name_of(handle); }};
   Objects objects_{checker_};
@@ -67,7 +63,7 @@ class Machine {
   Memory memory_{spec_, devices_, checker_, run_};
   Watch watch_{memory_, checker_};
   SharedWork shared_work_{run_, objects_};
-  Timeline timeline_{devices_.size(), objects_, memory_, checker_, watch_, shared_work_};
+  Timeline timeline_{devices_.size(), objects_, memory_, checker_, watch_, shared_work_, seed_};
   Scheduler scheduler_;
   Cpu cpu_{memory_, watch_, scheduler_, checker_};
 };

@@ -21,6 +21,7 @@
 #include "mocks/machine/host/imports.hpp"
 #include "mocks/machine/host/signals.hpp"
 #include "mocks/machine/host/sleeps.hpp"
+#include "mocks/machine/kernels/loaded_code.hpp"
 
 namespace understudy::mocks::machine {
 namespace {
@@ -90,13 +91,14 @@ void host::on_release(const Range& bytes, const char* function) {
 
 void host::on_end() {
   if (Lock::is_held()) return;
-  with_machine([](Machine& machine) { machine.checker().host_races().report_reads(); });
+  with_machine([](Machine& machine) { machine.cpu().ends(); });
 }
 
 Simulation::Simulation(int abi, VisibleDevices visible_devices)
     : visible_devices_(visible_devices),
       rocm_(process_settings().rocm.value_or(default_rocm_version(abi))),
-      seed_(process_settings().seed) {
+      seed_(process_settings().seed),
+      checks_(process_settings().checks) {
   instance = this;
   reports_leaks_at_exit = process_settings().leaks_at_exit;
   pthread_key_create(&thread_states_key, [](void* own) { delete static_cast<States*>(own); });
@@ -140,6 +142,7 @@ Machine& Simulation::start() {
     run_file.replace_filename("machine-" + text::checksum(process_settings().machine));
   machine_ =
       std::make_unique<Machine>(machine(), visible_devices_(machine(), rocm_), seed_, run_file);
+  machine_->memory().tracks_contents = checks_.finds_uninitialized;
   host::redirect_in_new_libraries();
   started_ = findings::CallSite::here();
   has_devices_ = machine_->device_count() > 0;
@@ -163,8 +166,14 @@ void Simulation::reset(const machine_file::MachineSpec& machine, RocmVersion roc
   spec_ = machine_file::MachineSpec(machine);  // which may be our own
   rocm_ = rocm;
   seed_ = seed;
+  checks_ = process_settings().checks;
   if (stage_ == Stage::forked) stage_ = Stage::usable;
   ++generation_;
+}
+
+void Simulation::set_checks(const Checks& checks) {
+  const Lock lock;
+  checks_ = checks;
 }
 
 void Simulation::tear_down() {
@@ -237,6 +246,10 @@ std::shared_ptr<const KernelBody> Simulation::kernel_body(const std::string& nam
   return found == kernel_bodies_.end() ? nullptr : found->second;
 }
 
+bool Simulation::runs_code_for(const std::string& processor) const {
+  return obstacle_to_running(processor).empty();
+}
+
 void Simulation::set_kernel_body(const std::string& name, KernelBody body) {
   const Lock lock;
   if (body) {
@@ -273,7 +286,7 @@ void Simulation::report_leaks_at_exit() { reports_leaks_at_exit = true; }
 void Simulation::report_leaks_within(std::string_view call_prefix) {
   const Lock lock;
   if (!machine_) return;
-  machine_->checker().host_races().report_reads();
+  machine_->cpu().ends();
   machine_->leaks().report(call_prefix);
 }
 

@@ -41,6 +41,7 @@ class Simulation final : public controls::Simulator {
   Machine& running() { return machine_ ? *machine_ : start(); }
   /// Null before the first call, and after a reset.
   Machine* if_running() { return machine_.get(); }
+  [[nodiscard]] const Checks& checks() const { return checks_; }
   /// Null where no test gave one.
   [[nodiscard]] std::shared_ptr<const KernelBody> kernel_body(const std::string& name) const;
 
@@ -79,8 +80,10 @@ class Simulation final : public controls::Simulator {
   [[nodiscard]] const machine_file::MachineSpec& machine() const override;
   void reset(const machine_file::MachineSpec& machine, RocmVersion rocm,
              std::uint64_t seed) override;
+  void set_checks(const Checks& checks) override;
   void hold_stream(void* stream) override;
   void release_stream(void* stream) override;
+  [[nodiscard]] bool runs_code_for(const std::string& processor) const override;
   void set_kernel_body(const std::string& name, KernelBody body) override;
   void begin_leak_scope() override;
   void forgive_leak(const void* object) override;
@@ -112,6 +115,7 @@ class Simulation final : public controls::Simulator {
   VisibleDevices visible_devices_;
   RocmVersion rocm_;
   std::uint64_t seed_;
+  Checks checks_;
   std::atomic<std::uint32_t> generation_ = 0;
   std::atomic<bool> has_devices_ = false;
   mutable std::optional<machine_file::MachineSpec> spec_;  // read on first use

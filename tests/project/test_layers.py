@@ -28,6 +28,7 @@ TABLE = (
     "harness/cli/",
     "mocks/commands/",
     "mocks/checker/",
+    "mocks/gpu/",
     "mocks/machine/",
     "mocks/hip/",
 )
@@ -41,7 +42,7 @@ MAY_USE = {folder: TABLE[: place + 1] for place, folder in enumerate(TABLE)} | {
 TOPS = ("harness/", "mocks/", "adapters/", "conformance/", "real-device/")
 
 GPU_API = ("hip/", "ur_api.h", "cuda", "sycl/", "understudy/hip.hpp", "understudy/ur.hpp")
-FREE_OF_GPU_APIS = ("harness/", "mocks/commands/", "mocks/checker/", "mocks/machine/")
+FREE_OF_GPU_APIS = ("harness/", "mocks/commands/", "mocks/checker/", "mocks/gpu/", "mocks/machine/")
 # The first is read by the generator only. The others call a UR adapter through its tables.
 KNOW_A_GPU_API = (
     "harness/bindings/compiler_abi.h",

@@ -19,7 +19,7 @@ TEST_IN_EACH_SETTING(kernel, RunsOnItsQueuesDevice) {
   const BuiltKernel kernel(setting, "report_launch");
   setting.distract();
   const LaunchReport report = report_of(setting, kernel, {{64}, {32}});
-  EXPECT_EQ(report.ordinal, ordinal_of(setting.device));
+  EXPECT_EQ(hip().pointer_facts(report.anchor).ordinal, ordinal_of(setting.device));
   EXPECT_EQ(report.groups, (Counts{2, 1, 1}));
   setting.distract();
 }

@@ -1,15 +1,6 @@
 #pragma once
 
-// The suite's one program. Its kernels have host bodies in the mock tier, and PTX on NVIDIA:
-//
-//   add(u8* data, u32 size, u32 amount)        adds to each byte
-//   copy(u8* to, const u8* from, u32 size)
-//   report_launch(LaunchReport* to)
-//   report_values(u8* to, u8, u64, u16, 24 bytes, void*)   stores their 43 bytes in a row
-//   report_locals(u32* to, local, u32, local)  stores both offsets, then the local bytes in all
-//   report_offset(u32* to)                     stores the three global offsets
-//
-// It also has a global variable, `table`.
+// The suite's one program, which is built from conformance/kernels/kernels.hip.
 
 #include <array>
 
@@ -21,7 +12,7 @@ namespace understudy::conformance::ur {
 struct LaunchReport {
   std::array<std::uint32_t, 3> groups;
   std::array<std::uint32_t, 3> group_size;
-  int ordinal;
+  const void* anchor;  // a variable of the program, on the device that ran the kernel
 };
 
 inline constexpr const char* global_name = "table";

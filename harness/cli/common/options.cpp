@@ -55,6 +55,8 @@ std::vector<std::string> Scenario::arguments() const {
   std::vector<std::string> words = {"--machine", settings.machine};
   if (settings.rocm) words.insert(words.end(), {"--rocm", to_text(*settings.rocm)});
   words.insert(words.end(), {"--seed", std::to_string(settings.seed)});
+  if (!settings.checks.runs_kernels) words.insert(words.end(), {"--kernels", "skip"});
+  if (settings.checks.finds_uninitialized) words.insert(words.end(), {"--enable", "uninitialized"});
   for (const fs::path& file : settings.suppression_files) {
     words.insert(words.end(), {"--suppress", file.string()});
   }
@@ -62,7 +64,8 @@ std::vector<std::string> Scenario::arguments() const {
 }
 
 std::vector<Scenario> scenarios_of(const SimulationOptions& options) {
-  Settings settings{.seed = options.seed};
+  Settings settings{.seed = options.seed,
+                    .checks = {options.kernels == "run", !options.enabled_rule.empty()}};
   for (const std::string& file : options.suppression_files) {
     findings::load_suppressions(file);
     settings.suppression_files.push_back(fs::absolute(file));
@@ -98,6 +101,8 @@ std::map<std::string, std::string> inputs_of(const SimulationOptions& options) {
   std::map<std::string, std::string> inputs = {
       {"--seed", std::to_string(options.seed)},
       {"--rocm", fmt::to_string(fmt::join(rocms, " "))},
+      {"--kernels", options.kernels == "run" ? "" : options.kernels},
+      {"--enable", options.enabled_rule},
       {"--fail", fmt::to_string(fmt::join(options.faults, " "))},
       {"--suppress", checksums(options.suppression_files)},
       {"--expect", checksums(options.expectation_files)}};

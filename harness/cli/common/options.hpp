@@ -18,6 +18,8 @@ struct SimulationOptions {
   std::vector<std::string> machines;
   std::vector<std::string> rocms;
   std::uint64_t seed = 0;
+  std::string kernels = "run";
+  std::string enabled_rule;
   std::vector<std::string> suppression_files;
   std::vector<std::string> faults;
   std::string out;

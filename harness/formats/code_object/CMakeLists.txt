@@ -2,9 +2,8 @@
 add_library(code_object STATIC metadata.cpp writer.cpp)
 target_include_directories(code_object PUBLIC ${PROJECT_SOURCE_DIR}/harness/include ${PROJECT_SOURCE_DIR})
 target_link_libraries(code_object PRIVATE lib::json)
-# Nearly all of its compile time is the JSON library's, and it is never on a hot path.
-set_source_files_properties(metadata.cpp PROPERTIES COMPILE_OPTIONS -O0)
+set_source_files_properties(metadata.cpp PROPERTIES COMPILE_OPTIONS ${UNDERSTUDY_LIGHT_OPTIMISATION})
 
-add_library(code_object_reader STATIC bundle_reader.cpp elf_reader.cpp target.cpp)
+add_library(code_object_reader STATIC bundle_reader.cpp elf_reader.cpp image.cpp target.cpp)
 target_link_libraries(code_object_reader PUBLIC code_object
                       PRIVATE lib::elf lib::zlib lib::zstd)

@@ -64,7 +64,9 @@ Selection select_from_bundle(Bytes bundle, std::string_view device_target) {
     selection.targets.emplace_back(entry.target);
     if (runs_on(entry.target, device_target) && (!best || !is_exact(*best))) best = entry;
   }
-  if (best) selection.code = read_elf(best->code);
+  if (!best) return selection;
+  selection.code = read_elf(best->code);
+  selection.file = as_text(whole_elf(best->code));
   return selection;
 }
 
@@ -133,7 +135,9 @@ Selection select_code(Bytes image, std::string_view device_target) {
   if (format == Format::compressed_bundle) return select_from_compressed(image, device_target);
   CodeObject code = read_elf(image);
   Selection selection{.targets = {code.target}};
-  if (runs_on(code.target, device_target)) selection.code = std::move(code);
+  if (!runs_on(code.target, device_target)) return selection;
+  selection.code = std::move(code);
+  selection.file = as_text(whole_elf(image));
   return selection;
 }
 

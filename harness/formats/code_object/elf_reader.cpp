@@ -33,19 +33,6 @@ std::string target_in_flags(const Elf64_Ehdr& header) {
   throw Malformed("it names no target");
 }
 
-/// The part of `image` that its headers account for.
-Bytes whole_file(Bytes image, const Elf64_Ehdr& header) {
-  const Bytes table = slice(image, header.e_shoff, header.e_shnum * sizeof(Elf64_Shdr));
-  std::uint64_t end = std::max<std::uint64_t>(sizeof header, header.e_shoff + table.size());
-  for (std::size_t offset = 0; offset < table.size(); offset += sizeof(Elf64_Shdr)) {
-    const auto section = record_at<Elf64_Shdr>(table, offset);
-    if (section.sh_type == SHT_NOBITS) continue;
-    end =
-        std::max(end, section.sh_offset + slice(image, section.sh_offset, section.sh_size).size());
-  }
-  return image.first(end);
-}
-
 using Section = ElfReader::Section;
 
 void read_notes(const Section& section, CodeObject& object) {
@@ -85,6 +72,19 @@ void read_globals(const ElfReader& elf, std::span<const Section> sections, const
 
 }  // namespace
 
+Bytes whole_elf(Bytes image) {
+  const auto header = record_at<Elf64_Ehdr>(image, 0);
+  const Bytes table = slice(image, header.e_shoff, header.e_shnum * sizeof(Elf64_Shdr));
+  std::uint64_t end = std::max<std::uint64_t>(sizeof header, header.e_shoff + table.size());
+  for (std::size_t offset = 0; offset < table.size(); offset += sizeof(Elf64_Shdr)) {
+    const auto section = record_at<Elf64_Shdr>(table, offset);
+    if (section.sh_type == SHT_NOBITS) continue;
+    end =
+        std::max(end, section.sh_offset + slice(image, section.sh_offset, section.sh_size).size());
+  }
+  return image.first(end);
+}
+
 CodeObject read_elf(Bytes image) {
   if (format_of(image) != Format::elf) throw Malformed("it is not an ELF file");
   const auto header = record_at<Elf64_Ehdr>(image, 0);
@@ -92,7 +92,7 @@ CodeObject read_elf(Bytes image) {
     throw Malformed("it is not for an AMD GPU");
   }
   // libelf wants memory that is aligned and that it may write to.
-  std::string copy(as_text(whole_file(image, header)));
+  std::string copy(as_text(whole_elf(image)));
   const ElfReader elf(copy);
   if (elf.header() == nullptr) throw Malformed("its header is damaged");
   const std::vector<Section> sections = elf.sections();

@@ -12,12 +12,13 @@ namespace {
 
 using Json = nlohmann::json;
 
-constexpr std::array<std::pair<const char*, std::uint32_t Kernel::*>, 6> numbers{{
+constexpr std::array<std::pair<const char*, std::uint32_t Kernel::*>, 7> numbers{{
     {".max_flat_workgroup_size", &Kernel::max_block_threads},
     {".group_segment_fixed_size", &Kernel::shared_bytes},
     {".private_segment_fixed_size", &Kernel::private_bytes},
     {".vgpr_count", &Kernel::vector_registers},
     {".sgpr_count", &Kernel::scalar_registers},
+    {".agpr_count", &Kernel::accumulator_registers},
     {".wavefront_size", &Kernel::wavefront_size},
 }};
 
@@ -36,10 +37,18 @@ Kernel decode_kernel(const Json& entry) {
       kernel.*member = number_at(entry, key, std::numeric_limits<int>::max());
   }
   kernel.needs_whole_blocks = entry.value(".uniform_work_group_size", 0) != 0;
+  kernel.has_dynamic_stack = entry.value(".uses_dynamic_stack", Json(false)) == true;
+  if (entry.contains(".kernarg_segment_size"))
+    kernel.argument_bytes = number_at(entry, ".kernarg_segment_size", max_argument_bytes);
   for (const Json& argument : entry.value(".args", Json::array())) {
-    if (argument.at(".value_kind").get<std::string>().starts_with("hidden_")) continue;
-    kernel.arguments.push_back({number_at(argument, ".offset", max_argument_bytes),
-                                number_at(argument, ".size", max_argument_bytes)});
+    const Argument place{number_at(argument, ".offset", max_argument_bytes),
+                         number_at(argument, ".size", max_argument_bytes)};
+    if (const auto kind = argument.at(".value_kind").get<std::string>();
+        kind.starts_with("hidden_")) {
+      kernel.hidden_arguments[kind] = place;
+    } else {
+      kernel.arguments.push_back(place);
+    }
   }
   return kernel;
 }

@@ -16,7 +16,12 @@ constexpr unsigned char amdgpu_hsa_abi = 64;
 constexpr unsigned char code_object_version_5 = 3;
 constexpr std::size_t kernel_descriptor_bytes = 64;
 
-enum Section : std::uint16_t { note = 1, strings, symbols, data, zeros, section_count };
+constexpr std::uint32_t end_of_program = 0xbf810000;
+constexpr std::uint64_t text_address = 0x1000;
+constexpr std::uint64_t data_address = 0x2000;
+constexpr std::uint64_t zeros_address = 0x10000;
+
+enum Section : std::uint16_t { note = 1, strings, symbols, text, data, zeros, section_count };
 
 std::uint64_t rounded_up(std::uint64_t value, std::uint64_t multiple) {
   return (value + multiple - 1) / multiple * multiple;
@@ -64,13 +69,13 @@ struct SymbolSections {
     Elf64_Sym symbol{.st_name = append_c_string(names, global.name),
                      .st_info = ELF64_ST_INFO(STB_GLOBAL, STT_OBJECT),
                      .st_shndx = global.initial.empty() ? zeros : data,
-                     .st_value = zeros_bytes,
+                     .st_value = zeros_address + zeros_bytes,
                      .st_size = global.size_bytes};
     if (global.initial.empty()) {
       zeros_bytes += rounded_up(global.size_bytes, 16);
     } else {
-      symbol.st_value = append(values, global.initial, 16);
-      values.resize(symbol.st_value + global.size_bytes);
+      symbol.st_value = data_address + append(values, global.initial, 16);
+      values.resize(symbol.st_value - data_address + global.size_bytes);
     }
     append_record(table, symbol);
   }
@@ -105,7 +110,10 @@ std::vector<Argument> packed_arguments(const std::vector<std::uint32_t>& sizes_b
 std::vector<std::byte> write_elf(const CodeObject& object) {
   SymbolSections parts;
   for (const Kernel& kernel : object.kernels) {
-    parts.add({.name = kernel.name + ".kd", .size_bytes = kernel_descriptor_bytes});
+    const std::uint64_t start[] = {kernel.shared_bytes, 0,
+                                   text_address - data_address - parts.values.size()};
+    const Bytes bytes = std::as_bytes(std::span(start));
+    parts.add({kernel.name + ".kd", kernel_descriptor_bytes, {bytes.begin(), bytes.end()}});
   }
   for (const Global& global : object.globals) parts.add(global);
 
@@ -122,12 +130,20 @@ std::vector<std::byte> write_elf(const CodeObject& object) {
   };
   place(note, ".note", SHT_NOTE, note_section(object));
   place(symbols, ".dynsym", SHT_DYNSYM, parts.table);
+  Buffer code;
+  append_record(code, end_of_program);
+  place(text, ".text", SHT_PROGBITS, code);
   place(data, ".data", SHT_PROGBITS, parts.values);
   place(zeros, ".bss", SHT_NOBITS, {});
   place(strings, ".dynstr", SHT_STRTAB, parts.names);  // last, since it holds the others' names
   sections[symbols].sh_link = strings;
   sections[symbols].sh_info = 1;
   sections[symbols].sh_entsize = sizeof(Elf64_Sym);
+  for (const auto& [index, address] :
+       {std::pair{text, text_address}, {data, data_address}, {zeros, zeros_address}}) {
+    sections[index].sh_addr = address;
+    sections[index].sh_flags = SHF_ALLOC | (index == text ? SHF_EXECINSTR : SHF_WRITE);
+  }
   sections[zeros].sh_size = parts.zeros_bytes;
 
   const Elf64_Ehdr header = file_header(append(file, std::as_bytes(std::span(sections)), 8));

@@ -4,6 +4,7 @@
 
 #include <gtest/gtest.h>
 
+#include <filesystem>
 #include <functional>
 #include <source_location>
 #include <string>
@@ -22,6 +23,11 @@ struct Need {
 };
 
 Need simulator();
+
+/// That the tier runs code for this processor, such as "gfx90a". Hardware always does.
+Need machine_code(const std::string& processor);
+/// Where the suites' kernels lie, as PROCESSOR.hsaco and nvidia.ptx.
+std::filesystem::path kernels_folder();
 
 /// Skips the case unless the need is met. For a test body or SetUp.
 #define NEEDS(need)                                                  \

@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <map>
 #include <span>
 #include <stdexcept>
 #include <string>
@@ -34,6 +35,10 @@ struct Kernel {
   std::uint32_t scalar_registers = 0;
   std::uint32_t wavefront_size = 0;  // 0: the device's
   bool needs_whole_blocks = false;
+  bool has_dynamic_stack = false;
+  std::uint32_t accumulator_registers = 0;
+  std::uint32_t argument_bytes = 0;
+  std::map<std::string, Argument> hidden_arguments;  // by kind, such as "hidden_block_count_x"
 
   friend bool operator==(const Kernel&, const Kernel&) = default;
 };
@@ -54,6 +59,26 @@ struct CodeObject {
   friend bool operator==(const CodeObject&, const CodeObject&) = default;
 };
 
+/// A code object as it lies in a device's memory. All offsets count from its start.
+struct Image {
+  struct Symbol {
+    std::uint64_t offset = 0;
+    std::uint64_t size_bytes = 0;
+  };
+  /// The 8 bytes at `offset` are to hold the address of `target`.
+  struct Relocation {
+    std::uint64_t offset = 0;
+    std::uint64_t target = 0;
+  };
+
+  std::vector<std::byte> bytes;  // zeros follow, up to `size_bytes`
+  std::uint64_t size_bytes = 0;
+  std::uint32_t code_start = 0;
+  std::uint32_t code_end = 0;
+  std::map<std::string, Symbol, std::less<>> symbols;  // its variables, and each "KERNEL.kd"
+  std::vector<Relocation> relocations;
+};
+
 /// The bytes are not what they claim to be.
 class Malformed : public std::runtime_error {
  public:
@@ -67,8 +92,7 @@ inline constexpr std::string_view bundle_magic = "__CLANG_OFFLOAD_BUNDLE__";
 /// Arguments of these sizes, each at its natural alignment.
 std::vector<Argument> packed_arguments(const std::vector<std::uint32_t>& sizes_bytes);
 
-/// For tests without a GPU compiler. It holds no machine code, so only the simulator can launch its
-/// kernels.
+/// For tests without a GPU compiler. Its kernels do nothing.
 std::vector<std::byte> write_elf(const CodeObject& object);
 /// A clang offload bundle with one such entry for each.
 std::vector<std::byte> write_bundle(const std::vector<CodeObject>& objects);

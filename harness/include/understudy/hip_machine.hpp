@@ -12,8 +12,10 @@ struct ihipStream_t;
 namespace understudy {
 
 struct HipMachineOptions {
-  std::string rocm = {};   ///< "5.7" or "6". Empty keeps the release that is being simulated.
-  std::uint64_t seed = 0;  ///< Picks the order of work that HIP leaves unordered.
+  std::string rocm = {};      ///< "5.7" or "6". Empty keeps the release that is being simulated.
+  std::uint64_t seed = 0;     ///< Picks the order of work that HIP leaves unordered.
+  bool skip_kernels = false;  ///< As `--kernels skip`: only host bodies run.
+  bool find_uninitialized = false;  ///< As `--enable uninitialized`.
 };
 
 /// Starts the HIP simulator afresh on a machine, for one scope. At its end, what is still alive is

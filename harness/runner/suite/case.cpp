@@ -21,6 +21,20 @@ namespace keys = runner::keys;
 
 Need simulator() { return {controls::simulator() != nullptr, "the simulator"}; }
 
+Need machine_code(const std::string& processor) {
+  const controls::Simulator* loaded = controls::simulator();
+  return {loaded == nullptr || loaded->runs_code_for(processor),
+          "a simulator that runs the machine code of " + processor};
+}
+
+// By the library that every suite loads, since a suite itself may lie anywhere.
+std::filesystem::path kernels_folder() {
+  const char* library =
+      stacks::locate(reinterpret_cast<std::uintptr_t>(&controls::simulator)).module;
+  return std::filesystem::canonical(library).parent_path().parent_path() /
+         "libexec/understudy/kernels";
+}
+
 std::vector<SimulatedDevice> simulated_devices() {
   return each_as(controls::simulator()->machine().devices,
                  [](const machine_file::DeviceSpec& spec) {

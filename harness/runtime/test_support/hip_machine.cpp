@@ -57,6 +57,9 @@ HipMachine::HipMachine(const std::string& name_or_file, const HipMachineOptions&
   const RocmVersion rocm =
       options.rocm.empty() ? scope_->outer_rocm : parse_rocm_version(options.rocm);
   scope_->simulator.reset(machine_file::load_machine(name_or_file), rocm, options.seed);
+  const Checks& given = process_settings().checks;
+  scope_->simulator.set_checks({given.runs_kernels && !options.skip_kernels,
+                                given.finds_uninitialized || options.find_uninitialized});
   ++machines_alive;
 }
 

@@ -69,9 +69,11 @@ HipHandle handle_of(const machine::Object& object) {
   return reinterpret_cast<HipHandle>(object.handle);
 }
 
-/// What a wait returns: success, or the error that stands for a deadlock.
+/// What a wait returns: success, or the error that stands for a deadlock or for a kernel's fault.
+/// On a fault, ROCm 7 returns that from every later call, and earlier releases abort.
 inline hipError_t wait_status(bool finished) {
-  return finished ? hipSuccess : hipErrorLaunchTimeOut;
+  if (!finished) return hipErrorLaunchTimeOut;
+  return timeline().take_failure() ? hipErrorLaunchFailure : hipSuccess;
 }
 
 enum class HostWaits : bool { no, yes };

@@ -4,9 +4,11 @@
 #include <fcntl.h>
 #include <fmt/format.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 
 #include <array>
 #include <csignal>
+#include <fstream>
 #include <memory>
 
 #include "harness/support/files.hpp"
@@ -60,6 +62,15 @@ bool any_thread(pid_t process, const std::function<bool(const ThreadStatus&)>& t
     if (task->d_name[0] != '.' && test(status_of(dirfd(tasks.get()), task->d_name))) return true;
   }
   return false;
+}
+
+bool waits_for_another_thread(pid_t thread) {
+  // The call's number, then its arguments: the fourth is the limit.
+  std::ifstream call(fmt::format("/proc/self/task/{}/syscall", thread));
+  long number = 0;
+  std::string argument;
+  call >> number >> argument >> argument >> argument >> argument;
+  return call && number == SYS_futex && argument == "0x0";
 }
 
 bool is_under_valgrind() {

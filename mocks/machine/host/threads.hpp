@@ -24,6 +24,9 @@ int thread_count();
 /// Whether any thread passes the test. Process 0 is this one.
 bool any_thread(pid_t process, const std::function<bool(const ThreadStatus&)>& test);
 
+/// Whether this process's thread sleeps on a lock, a condition or a join, with no time limit.
+bool waits_for_another_thread(pid_t thread);
+
 bool is_under_thread_sanitizer();
 bool is_under_valgrind();
 

@@ -3,11 +3,13 @@
 // Memory is three things: a reserved range of addresses, the backing that holds the bytes, and a
 // mapping between the two. Each way of getting memory is a way of combining them.
 
+#include <algorithm>
 #include <cstdint>
 #include <list>
 #include <memory>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "harness/runtime/call_site.hpp"
 #include "mocks/commands/access.hpp"
@@ -27,7 +29,7 @@ struct Mapping {
 
 /// A range of memory that the runtime knows.
 struct Allocation : std::enable_shared_from_this<Allocation> {
-  enum class Owner : std::uint8_t { program, module, other_process };
+  enum class Owner : std::uint8_t { program, module, runtime, other_process };
   /// `freeing`: a free is waiting on a stream, so only work that came before it may use the memory.
   enum class State : std::uint8_t { alive, freeing, dead };
   /// What a pitched allocation was asked to hold.
@@ -57,6 +59,15 @@ struct Allocation : std::enable_shared_from_this<Allocation> {
   [[nodiscard]] Address base_on(const Device& user) const {
     return second_range && !user.takes_registered_host_address ? second_base() : base();
   }
+  /// The variable of a module that holds this byte, or else all of it.
+  [[nodiscard]] Range part_at(Address address) const {
+    const auto next = std::ranges::upper_bound(variables, address, {}, &Range::end);
+    return next != variables.end() && next->start <= address ? *next
+                                                             : Range{base(), base() + size_bytes()};
+  }
+  [[nodiscard]] bool is_programs() const {
+    return owner == Owner::program || owner == Owner::other_process;
+  }
   [[nodiscard]] Access write_of_all() const { return {id, base(), {base(), size_bytes()}, true}; }
   [[nodiscard]] std::string name(Address address) const {
     return buffer_name(id, offset_of(address));
@@ -78,6 +89,7 @@ struct Allocation : std::enable_shared_from_this<Allocation> {
   bool synchronous_operations = false;
   int opens = 0;  // of another process's memory
   std::optional<Shape> shape;
+  std::vector<Range> variables;  // in order
   std::shared_ptr<Pool> pool;
   std::unique_ptr<Advice> advice;
   List::iterator place;  // in the list of Memory's that keeps it

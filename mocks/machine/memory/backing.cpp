@@ -8,8 +8,11 @@
 #include <bit>
 #include <cstring>
 #include <optional>
+#include <span>
 #include <utility>
 #include <vector>
+
+#include "harness/runtime/findings.hpp"
 
 // A large fill does not write its bytes. It maps one small file of the pattern, a tile, again and
 // again with copy-on-write, and Backing::tiles says which word lies where; elsewhere lie zeros.
@@ -181,9 +184,61 @@ Bytes row_of(const MemoryView& view, std::uint64_t slice, std::uint64_t row) {
   return bytes;
 }
 
+/// By their offsets. There are none where all of the backing has been written.
+void for_each_tracked_row(const MemoryView& view, auto visit) {
+  if (!view.backing || view.backing->unwritten.empty()) return;
+  for_each_row(view.region, [&](auto... at) {
+    const std::uint64_t start = address_of(row_of(view, at...).start) - view.backing->start;
+    visit(Range{start, start + view.region.width_bytes});
+  });
+}
+
+void note_write(const MemoryView& to) {
+  for_each_tracked_row(to, [&](const Range& row) { to.backing->note_written(row); });
+}
+
 }  // namespace
 
+void Backing::track_contents() {
+  untouched = true;
+  bytes_at(0);
+  unwritten[size_bytes] = 0;
+}
+
+void Backing::note_written(const Range& offsets) {
+  for (auto each = unwritten.upper_bound(offsets.start);
+       each != unwritten.end() && each->second < offsets.end;) {
+    if (each->second < offsets.start) unwritten[offsets.start] = each->second;
+    each->second = offsets.end;
+    each = each->first <= offsets.end ? unwritten.erase(each) : std::next(each);
+  }
+}
+
+// Behind a large BAR the CPU writes unseen, so a byte that has changed counts as written.
+std::optional<std::uint64_t> Backing::first_unwritten(const Range& offsets) const {
+  const auto fresh = static_cast<std::byte>(size_bytes <= largest_poisoned_bytes ? poison : 0);
+  for (auto each = unwritten.upper_bound(offsets.start);
+       !shared && each != unwritten.end() && each->second < offsets.end; ++each) {
+    const std::uint64_t first = std::max(offsets.start, each->second);
+    const std::span bytes(static_cast<const std::byte*>(pointer_to(start + first)),
+                          std::min(offsets.end, each->first) - first);
+    if (std::ranges::count(bytes, fresh) == std::ssize(bytes)) return first;
+  }
+  return std::nullopt;
+}
+
+void check_contents(const MemoryView& from, const Access& access, const findings::CallSite& call) {
+  std::optional<std::uint64_t> first;
+  for_each_tracked_row(
+      from, [&](const Range& row) { first = first ? first : from.backing->first_unwritten(row); });
+  if (!first) return;
+  findings::raise(findings::Rule::uninitialized,
+                  "reads " + buffer_name(access.allocation, *first) + ", which nothing has written",
+                  call);
+}
+
 void copy_contents(const MemoryView& to, const MemoryView& from) {
+  note_write(to);
   if (to.region.is_contiguous() && from.region.is_contiguous()) {
     const std::uint64_t size = to.region.size_bytes();
     return copy_row(bytes_of(to, size), bytes_of(from, size));
@@ -192,6 +247,7 @@ void copy_contents(const MemoryView& to, const MemoryView& from) {
 }
 
 void fill_contents(const MemoryView& to, std::uint32_t word) {
+  note_write(to);
   if (to.region.is_contiguous() && word == shifted(word, to.region.width_bytes)) {
     return fill_row(bytes_of(to, to.region.size_bytes()), word);
   }

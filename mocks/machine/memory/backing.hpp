@@ -5,7 +5,10 @@
 #include <cstdint>
 #include <map>
 #include <memory>
+#include <optional>
 
+#include "harness/runtime/call_site.hpp"
+#include "mocks/commands/access.hpp"
 #include "mocks/machine/memory/arena.hpp"
 #include "mocks/machine/memory/shared_file.hpp"
 #include "mocks/machine/run/budgets.hpp"
@@ -27,6 +30,12 @@ struct Backing {
   /// Takes the contents of another process's file instead. False on failure.
   bool attach(std::unique_ptr<SharedFile> file);
 
+  /// For the `uninitialized` rule. Until the first is called, all bytes count as written.
+  void track_contents();
+  void note_written(const Range& offsets);
+  /// The offset of the first that nothing has written, if there is one.
+  [[nodiscard]] std::optional<std::uint64_t> first_unwritten(const Range& offsets) const;
+
   std::shared_ptr<Reservation> pages;  // null where they are the program's own
   Address start = 0;
   std::uint64_t size_bytes = 0;
@@ -34,7 +43,8 @@ struct Backing {
   bool untouched = false;  // only the simulator can reach it, and has yet to
   bool revoked = false;    // the program has its pages back, and may have unmapped them
   std::unique_ptr<SharedFile> shared;
-  std::map<const std::byte*, std::uint32_t> tiles;  // see backing.cpp
+  std::map<const std::byte*, std::uint32_t> tiles;   // see backing.cpp
+  std::map<std::uint64_t, std::uint64_t> unwritten;  // the start of each such range, by its end
 };
 
 /// An access, as the simulator carries it out.
@@ -46,6 +56,8 @@ struct MemoryView {
   bool is_host_memory = false;  // pinned, registered or managed
 };
 
+/// Raises `uninitialized` for a source that has bytes which nothing has written.
+void check_contents(const MemoryView& from, const Access& access, const findings::CallSite& call);
 /// Both have the same width, rows and slices.
 void copy_contents(const MemoryView& to, const MemoryView& from);
 void fill_contents(const MemoryView& to, std::uint32_t word);

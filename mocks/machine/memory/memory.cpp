@@ -69,10 +69,23 @@ Allocation* Memory::allocate(MemoryKind kind, int ordinal, std::uint64_t size_by
   backing->start = backing->pages->start;
   backing->size_bytes = size_bytes;
   backing->charge = *charge;
+  if (tracks_contents && on_device && owner == Allocation::Owner::program)
+    backing->track_contents();
   return &add(kind, ordinal, owner,
               {reservation->start, size_bytes, std::move(backing), host_access,
                on_device ? &device.peer_access : nullptr},
               reservation);
+}
+
+Allocation* Memory::allocate_zeroed(MemoryKind kind, int ordinal, std::uint64_t size_bytes,
+                                    Allocation::Owner owner, std::span<const std::byte> initial) {
+  Allocation* made = allocate(kind, ordinal, std::max<std::uint64_t>(size_bytes, 1), owner);
+  if (made == nullptr) return nullptr;
+  made->mapping.backing->untouched = false;
+  std::byte* bytes = made->mapping.backing->bytes_at(0);
+  map_zeros(bytes, made->reserved_bytes());
+  std::ranges::copy(initial.first(std::min(initial.size(), size_bytes)), bytes);
+  return made;
 }
 
 Allocation& Memory::register_range(int device, Address start, std::uint64_t size_bytes) {
@@ -102,7 +115,7 @@ Allocation& Memory::add(MemoryKind kind, int device, Allocation::Owner owner, Ma
   added.second_range = std::move(second_range);
   added.created = CallSite::here();
   index_.add(added);
-  if (owner != Allocation::Owner::module) {
+  if (added.is_programs()) {
     const Rule rule = owner == Allocation::Owner::other_process ? Rule::leak_ipc
                       : reservation                             ? Rule::leak_memory
                                                                 : Rule::leak_registration;
@@ -164,13 +177,12 @@ bool Memory::is_pageable(const Region& region) const {
          is_mapped(pointer_to(region.start), *span);
 }
 
-std::optional<Access> Memory::access(Address pointer, const Region& region, bool writes,
-                                     const Command* kernel) const {
+std::optional<Refusal> Memory::refusal_of(Address pointer, const Region& region, bool writes,
+                                          const Device* kernels_device) const {
   const auto refuse = [&](Rule rule, const std::string& where, const CallSite& origin) {
-    findings::raise(
+    return Refusal{
         rule, fmt::format("{} {} at {}", writes ? "writes" : "reads", extent_text(region), where),
-        kernel != nullptr ? kernel->call : CallSite::here(), origin);
-    return std::nullopt;
+        origin};
   };
 
   Allocation* allocation = find_near(pointer);
@@ -178,19 +190,24 @@ std::optional<Access> Memory::access(Address pointer, const Region& region, bool
     if (is_pageable(region)) {
       const auto problem = pageable_bounds_.problem_with(region.range(), writes);
       if (problem) return refuse(Rule::out_of_bounds, *problem, {});
-      return Access{.region = region, .writes = writes};
+      return kernels_device != nullptr ? lack_of_rights(*kernels_device, pointer, nullptr)
+                                       : std::nullopt;
     }
     const auto had_it = [&](const Arena& each) {
       return each.has_returns() && each.contains(pointer);
     };
     if (std::ranges::any_of(unreachable_addresses_, had_it))
       return refuse(Rule::use_after_free, "device memory that was freed long ago", {});
-    return refuse(Rule::out_of_bounds, "an address where the process has no such memory", {});
+    return refuse(Rule::out_of_bounds,
+                  pointer < page_bytes() ? "a null pointer"
+                                         : "an address where the process has no such memory",
+                  {});
   }
   const std::uint64_t offset = allocation->offset_of(pointer) + (region.start - pointer);
   // Whether a kernel came before a free that is still waiting is for the race check to say.
-  const bool usable = allocation->state == Allocation::State::alive ||
-                      (allocation->state == Allocation::State::freeing && kernel != nullptr);
+  const bool usable =
+      allocation->state == Allocation::State::alive ||
+      (allocation->state == Allocation::State::freeing && kernels_device != nullptr);
   if (!usable) {
     return refuse(Rule::use_after_free, allocation->name(region.start) + ", which has been freed",
                   allocation->freed);
@@ -202,43 +219,59 @@ std::optional<Access> Memory::access(Address pointer, const Region& region, bool
                               allocation->name(), allocation->size_bytes()),
                   allocation->created);
   }
-  Access granted{allocation->id, allocation->base(), region, writes};
-  granted.region.start = allocation->base() + offset;  // so that its two addresses can race
-  return granted;
+  if (kernels_device != nullptr) return lack_of_rights(*kernels_device, pointer, allocation);
+  if (const Range own = allocation->part_at(pointer);
+      region.end() > own.end && !allocation->variables.empty())
+    return refuse(Rule::out_of_bounds,
+                  fmt::format("a variable that has only {} bytes", own.end - own.start),
+                  allocation->created);
+  return std::nullopt;
 }
 
-bool Memory::check_rights(const Command& kernel, int device, Address pointer,
-                          const Access& access) const {
-  const Allocation* memory = allocation_of(access);
+Access Memory::granted(Address pointer, const Region& region, bool writes) const {
+  const Allocation* allocation = find_near(pointer);
+  if (allocation == nullptr) return {.region = region, .writes = writes};
+  Access access{allocation->id, allocation->base(), region, writes};
+  // So that its two addresses can race.
+  access.region.start =
+      allocation->base() + allocation->offset_of(pointer) + (region.start - pointer);
+  return access;
+}
+
+std::optional<Access> Memory::access(Address pointer, const Region& region, bool writes) const {
+  const std::optional<Refusal> refusal = refusal_of(pointer, region, writes);
+  if (!refusal) return granted(pointer, region, writes);
+  findings::raise(refusal->rule, refusal->text, CallSite::here(), refusal->origin);
+  return std::nullopt;
+}
+
+std::optional<Refusal> Memory::lack_of_rights(const Device& user, Address pointer,
+                                              const Allocation* memory) const {
   if (memory == nullptr) {
-    if (devices_[device].reaches_pageable_memory) return true;
-    findings::raise(
+    if (user.reaches_pageable_memory) return std::nullopt;
+    return Refusal{
         Rule::out_of_bounds,
-        fmt::format("a kernel on device {} touches pageable host memory, which it cannot reach",
-                    device),
-        kernel.call);
-    return false;
+        fmt::format("touches pageable host memory, which device {} cannot reach", user.ordinal)};
   }
-  const Device& user = devices_[device];
   if (memory->base_on(user) != memory->base() && !memory->is_second_address(pointer) &&
       !user.reaches_pageable_memory) {
-    findings::raise(Rule::out_of_bounds,
-                    fmt::format("a kernel on device {} touches {} by its host address, but needs "
-                                "the one that hipHostGetDevicePointer gives",
-                                device, memory->name(pointer)),
-                    kernel.call, memory->created);
-    return false;
+    return Refusal{Rule::out_of_bounds,
+                   fmt::format("touches {} by its host address, but device {} needs the one that "
+                               "hipHostGetDevicePointer gives",
+                               memory->name(pointer), user.ordinal),
+                   memory->created};
   }
   const PeerAccess* peers = memory->mapping.peer_access;
-  if (peers == nullptr || memory->device == device || peers->contains(device)) return true;
-  const char* cause = find_link(spec_, device, memory->device) == nullptr ? "no link leads there"
+  if (peers == nullptr || memory->device == user.ordinal || peers->contains(user.ordinal))
+    return std::nullopt;
+  const char* cause = find_link(spec_, user.ordinal, memory->device) == nullptr
+                          ? "no link leads there"
                       : memory->pool ? "its pool has not granted access"
                                      : "peer access is not enabled";
-  findings::raise(Rule::no_peer_access,
-                  fmt::format("a kernel on device {} touches {} on device {}, but {}", device,
-                              memory->name(access.region.start), memory->device, cause),
-                  kernel.call, memory->created);
-  return false;
+  return Refusal{Rule::no_peer_access,
+                 fmt::format("on device {} touches {} on device {}, but {}", user.ordinal,
+                             memory->name(pointer), memory->device, cause),
+                 memory->created};
 }
 
 MemoryView Memory::view_of(const Access& access) const {

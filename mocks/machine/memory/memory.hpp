@@ -16,6 +16,13 @@
 
 namespace understudy::mocks::machine {
 
+/// Why an access may not be made.
+struct Refusal {
+  findings::Rule rule;
+  std::string text;  // "writes 4 bytes at buffer#1+64, but buffer#1 has only 64 bytes"
+  findings::CallSite origin;
+};
+
 class Memory {
  public:
   Memory(const machine_file::MachineSpec& spec, std::span<Device> devices,
@@ -25,6 +32,10 @@ class Memory {
   /// The size is not 0. Null where memory ran out. One that the program owns can leak.
   Allocation* allocate(MemoryKind kind, int ordinal, std::uint64_t size_bytes,
                        Allocation::Owner owner = Allocation::Owner::program);
+  /// For a module or the runtime: never a leak, and not the program's to free. It starts with
+  /// `initial`, and is zero after that.
+  Allocation* allocate_zeroed(MemoryKind kind, int ordinal, std::uint64_t size_bytes,
+                              Allocation::Owner owner, std::span<const std::byte> initial = {});
   /// Makes the program's own memory known. As in ROCm, an earlier range with this start stays.
   Allocation& register_range(int device, Address start, std::uint64_t size_bytes);
 
@@ -46,13 +57,16 @@ class Memory {
   /// Whether this is all the program's own memory, and mapped.
   [[nodiscard]] bool is_pageable(const Region& region) const;
 
-  /// Unset, with a finding, for a region that is freed, runs past its allocation or is no memory.
-  /// `pointer`, which the program gave, says whose it is. A kernel's is reported at its launch.
-  [[nodiscard]] std::optional<Access> access(Address pointer, const Region& region, bool writes,
-                                             const Command* kernel = nullptr) const;
-  /// Unlike a copy, a kernel needs the right to touch it. False, with a finding, where it has none.
-  [[nodiscard]] bool check_rights(const Command& kernel, int device, Address pointer,
-                                  const Access& access) const;
+  /// For a region that is freed, runs past its allocation or is no memory. `pointer`, which the
+  /// program gave, says whose it is. Unlike a copy, a kernel also needs the right to touch it.
+  [[nodiscard]] std::optional<Refusal> refusal_of(Address pointer, const Region& region,
+                                                  bool writes,
+                                                  const Device* kernels_device = nullptr) const;
+  /// For one that is not refused.
+  [[nodiscard]] Access granted(Address pointer, const Region& region, bool writes) const;
+  /// Both, for a copy or a fill. Unset, with a finding, for one that is refused.
+  [[nodiscard]] std::optional<Access> access(Address pointer, const Region& region,
+                                             bool writes) const;
   /// These two are for an access that was just granted. The first is null for pageable memory.
   [[nodiscard]] Allocation* allocation_of(const Access& access) const {
     return access.is_pageable() ? nullptr : find_near(access.allocation_start);
@@ -65,13 +79,18 @@ class Memory {
   /// if the CPU may go on.
   bool report_fault(Address address) const;
 
+  [[nodiscard]] Device& device(int ordinal) const { return devices_[ordinal]; }
   Budgets& budgets() { return budgets_; }
   Advice& advice_for(Allocation* allocation);
+
+  bool tracks_contents = false;  // for the `uninitialized` rule
 
  private:
   Allocation& add(MemoryKind kind, int device, Allocation::Owner owner, Mapping mapping,
                   const std::shared_ptr<Reservation>& reservation,
                   std::shared_ptr<Reservation> second_range = nullptr);
+  [[nodiscard]] std::optional<Refusal> lack_of_rights(const Device& user, Address pointer,
+                                                      const Allocation* memory) const;
   void quarantine(const Allocation& allocation);
 
   const machine_file::MachineSpec& spec_;

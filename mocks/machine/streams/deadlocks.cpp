@@ -1,10 +1,13 @@
 // The `deadlock` rule. Streams and events alone cannot form a cycle, since each wait is for earlier
-// work. It takes host code that waits, or a held stream that no thread is left to release.
+// work. It takes host code that waits, or a held stream or a waiting kernel that no thread is left
+// to release.
 
 #include <fmt/format.h>
 
 #include "harness/runtime/findings.hpp"
+#include "harness/support/containers.hpp"
 #include "mocks/machine/host/threads.hpp"
+#include "mocks/machine/kernels/running_kernel.hpp"
 #include "mocks/machine/streams/scheduler.hpp"
 
 namespace understudy::mocks::machine {
@@ -55,6 +58,64 @@ bool Scheduler::report_endless_hold(const Work& work) {
                               objects_.name_of(held->command.stream)),
                   findings::CallSite::here(), held->command.call);
   return true;
+}
+
+bool Scheduler::run_all_work() {
+  const std::uint64_t before = changes_;
+  Positions all = timeline_.pending_where([](const Operation&) { return true; });
+  std::ranges::sort(all, {}, &Position::id);
+  run_early(all);
+  return changes_ != before;
+}
+
+bool Scheduler::could_a_thread_act() {
+  const std::vector<pid_t> waiting = threads_.outwaiting;
+  int asleep = 0;
+  {
+    // A thread that waits for the lock would seem to sleep.
+    const Unlock unlocked;
+    host::any_thread(0, [&](const host::ThreadStatus& thread) {
+      asleep += !contains(waiting, thread.id) && host::waits_for_another_thread(thread.id) ? 1 : 0;
+      return false;
+    });
+  }
+  const int threads = host::thread_count() - threads_.own + threads_.in_host_code;
+  return threads > asleep + threads_.stuck_waiters + std::ssize(waiting);
+}
+
+// What it waits for may be any other work, the program's other threads, or time.
+bool Scheduler::outwait(Work& work) {
+  constexpr std::chrono::microseconds longest_pause(10'000);
+  constexpr std::chrono::milliseconds check_interval(100);
+  constexpr int checks_before_deadlock = 3;
+  const auto may_go_on = [](const Operation& each) {
+    return each.is_waiting && !each.kernel->needs_this_process();
+  };
+  threads_.outwaiting.push_back(this_thread_id());
+  ++threads_.sleeping;
+  int checks = 0;
+  for (std::chrono::microseconds pause(100), unchecked(0);
+       checks < checks_before_deadlock && !shutting_down_ && !run_all_work() &&
+       first_where(work, &Operation::is_waiting) != nullptr;
+       pause = std::min(pause + pause / 8, longest_pause)) {
+    sleep(pause);
+    if ((unchecked += pause) < check_interval) continue;
+    unchecked = {};
+    checks = could_a_thread_act() || !timeline_.pending_where(may_go_on).empty() ? 0 : checks + 1;
+  }
+  --threads_.sleeping;
+  std::erase(threads_.outwaiting, this_thread_id());
+  if (shutting_down_) changed_.notify();
+  if (checks < checks_before_deadlock) return true;
+  while (const Operation* stuck = first_where(work, &Operation::is_waiting)) {
+    findings::raise(findings::Rule::deadlock,
+                    stuck->kernel->where_it_waits() +
+                        " waits for memory to change, and nothing is left that could change it",
+                    stuck->command.call);
+    timeline_.finish(*timeline_.pending(stuck->command.position.id));
+  }
+  note_change();
+  return false;
 }
 
 }  // namespace understudy::mocks::machine

@@ -4,21 +4,22 @@
 #include <stdexcept>
 #include <understudy/detail/hook_core.hpp>
 
+#include "harness/runtime/findings.hpp"
 #include "mocks/machine/lock.hpp"
 #include "mocks/machine/run/shared_work.hpp"
 
 namespace understudy::mocks::machine {
 namespace {
 
-class RunningKernel final : public KernelLaunch {
+class RunningBody final : public KernelLaunch {
  public:
-  RunningKernel(Operation& operation, const Memory& memory, checker::Checker& checker,
-                SharedWork& shared_work)
+  RunningBody(Operation& operation, const Memory& memory, checker::Checker& checker,
+              SharedWork& shared_work)
       : operation_(operation), memory_(memory), checker_(checker), shared_work_(shared_work) {}
 
   [[nodiscard]] int device() const override { return operation_.stream->device; }
   [[nodiscard]] std::array<std::uint32_t, 3> grid_blocks() const override {
-    return launch_.grid_blocks;
+    return launch_.grid_blocks();
   }
   [[nodiscard]] std::array<std::uint32_t, 3> block_threads() const override {
     return launch_.block_threads;
@@ -35,18 +36,25 @@ class RunningKernel final : public KernelLaunch {
   std::span<std::byte> access(const void* pointer, std::size_t size_bytes, bool writes) override {
     if (size_bytes == 0) return {};
     const Lock lock;
-    const Command& kernel = operation_.command;
-    const Address start = address_of(pointer);
-    const std::optional<Access> access =
-        memory_.access(start, {start, size_bytes}, writes, &kernel);
-    if (!access || !memory_.check_rights(kernel, device(), start, *access)) return {};
-    checker_.kernel_accessed(kernel, *access);
-    const MemoryView view = memory_.view_of(*access);
-    if (view.backing && view.backing->shared) shared_work_.check(kernel, *access, *view.backing);
+    Command& kernel = operation_.command;
+    const Region region{address_of(pointer), size_bytes};
+    if (const auto refusal =
+            memory_.refusal_of(region.start, region, writes, &memory_.device(device()))) {
+      findings::raise(refusal->rule, "a kernel " + refusal->text, kernel.call, refusal->origin);
+      return {};
+    }
+    const Access access = memory_.granted(region.start, region, writes);
+    checker_.kernel_accessed(kernel, access);
+    const MemoryView view = memory_.view_of(access);
+    if (view.backing && view.backing->shared) shared_work_.check(kernel, access, *view.backing);
     // It may be a flag, which the host can act on before the body has returned.
     if (writes && view.host_can_poll) checker_.host_waited_for(kernel.position);
     if (std::ranges::count(operation_.memory, view.backing, &MemoryView::backing) == 0) {
       operation_.memory.push_back(view);
+    }
+    if (writes && view.backing) {
+      const std::uint64_t offset = address_of(view.start) - view.backing->start;
+      view.backing->note_written({offset, offset + size_bytes});
     }
     return {view.start, size_bytes};
   }
@@ -64,7 +72,7 @@ void run_host_code(Operation& operation, const Memory& memory, checker::Checker&
                    SharedWork& shared_work) {
   if (const auto* function = operation.command.as<HostFunction>()) return function->call(*function);
   const Launch& launch = *operation.command.as<Launch>();
-  RunningKernel kernel(operation, memory, checker, shared_work);
+  RunningBody kernel(operation, memory, checker, shared_work);
   try {
     // A copy, since a body that keeps state may run on two streams at once.
     KernelBody{*launch.body}(kernel);

@@ -37,7 +37,7 @@ std::uint64_t duration_ns(const Command& command) {
   constexpr std::uint64_t shortest_ns = 100;
   constexpr std::uint64_t bytes_per_ns = 50;  // between PCIe and device memory
   if (const auto* launch = command.as<Launch>()) {
-    const auto [x, y, z] = launch->grid_blocks;
+    const auto [x, y, z] = launch->grid_blocks();
     return 5'000 + static_cast<std::uint64_t>(std::min(10.0 * x * y * z, 1e9));
   }
   if (command.as<Prefetch>() != nullptr) return 10'000;
@@ -54,7 +54,10 @@ void execute(const Operation& operation, Memory& memory) {
   };
   if (std::ranges::any_of(views, is_revoked)) return;
 
-  if (command.as<Copy>() != nullptr) copy_contents(views[0], views[1]);
+  if (command.as<Copy>() != nullptr) {
+    check_contents(views[1], command.accesses[1], command.call);
+    copy_contents(views[0], views[1]);
+  }
   if (const auto* fill = command.as<Fill>()) fill_contents(views[0], fill->word);
   if (command.as<Free>() != nullptr) memory.free(*memory.allocation_of(command.accesses[0]));
   if (const auto* record = command.as<IpcRecord>()) finish_record(*record);

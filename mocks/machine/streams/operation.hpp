@@ -10,6 +10,7 @@
 
 namespace understudy::mocks::machine {
 
+class RunningKernel;
 class SharedWork;
 
 /// A command that was submitted and has not finished.
@@ -29,6 +30,8 @@ struct Operation {
   std::optional<std::uint32_t> fresh_index;
 
   bool running = false;
+  bool is_waiting = false;  // it has begun, and looks at memory that somebody else has to change
+  std::shared_ptr<RunningKernel> kernel;
   PooledVector<CommandId> host_code_waits_for;
 
   // Scratch space of the timeline's searches.
@@ -40,7 +43,7 @@ std::uint64_t duration_ns(const Command& command);
 
 /// Whether it is the user's code: a callback, or a kernel's host body.
 inline bool is_host_code(const Command& command) {
-  return command.as<HostFunction>() != nullptr || command.runs_kernel();
+  return command.as<HostFunction>() != nullptr || command.runs_body();
 }
 
 /// For a command that is no host code.

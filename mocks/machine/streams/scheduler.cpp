@@ -55,7 +55,7 @@ void Scheduler::after_submission(Stream& stream) {
 bool Scheduler::run_backlog(Stream& stream) {
   Work work = timeline_.needed_for({{stream.pending.front()}});
   const auto is_noticeable = [](const Operation& each) {
-    return each.host_can_notice || each.is_watched;
+    return (each.host_can_notice && !each.command.runs_code()) || each.is_watched;
   };
   if (first_where(work, is_noticeable) != nullptr) {
     if (stream.pending.size() <= longest_noticeable_stream) return false;
@@ -71,7 +71,8 @@ bool Scheduler::run_backlog(Stream& stream) {
 bool Scheduler::wait_or_cancel(const Positions& commands) {
   if (wait(commands)) return true;
   for (const Position& each : commands) {
-    if (Operation* operation = timeline_.pending(each.id)) operation->command.kind = Marker{};
+    Operation* operation = timeline_.pending(each.id);
+    if (operation != nullptr && !operation->command.runs_code()) operation->command.kind = Marker{};
   }
   return false;
 }
@@ -98,13 +99,13 @@ bool Scheduler::run(Work& work) {
       Operation* operation = timeline_.pending(id);
       if (operation == nullptr) return true;
       if (shutting_down_ || !timeline_.can_start(*operation)) return false;
-      if (timeline_.start(*operation)) {
-        note_change();
-        return true;
-      }
-      hand_over(*operation);
-      lock_was_let_go = true;
-      return false;
+      const Timeline::Started started = timeline_.start(*operation);
+      if (started == Timeline::Started::finished) note_change();
+      if (started == Timeline::Started::host_code) hand_over(*operation);
+      if (started == Timeline::Started::busy) sleep(1us);  // other threads get the lock
+      lock_was_let_go |=
+          started == Timeline::Started::host_code || started == Timeline::Started::busy;
+      return started == Timeline::Started::finished;
     });
   }
   return work.empty();
@@ -123,13 +124,15 @@ bool Scheduler::run_for_poll(const Position& command) {
   return has_run;
 }
 
-bool Scheduler::is_gated(const Position& command) {
+bool Scheduler::is_gated(const Position& command, bool tries_kernels) {
   if (!timeline_.has_gates()) return false;
   Positions gates;
   for (const CommandId id : timeline_.needed_for({command})) {
     const Operation& operation = *timeline_.pending(id);
     if (operation.stream->held) return true;
-    if (operation.is_gate) gates.push_back(operation.command.position);
+    if (operation.is_waiting) return true;
+    if (operation.command.runs_code() ? tries_kernels : operation.is_gate)
+      gates.push_back(operation.command.position);
   }
   return !run_early(gates);
 }
@@ -172,6 +175,10 @@ bool Scheduler::block_on(Work& work) {
       sleep(other_process_poll);
       continue;
     }
+    if (first_where(work, &Operation::is_waiting) != nullptr) {
+      if (!outwait(work)) return false;
+      continue;
+    }
     ++threads_.stuck_waiters;
     const auto has_changed = [this, before = changes_] { return changes_ != before; };
     for (int checks = 1; !sleep(deadlock_check_interval, has_changed); ++checks) {
@@ -201,6 +208,7 @@ bool Scheduler::poll(const Positions& commands, int& not_ready_answers) {
     }
   }
   if (Work work = work_to_wait_for(commands); !run(work)) {
+    if (first_where(work, &Operation::is_waiting) != nullptr) run_all_work();
     // A tight loop of queries must not keep the lock from the thread that it is waiting for.
     sleep(other_process_poll);
     return false;

@@ -44,7 +44,8 @@ class Scheduler {
   bool run_for_poll(const Position& command);
   /// Whether a callback, a held stream or another process keeps the pending command back. To find
   /// out, it runs the callbacks ahead of it, and gives each a quarter of a second.
-  bool is_gated(const Position& command);
+  /// With `tries_kernels` it runs those too, since one may wait for the host.
+  bool is_gated(const Position& command, bool tries_kernels);
   /// Null on the program's own threads.
   static Operation* host_code_of_this_thread();
   [[nodiscard]] std::uint64_t wait_count() const { return wait_count_; }
@@ -78,6 +79,11 @@ class Scheduler {
   const Operation* cycle_through(const Work& work, const Operation& self);
   bool report_cycle(const Work& work, const Operation& self);
   bool report_endless_hold(const Work& work);
+  /// For work that waits for memory to change. False after a deadlock.
+  bool outwait(Work& work);
+  /// True if any has finished.
+  bool run_all_work();
+  bool could_a_thread_act();
 
   // open_waits.cpp
   /// False if the lock was never let go.
@@ -113,6 +119,7 @@ class Scheduler {
     bool watcher_parked = false;
     pid_t watcher = 0;
     std::deque<Operation*> host_code_to_run;
+    std::vector<pid_t> outwaiting;
     std::vector<pid_t> in_open_wait;  // the first one looks at the others
   } threads_;
   std::unordered_map<stacks::StackId, std::uint64_t> waits_by_place_;  // of the command's call

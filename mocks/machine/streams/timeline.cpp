@@ -4,6 +4,7 @@
 
 #include "harness/runtime/trace.hpp"
 #include "mocks/machine/host/sleeps.hpp"
+#include "mocks/machine/kernels/running_kernel.hpp"
 
 namespace understudy::mocks::machine {
 namespace {
@@ -25,12 +26,14 @@ bool may_be_a_signal(const Operation& operation, const Memory& memory) {
 }  // namespace
 
 Timeline::Timeline(std::size_t devices, const Objects& objects, Memory& memory,
-                   checker::Checker& checker, Watch& watch, SharedWork& shared_work)
+                   checker::Checker& checker, Watch& watch, SharedWork& shared_work,
+                   std::uint64_t seed)
     : objects_(objects),
       memory_(memory),
       checker_(checker),
       watch_(watch),
       shared_work_(shared_work),
+      seed_(seed),
       slept_ns_(host::slept_ns()) {
   for (int ordinal = 0; devices_.size() < devices; ++ordinal) {
     const auto stream = std::make_shared<Stream>();
@@ -90,6 +93,7 @@ bool Timeline::hold(Stream& stream, bool held) {
 Position Timeline::add(Stream& stream, Command&& command) {
   command.stream = stream.handle;
   if (command.as<Marker>() == nullptr) command.call = findings::CallSite::here();
+  if (command.runs_code()) command.accesses = guess_host_accesses(*command.as<Launch>(), memory_);
   checker_.submitted(command);
   last_id_ = command.position.id;
 
@@ -105,15 +109,18 @@ Position Timeline::add(Stream& stream, Command&& command) {
   Operation& operation = page.operations[last_id_ % Page::size].emplace(
       std::move(command), stream.shared_from_this(), end_ns);
   const Command& added = operation.command;
-  if (added.moves_bytes()) {
+  if (added.moves_bytes() || added.runs_code()) {
     operation.memory.reserve(added.accesses.size());
     for (const Access& each : added.accesses) operation.memory.push_back(memory_.view_of(each));
   }
-  operation.host_can_notice = is_host_code(added) || added.as<IpcRecord>() != nullptr ||
+  operation.host_can_notice = is_host_code(added) || added.runs_code() ||
+                              added.as<IpcRecord>() != nullptr ||
                               (added.moves_bytes() && operation.memory[0].host_can_poll);
   noticeable_ += operation.host_can_notice ? 1 : 0;
   operation.may_be_gated = gates_ > 0;
-  operation.is_gate = is_host_code(added) || added.as<IpcWait>() != nullptr;
+  operation.is_gate = is_host_code(added) || added.as<IpcWait>() != nullptr ||
+                      (added.runs_code() && !added.accesses.empty());
+  kernels_ += added.runs_code() ? 1 : 0;
   gates_ += operation.is_gate ? 1 : 0;
   watch_.submitted(operation);
   shared_work_.submitted(operation);
@@ -242,7 +249,7 @@ bool Timeline::can_start(const Operation& operation) {
   return command.as<IpcWait>() == nullptr || is_over(*command.as<IpcWait>(), command.call);
 }
 
-bool Timeline::start(Operation& operation) {
+void Timeline::begin(Operation& operation) {
   const Command& command = operation.command;
   if (trace::is_on() && !command.call.name().empty()) {
     const std::string node = command.node != 0 ? objects_.name_of(command.node) + " of " : "";
@@ -255,12 +262,37 @@ bool Timeline::start(Operation& operation) {
   if (operation.host_can_notice && !command.runs_kernel())
     checker_.host_waited_for(command.position);
   if (may_be_a_signal(operation, memory_)) shared_work_.host_waited();
+}
+
+Timeline::Started Timeline::start(Operation& operation) {
+  const Command& command = operation.command;
+  if (!operation.kernel) begin(operation);
+  if (command.runs_code()) return run_kernel(operation);
   operation.running = true;
   if (command.as<HostFunction>() != nullptr) running_callback_ = &operation;
-  if (is_host_code(command)) return false;
+  if (is_host_code(command)) return Started::host_code;
   execute(operation, memory_);
   finish(operation);
-  return true;
+  return Started::finished;
+}
+
+Timeline::Started Timeline::run_kernel(Operation& operation) {
+  using State = RunningKernel::State;
+  if (!operation.kernel) {
+    const std::uint64_t start_ns =
+        std::max(now_ns(), operation.ends_at_ns - duration_ns(operation.command));
+    operation.kernel =
+        RunningKernel::start(operation.command, operation.stream->device,
+                             {memory_, checker_, watch_, shared_work_, seed_}, start_ns);
+  }
+  const State state = operation.kernel->run();
+  operation.is_waiting = state == State::waiting;
+  if (state == State::busy) return Started::busy;
+  if (state == State::waiting) return Started::waiting;
+  has_failure_ |= state == State::failed;
+  now_ns_ += operation.kernel->elapsed_ns();
+  finish(operation);
+  return Started::finished;
 }
 
 void Timeline::finish(Operation& operation) {
@@ -274,6 +306,7 @@ void Timeline::finish(Operation& operation) {
   }
   if (stream.pending.empty()) stream.not_ready_answers = -1;
   now_ns_ = std::max(now_ns(), operation.ends_at_ns);
+  kernels_ -= operation.command.runs_code() ? 1 : 0;
   gates_ -= operation.is_gate ? 1 : 0;
   noticeable_ -= operation.host_can_notice ? 1 : 0;
   checker_.finished(operation.command);

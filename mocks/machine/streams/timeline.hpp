@@ -18,7 +18,7 @@ namespace understudy::mocks::machine {
 class Timeline {
  public:
   Timeline(std::size_t devices, const Objects& objects, Memory& memory, checker::Checker& checker,
-           Watch& watch, SharedWork& shared_work);
+           Watch& watch, SharedWork& shared_work, std::uint64_t seed);
 
   Watch& watch() { return watch_; }
   SharedWork& shared_work() { return shared_work_; }
@@ -51,15 +51,22 @@ class Timeline {
   /// Null for none. ROCm has one thread for all callbacks, so no other starts meanwhile.
   [[nodiscard]] const Operation* running_callback() const { return running_callback_; }
   bool can_start(const Operation& operation);
-  /// Runs and finishes it. False for host code, which is left for the caller to do both.
-  bool start(Operation& operation);
+  enum class Started : std::uint8_t {
+    finished,
+    host_code,  // the caller is to run and finish it
+    busy,       // these two are to be started again
+    waiting,
+  };
+  Started start(Operation& operation);
+  /// True once after each kernel that a fault has ended.
+  bool take_failure() { return std::exchange(has_failure_, false); }
   void finish(Operation& operation);
 
   std::uint64_t ends_at_ns(CommandId command);
   [[nodiscard]] CommandId last_id() const { return last_id_; }
   /// False if the stream was so already.
   bool hold(Stream& stream, bool held);
-  [[nodiscard]] bool has_gates() const { return gates_ > 0; }
+  [[nodiscard]] bool has_gates() const { return gates_ + kernels_ > 0; }
   [[nodiscard]] bool has_noticeable_work() const { return noticeable_ > 0; }
 
  private:
@@ -90,6 +97,8 @@ class Timeline {
   /// The time on the host, with what it has slept.
   std::uint64_t now_ns();
   Position add(Stream& stream, Command&& command);
+  void begin(Operation& operation);
+  Started run_kernel(Operation& operation);
   Positions implied_waits(const Stream& stream);
   /// Finished, and known to the host as such, so that waiting for it changes nothing.
   bool is_settled(const Position& command);
@@ -110,6 +119,9 @@ class Timeline {
   std::uint64_t searches_ = 0;
   std::size_t noticeable_ = 0;
   int gates_ = 0;  // pending ones, and held streams
+  int kernels_ = 0;
+  bool has_failure_ = false;
+  std::uint64_t seed_;
   std::uint64_t now_ns_ = 0;
   std::uint64_t slept_ns_;  // so far, of which now_ns_ knows
 };

@@ -13,6 +13,9 @@ namespace {
 using checker::PastAccess;
 using host::AfterFault;
 
+// Each costs a step. A loop that races with a kernel does so within its first rounds.
+constexpr std::size_t most_suspects_of_a_kernel = 256;
+
 /// Of a neighbour, and the latest command at that time.
 constinit thread_local std::pair<Address, CommandId> last_library_read;
 constinit thread_local std::uint64_t openings_seen = 0;
@@ -34,7 +37,7 @@ bool is_in_c_library(Address instruction) {
 // A kernel's body declares its accesses, and those are checked.
 bool is_in_kernel() {
   const Operation* host_code = Scheduler::host_code_of_this_thread();
-  return host_code != nullptr && host_code->command.runs_kernel();
+  return host_code != nullptr && host_code->command.runs_body();
 }
 
 }  // namespace
@@ -87,12 +90,19 @@ AfterFault Cpu::faulted_elsewhere(Address address) {
   return memory_.report_fault(address) ? AfterFault::retry : AfterFault::pass_on;
 }
 
-const PastAccess* Cpu::rival_of(const Access& access) {
+std::optional<PastAccess> Cpu::rival_of(const Access& access) {
   for (const PastAccess* each : races_.conflicts_with(access)) {
     const Operation* operation = scheduler_.timeline().pending(each->position.id);
-    if (operation != nullptr && operation->command.moves_bytes()) return each;
+    if (operation != nullptr && operation->command.moves_bytes()) return *each;
   }
-  return nullptr;
+  std::optional<PastAccess> latest_kernel;
+  watch_.find(access.allocation, [&](Operation& operation, const Access& guess) {
+    const Command& kernel = operation.command;
+    if (kernel.runs_code())
+      latest_kernel = {guess, kernel.position, kernel.stream, kernel.node, false, kernel.call};
+    return false;
+  });
+  return latest_kernel;
 }
 
 // strlen and its kin read whole vectors: past the end of a string, and before one that lies near
@@ -104,20 +114,18 @@ bool Cpu::is_reading_ahead(const host::Fault& fault, const Access& access) {
   last_byte.region.start = round_up(fault.address + 1, page_bytes()) - 1;
   return (fault.address - last_library_read.first <= longest_stride &&
           last_library_read.second == scheduler_.timeline().last_id()) ||
-         (last_byte.region.start - fault.address < longest_stride / 2 &&
-          rival_of(last_byte) == nullptr);
+         (last_byte.region.start - fault.address < longest_stride / 2 && !rival_of(last_byte));
 }
 
 std::optional<PastAccess> Cpu::ungated_rival_of(const Access& access) {
-  const PastAccess* found = rival_of(access);
-  if (found == nullptr) return std::nullopt;
-  PastAccess rival = *found;
-  if (scheduler_.is_gated(rival.position)) {
+  std::optional<PastAccess> rival = rival_of(access);
+  if (!rival) return std::nullopt;
+  if (scheduler_.is_gated(rival->position, !rival->footprint)) {
     watch_.give_up(access.allocation);
     return std::nullopt;
   }
   // Another thread may have run it meanwhile.
-  if (scheduler_.timeline().pending(rival.position.id) == nullptr) return std::nullopt;
+  if (scheduler_.timeline().pending(rival->position.id) == nullptr) return std::nullopt;
   return rival;
 }
 
@@ -127,12 +135,13 @@ void Cpu::report_if_race(Access access, std::string_view verb) {
   watch_.excuse_change(access.region.range());
   access.region.start = *checker::shared_byte(access.region, rival->region);
   races_.report(access, *rival, verb);
-  watch_.give_up(access.allocation);
+  if (!rival->footprint || races_.suspects_of(rival->position.id) >= most_suspects_of_a_kernel)
+    watch_.give_up(access.allocation);
 }
 
 void Cpu::touches_neighbour(const host::Fault& fault, Allocation& buffer) {
   if (!is_in_c_library(fault.instruction)) return;
-  if (!fault.writes && rival_of({buffer.id, buffer.base(), {fault.address, 1}}) == nullptr)
+  if (!fault.writes && !rival_of({buffer.id, buffer.base(), {fault.address, 1}}))
     last_library_read = {fault.address, scheduler_.timeline().last_id()};
   // The library may go on to a system call that we do not see: to sleep on a lock, or to print a
   // string. The functions that measure one keep nothing on the stack above their return address.
@@ -146,10 +155,10 @@ void Cpu::touches_neighbour(const host::Fault& fault, Allocation& buffer) {
 
 bool Cpu::judge(const host::Fault& fault, Allocation& buffer) {
   const Access access{buffer.id, buffer.base(), {fault.address, 1}, fault.writes};
-  const PastAccess* found = rival_of(access);
+  const std::optional<PastAccess> found = rival_of(access);
   if (is_in_kernel()) {
     watch_.give_up(buffer.id);
-  } else if (found == nullptr || is_reading_ahead(fault, access)) {
+  } else if (!found || is_reading_ahead(fault, access)) {
     touches_neighbour(fault, buffer);
   } else if (buffer.kind == MemoryKind::device) {
     if (found->writes) poll(access);
@@ -196,16 +205,28 @@ void Cpu::releases(const Range& bytes, const char* function) {
   const Region region{bytes.start, bytes.end - bytes.start};
   for (const AllocationId buffer : watch_.buffers_at(bytes)) {
     bool is_needed = false;
+    Positions kernels;
     watch_.find(buffer, [&](Operation& operation, const Access& access) {
       Command& command = operation.command;
+      if (command.runs_code()) {
+        races_.report_release(command, access, function);
+        kernels.push_back(command.position);
+      }
       if (!command.moves_bytes() || !checker::shared_byte(access.region, region)) return false;
       if (!std::exchange(is_needed, true)) races_.report_release(command, access, function);
       command.kind = Marker{};  // it must not touch what is no longer the program's
       return false;
     });
     if (is_needed) watch_.give_up(buffer);
+    scheduler_.run_early(kernels);  // while the memory is still there
   }
   watch_.arm();
+}
+
+void Cpu::ends() {
+  races_.report_reads();
+  if (const Operation* kernel = scheduler_.timeline().pending(races_.last_suspected()))
+    scheduler_.run_early({kernel->command.position});
 }
 
 }  // namespace understudy::mocks::machine

@@ -18,6 +18,8 @@ class Cpu {
   void enters_system_call(const Range& bytes, bool writes);
   void transfers(const Range& bytes, bool writes, const char* function);
   void releases(const Range& bytes, const char* function);
+  /// The program looks at memory no more.
+  void ends();
 
  private:
   host::AfterFault faulted_elsewhere(Address address);
@@ -25,8 +27,8 @@ class Cpu {
   bool judge(const host::Fault& fault, Allocation& buffer);
   void touches_neighbour(const host::Fault& fault, Allocation& buffer);
   void report_if_race(Access access, std::string_view verb);
-  /// The pending command that the access conflicts with. Null for none.
-  const checker::PastAccess* rival_of(const Access& access);
+  /// The pending command that the access conflicts with. Unset for none.
+  std::optional<checker::PastAccess> rival_of(const Access& access);
   /// The same, unless something ahead of it may be waiting for this very access.
   std::optional<checker::PastAccess> ungated_rival_of(const Access& access);
   bool is_reading_ahead(const host::Fault& fault, const Access& access);

@@ -80,7 +80,8 @@ const void* test_image() {
 
 void OnMachine::start(const std::string& name, const std::string& rocm, std::uint64_t seed) {
   stop();
-  machine_.emplace(name, understudy::HipMachineOptions{.rocm = rocm, .seed = seed});
+  machine_.emplace(name, understudy::HipMachineOptions{
+                             .rocm = rocm, .seed = seed, .skip_kernels = skips_kernels_});
 }
 
 void OnMachine::stop() {

@@ -53,6 +53,8 @@ class OnMachine : public testing::Test {
 
   void start(const std::string& name, const std::string& rocm = "6.3", std::uint64_t seed = 0);
   void stop();
+
+  bool skips_kernels_ = true;  // those without a body, since they are made by hand and do nothing
   understudy::HipMachine& machine() { return machine_.value(); }
 
   std::uint8_t* buffer(std::size_t size_bytes = size, int device = 0);

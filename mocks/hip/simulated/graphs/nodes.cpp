@@ -59,7 +59,7 @@ void prepare_launch(Command& node, int device) {
   std::vector<void*> pointers;
   for (auto& value : kernel->arguments) pointers.push_back(value.data());
   const auto size = [](const auto& axes) { return dim3(axes[0], axes[1], axes[2]); };
-  const LaunchRequest request = in_blocks(size(kernel->grid_blocks), size(kernel->block_threads),
+  const LaunchRequest request = in_blocks(size(kernel->grid_blocks()), size(kernel->block_threads),
                                           kernel->shared_bytes, pointers.data());
   const Function& function = function_named(kernel->function, device);
   node.kind = command_of(function, accepted_launch(function, device, request)).kind;

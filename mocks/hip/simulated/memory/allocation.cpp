@@ -62,6 +62,7 @@ const char* why_not_freeable(const Allocation& allocation) {
   if (allocation.state != Allocation::State::alive) return "has been freed already";
   if (allocation.kind == MemoryKind::registered) return "was registered, not allocated";
   if (allocation.owner == Allocation::Owner::module) return "is a variable of a module";
+  if (allocation.owner == Allocation::Owner::runtime) return "was allocated by a kernel";
   if (allocation.owner == Allocation::Owner::other_process) return "belongs to another process";
   return nullptr;
 }

@@ -147,9 +147,10 @@ hipError_t Runtime::hipMemGetAddressRange(hipDeviceptr_t* base, size_t* size, hi
                                                            : hipErrorInvalidDevicePointer);
   // ROCm would crash on a null one.
   require(base != nullptr && size != nullptr);
+  const Range own = allocation.part_at(address_of(ptr));
   // It gives the address of memory that it allocated itself, and so none for registered memory.
-  *base = allocation.kind == MemoryKind::registered ? nullptr : pointer_to(allocation.base());
-  *size = allocation.size_bytes();
+  *base = allocation.kind == MemoryKind::registered ? nullptr : pointer_to(own.start);
+  *size = own.end - own.start;
   return hipSuccess;
 }
 

@@ -33,6 +33,7 @@ struct ManagedVariable {
   const FatBinary* binary;
   void** pointer;
   std::span<std::byte> host_copy;
+  std::string name;
 };
 
 // A program registers once, so these outlive a reset of the machine.
@@ -70,10 +71,11 @@ class ManagedAllocations {
   void allocate_missing() {
     const auto& all = immortal<Registered>().managed;
     if (allocated_ == all.size() || the_machine().device_count() == 0) return;
-    for (const auto& [binary, pointer, host_copy] : all) {
+    for (const auto& [binary, pointer, host_copy, name] : all) {
       if (*pointer != host_copy.data()) continue;
-      void* global = the_machine().allocate_global(0, host_copy.size(), host_copy, true);
-      if (global != nullptr) *pointer = global;
+      const auto* global = the_machine().memory().allocate_zeroed(
+          MemoryKind::managed, 0, host_copy.size(), machine::Allocation::Owner::module, host_copy);
+      if (global != nullptr) *pointer = pointer_to(global->base());
     }
     allocated_ = all.size();
   }
@@ -95,6 +97,11 @@ Module* module_on(const FatBinary& binary, int device) {
   auto& by_device = simulation().state<LoadedModules>()[&binary];
   if (!by_device.contains(device)) {
     by_device.emplace(device, load_module(image_at(binary.bundle), device, std::nullopt));
+    simulation().state<ManagedAllocations>().allocate_missing();
+    for (const auto& [owner, pointer, host_copy, name] : immortal<Registered>().managed) {
+      if (owner == &binary && by_device[device])
+        by_device[device]->managed[name] = {static_cast<std::byte*>(*pointer), host_copy.size()};
+    }
   }
   return by_device[device].get();
 }
@@ -218,13 +225,13 @@ hipChannelFormatDesc Runtime::hipCreateChannelDesc(int x, int y, int z, int w,
 }
 
 // As in ROCm, this starts the machine.
-void Runtime::__hipRegisterManagedVar(void* handle, void** pointer, void* initial, const char*,
+void Runtime::__hipRegisterManagedVar(void* handle, void** pointer, void* initial, const char* name,
                                       size_t size_bytes, unsigned) {
   if (pointer == nullptr) return;
   *pointer = initial;
-  if (binary_of(handle) == nullptr || initial == nullptr) return;
+  if (binary_of(handle) == nullptr || initial == nullptr || name == nullptr) return;
   immortal<Registered>().managed.push_back(
-      {binary_of(handle), pointer, {static_cast<std::byte*>(initial), size_bytes}});
+      {binary_of(handle), pointer, {static_cast<std::byte*>(initial), size_bytes}, name});
   simulation().state<ManagedAllocations>().allocate_missing();
 }
 

@@ -35,7 +35,7 @@ void note_skipped_kernels() {
   note_skipped_kernels();
 }
 
-/// For the result, which says how many launches had no host body.
+/// For the result, which says how many launches were skipped.
 void count_skipped_kernel() {
   if (skipped_in_all == 0) pthread_atfork(nullptr, nullptr, [] { skipped_unnoted = 0; });
   const bool batch_is_full = ++skipped_unnoted >= notes_batch;
@@ -133,22 +133,26 @@ Launch accepted_launch(const Function& function, int ordinal, const LaunchReques
   require(is_within(device, "MaxRegistersPerBlock",
                     static_cast<std::uint64_t>(block_threads) * kernel.vector_registers),
           hipErrorLaunchOutOfResources);
+  const Occupancy room =
+      occupancy_of(kernel, device, static_cast<int>(block_threads), request.shared_bytes);
   if (request.is_cooperative) {
     require_feature(ordinal, "CooperativeLaunch", hipErrorLaunchFailure);
-    const Occupancy room =
-        occupancy_of(kernel, device, static_cast<int>(block_threads), request.shared_bytes);
     require(volume(request.grid_threads) / block_threads <= room.best_grid_blocks,
             hipErrorCooperativeLaunchTooLarge);
   }
 
-  Launch accepted{.kernel_name = kernel.name, .shared_bytes = request.shared_bytes};
+  Launch accepted{.kernel_name = kernel.name,
+                  .shared_bytes = request.shared_bytes,
+                  .is_cooperative = request.is_cooperative};
+  accepted.resident_blocks =
+      std::max({1, room.best_grid_blocks, room.blocks_per_multiprocessor * device.multiprocessors});
   for (std::size_t axis = 0; axis < 3; ++axis) {
     const std::uint64_t grid = request.grid_threads[axis];
     const std::uint64_t block = std::min(request.block_threads[axis], grid);
     require(grid % block == 0 || !kernel.needs_whole_blocks ||
             !releases::launch_checks_whole_blocks.in(rocm()));
     accepted.block_threads[axis] = static_cast<std::uint32_t>(block);
-    accepted.grid_blocks[axis] = static_cast<std::uint32_t>((grid + block - 1) / block);
+    accepted.grid_threads[axis] = static_cast<std::uint32_t>(grid);
   }
   accepted.arguments = copy_arguments(request, kernel);
   return accepted;
@@ -158,7 +162,20 @@ Command command_of(const Function& function, Launch accepted) {
   for (const std::string& name : function.body_names) {
     if (!accepted.body) accepted.body = simulation().kernel_body(name);
   }
-  if (!accepted.body) count_skipped_kernel();
+  if (accepted.body) return {std::move(accepted)};
+  if (!simulation().checks().runs_kernels) {
+    count_skipped_kernel();
+    return {std::move(accepted)};
+  }
+  if (!function.code) {
+    const std::string obstacle = machine::obstacle_to_running(function.module->code.target);
+    if (!obstacle.empty())
+      throw ApiError{unmodelled(obstacle + "; `--kernels skip` goes on without it")};
+    const std::string& name = function.body_names[function.body_names.size() / 2];
+    function.code = std::make_shared<const KernelCode>(
+        KernelCode{function.module->loaded(), function.kernel, name});
+  }
+  accepted.code = function.code;
   return {std::move(accepted)};
 }
 

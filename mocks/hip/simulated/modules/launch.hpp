@@ -29,7 +29,7 @@ LaunchRequest in_blocks(dim3 grid, dim3 block, std::size_t shared_bytes, void** 
 
 /// Ends the call unless ROCm would accept the launch on that device.
 Launch accepted_launch(const Function& function, int ordinal, const LaunchRequest& request);
-/// With the host body that a test has given it by now. With none, it is counted as skipped.
+/// With the host body that a test has given it by now. With none it has its code, or is skipped.
 Command command_of(const Function& function, Launch accepted);
 
 /// Both of the above, with the command put on the stream.

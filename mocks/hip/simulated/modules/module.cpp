@@ -30,11 +30,6 @@ std::vector<std::string> names_of_kernel(const std::string& symbol) {
           std::string(name.ends_with('>') ? text::without_last_group(name, '<', '>') : name)};
 }
 
-const Global* find_global(const code_object::CodeObject& code, const std::string& name) {
-  const auto found = std::ranges::find(code.globals, name, &Global::name);
-  return found != code.globals.end() ? &*found : nullptr;
-}
-
 hipError_t load_for_program(hipModule_t* handle, code_object::Bytes image) {
   const auto module = load_module(image, this_thread().device, Rule::leak_module);
   require(module != nullptr, hipErrorNoBinaryForGpu);
@@ -59,25 +54,52 @@ Function* Module::function(const std::string& name) {
   const auto made = the_machine().objects().create<Function>(device, std::nullopt);
   made->kernel = *kernel;
   made->body_names = names_of_kernel(name);
+  made->module = this;
   made->created = created;
   return (functions_[name] = made).get();
 }
 
-std::span<std::byte> Module::global(const std::string& name) {
-  if (const auto made = globals_.find(name); made != globals_.end()) return made->second;
+const std::shared_ptr<machine::LoadedCode>& Module::loaded() {
+  if (loaded_) return loaded_;
+  machine::Memory& memory = the_machine().memory();
+  try {
+    loaded_ = machine::LoadedCode::load(file, code.target, memory, device);
+  } catch (const code_object::Malformed&) {
+    throw ApiError{hipErrorInvalidImage};
+  }
+  require(loaded_ != nullptr, hipErrorOutOfMemory);
+  file = {};
+  own_memory_.push_back(loaded_->image.get());
   // A managed variable's own symbol is only a pointer; its value is under this one.
-  const Global* const managed = find_global(code, name + ".managed");
-  const Global* const symbol = managed != nullptr ? managed : find_global(code, name);
-  if (symbol == nullptr || symbol->size_bytes == 0) return {};
-  void* const memory = the_machine().allocate_global(device, symbol->size_bytes, symbol->initial,
-                                                     managed != nullptr);
-  require(memory != nullptr, hipErrorOutOfMemory);
-  return globals_[name] = {static_cast<std::byte*>(memory), symbol->size_bytes};
+  constexpr std::string_view suffix = ".managed";
+  for (const Global& value : code.globals) {
+    if (!value.name.ends_with(suffix)) continue;
+    const std::string name = value.name.substr(0, value.name.size() - suffix.size());
+    if (!managed.contains(name)) {
+      machine::Allocation* made =
+          memory.allocate_zeroed(MemoryKind::managed, device, value.size_bytes,
+                                 machine::Allocation::Owner::module, value.initial);
+      require(made != nullptr, hipErrorOutOfMemory);
+      own_memory_.push_back(made);
+      managed[name] = {static_cast<std::byte*>(pointer_to(made->base())), value.size_bytes};
+    }
+    loaded_->point_at_managed(name, address_of(managed[name].data()));
+  }
+  return loaded_;
+}
+
+std::span<std::byte> Module::global(const std::string& name) {
+  const auto is_it = [&](const Global& each) {
+    return each.name == name || each.name == name + ".managed";
+  };
+  if (std::ranges::none_of(code.globals, is_it)) return {};
+  const Range variable = loaded()->symbol(name);
+  if (managed.contains(name)) return managed[name];
+  return {static_cast<std::byte*>(pointer_to(variable.start)), variable.end - variable.start};
 }
 
 void Module::unload() {
-  machine::Memory& memory = the_machine().memory();
-  for (const auto& [name, bytes] : globals_) memory.free(*memory.find(address_of(bytes.data())));
+  for (machine::Allocation* each : own_memory_) the_machine().memory().free(*each);
   for (const auto& [name, made] : functions_) the_machine().objects().destroy(*made);
   the_machine().objects().destroy(*this);
 }
@@ -99,6 +121,7 @@ std::shared_ptr<Module> load_module(code_object::Bytes image, int device,
   }
   auto module = the_machine().objects().create<Module>(device, leak_rule);
   module->code = std::move(*selection.code);
+  module->file = std::move(selection.file);
   return module;
 }
 

@@ -71,6 +71,7 @@ World::World(const Circumstances& circumstances) {
   static const auto machine = understudy::machine_file::parse_machine(
       "format = 1\nextends = pair\n[[device]]\nindex = all\nlarge_bar = true", "reachable.toml");
   understudy::controls::simulator()->reset(machine, circumstances.rocm, 0);
+  understudy::controls::simulator()->set_checks({.runs_kernels = false});  // a grid may be vast
   dead_ = make(circumstances.on_device);
   EXPECT_OK(hipStreamDestroy(dead_.stream));
   EXPECT_OK(hipEventDestroy(dead_.event));
