@@ -16,12 +16,9 @@ UNMODELLED_HEADING = "## Functions that are not modelled"
 
 # The first that matches names a function's family.
 FAMILIES = {
-    "Run-time compilation and linking": r"hiprtc|hipLink|GetPCH",
-    "Interoperation with graphics and other APIs": r"External|hipGL|hipGraphics",
-    "Graphs and stream capture": r"Graph|Capture|Capturing|UserObject",
-    "Textures, surfaces and arrays": r"Tex|Surface|Array|ChannelDesc|Ato[ADH]|[DH]toA",
-    "Virtual memory": r"hipMem(Address(Free|Reserve)|Create|Release|Map|Unmap|[GS]etAccess"
-    r"|GetAllocation|RetainAllocation|(Export|Import)\w+Handle)",
+    "External semaphores": r"ExternalSemaphore",
+    "Interoperation with graphics": r"hipGL|hipGraphics",
+    "Profiler callbacks": r"Tracer|ApiName|CmdName",
     "Others": r"",
 }
 

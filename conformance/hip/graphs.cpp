@@ -1,60 +1,13 @@
+#include "conformance/hip/graphs.hpp"
+
 #include <algorithm>
 
-#include "conformance/hip/answers.hpp"
 #include "conformance/support/graph_calls.hpp"
 
 namespace understudy::conformance::hip {
 namespace {
 
 using graphs = WithDevice;
-using Nodes = std::vector<hipGraphNode_t>;
-
-hipError_t destroy_graph(hipGraph_t graph) { return hipGraphDestroy(graph); }
-hipError_t destroy_executable(hipGraphExec_t executable) { return hipGraphExecDestroy(executable); }
-
-struct Graph : Owned<hipGraph_t, destroy_graph> {
-  Graph() { HIP_OK(hipGraphCreate(out(), 0)); }
-
-  [[nodiscard]] hipError_t try_fill(const Nodes& after, const hipMemsetParams& fill) {
-    return hipGraphAddMemsetNode(&latest, *this, after.data(), after.size(), &fill);
-  }
-
-  hipGraphNode_t fill(const Nodes& after, const Buffer& buffer, std::uint8_t value) {
-    HIP_OK(try_fill(after, rows_of(buffer.data(), 1, value, buffer.size(), 1, buffer.size())));
-    return latest;
-  }
-
-  hipGraphNode_t copy(const Nodes& after, const Buffer& to, const Buffer& from) {
-    HIP_OK(hipGraphAddMemcpyNode1D(&latest, *this, after.data(), after.size(), to.data(),
-                                   from.data(), to.size(), hipMemcpyDefault));
-    return latest;
-  }
-
-  // The platforms order these fields differently.
-  static hipMemsetParams rows_of(void* start, unsigned element_bytes, unsigned value,
-                                 std::size_t width, std::size_t rows, std::size_t pitch_bytes) {
-    hipMemsetParams fill{};
-    fill.dst = start;
-    fill.elementSize = element_bytes;
-    fill.value = value;
-    fill.width = width;
-    fill.height = rows;
-    fill.pitch = pitch_bytes;
-    return fill;
-  }
-
-  hipGraphNode_t latest = nullptr;
-};
-
-struct Executable : Owned<hipGraphExec_t, destroy_executable> {
-  explicit Executable(hipGraph_t graph) { HIP_OK(hipGraphInstantiateWithFlags(out(), graph, 0)); }
-
-  void run() const {
-    const Stream stream;
-    HIP_OK(hipGraphLaunch(*this, stream));
-    HIP_OK(hipStreamSynchronize(stream));
-  }
-};
 
 TEST_F(graphs, RunAtEachLaunchAndNotBefore) {
   checks("hipGraphLaunch: the nodes run in the order of their edges, on the bytes of that moment");

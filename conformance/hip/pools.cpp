@@ -114,5 +114,27 @@ TEST_F(pools, FreeOfNullIsRefusedBeforeRocm7) {
   answer("status", hipFreeAsync(nullptr, nullptr), since({7, 0}, hipSuccess, hipErrorInvalidValue));
 }
 
+TEST_F(pools, GiveAFreedBlockOutAgainAndKeepIt) {
+  checks(
+      "hipMallocAsync: a stream gets the block that it freed; above the threshold, a wait releases "
+      "it");
+  constexpr std::size_t size = 1 << 20;
+  const Pool pool(0);
+  const Stream stream;
+  std::uint64_t keep_all = UINT64_MAX;
+  HIP_OK(hipMemPoolSetAttribute(pool, hipMemPoolAttrReleaseThreshold, &keep_all));
+  void* first = nullptr;
+  void* second = nullptr;
+  HIP_OK(hipMallocFromPoolAsync(&first, size, pool, stream));
+  HIP_OK(hipFreeAsync(first, stream));
+  HIP_OK(hipMallocFromPoolAsync(&second, size, pool, stream));
+  answer("same_block", first == second, true);
+  HIP_OK(hipFreeAsync(second, stream));
+  HIP_OK(hipStreamSynchronize(stream));
+  answer("keeps_it", pool_attribute(pool, hipMemPoolAttrReservedMemCurrent) >= size, true);
+  HIP_OK(hipMemPoolTrimTo(pool, 0));
+  answer("after_a_trim", pool_attribute(pool, hipMemPoolAttrReservedMemCurrent), 0);
+}
+
 }  // namespace
 }  // namespace understudy::conformance::hip

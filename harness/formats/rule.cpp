@@ -11,7 +11,7 @@ constexpr auto id_table = std::to_array<std::string_view>({
     "leak-module",   "leak-graph",    "leak-handle",     "bad-free",          "use-after-free",
     "out-of-bounds", "wrong-device",  "no-peer-access",  "host-access",       "race",
     "host-race",     "after-fork",    "after-teardown",  "deadlock",          "kernel-fault",
-    "kernel-race",   "uninitialized", "swallowed-error", "unmodelled",
+    "kernel-race",   "uninitialized", "spoiled-capture", "swallowed-error",   "unmodelled",
 });
 static_assert(id_table.size() == static_cast<std::size_t>(Rule::unmodelled) + 1, "one id per Rule");
 

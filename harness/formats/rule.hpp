@@ -30,6 +30,7 @@ enum class Rule : std::uint8_t {
   kernel_fault,
   kernel_race,
   uninitialized,
+  spoiled_capture,
   swallowed_error,
   unmodelled,
 };

@@ -11,6 +11,7 @@ using findings::Rule;
 
 std::string leaked_memory(const Resource& memory) {
   if (memory.rule == Rule::leak_ipc) return "another process's memory, was never closed";
+  if (memory.is_only_reserved) return "reserved addresses, was never freed";
   switch (memory.kind) {
     case MemoryKind::registered:
       return "registered host memory, was never unregistered";

@@ -17,6 +17,7 @@ struct Resource {
   MemoryKind kind{};
   std::uint64_t size_bytes = 0;  // 0 unless it is memory
   std::uint64_t serial = 0;
+  bool is_only_reserved = false;
 };
 
 /// A resource's key is its handle or its allocation's id. No handle is as small as an id.

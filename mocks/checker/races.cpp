@@ -34,6 +34,11 @@ bool is_signal(const Access& own, const PastAccess& other) {
 }  // namespace
 
 void Races::submitted(const Command& command) {
+  if (command.as<ValueWait>() != nullptr) {
+    constexpr std::size_t most_remembered = 4096;
+    value_waits_.try_emplace(command.position.id, command.position, UINT64_MAX);
+    if (value_waits_.size() > most_remembered) value_waits_.erase(value_waits_.begin());
+  }
   if (command.runs_kernel()) {
     kernels_.try_emplace(command.position.id);
     return history_.keep_retired_for(kernels_.begin()->first);
@@ -41,7 +46,17 @@ void Races::submitted(const Command& command) {
   for (const Access& access : command.accesses) check(command, access);
 }
 
+bool Races::waited_for_value(const Position& later, const Position& earlier) const {
+  return std::ranges::any_of(value_waits_, [&](const auto& each) {
+    const auto& [wait, last_before] = each.second;
+    return earlier.id <= last_before && later.id > wait.id && !follows(earlier, wait) &&
+           (follows(later, wait) || order_.host_has_waited_for({wait.chain, wait.id}));
+  });
+}
+
 void Races::finished(const Command& command) {
+  if (command.as<ValueWait>() != nullptr && value_waits_.contains(command.position.id))
+    value_waits_[command.position.id].second = order_.last_id();
   if (kernels_.erase(command.position.id) == 0) return;
   history_.keep_retired_for(kernels_.empty() ? 0 : kernels_.begin()->first);
 }
@@ -89,7 +104,9 @@ void Races::check(const Command& command, const Access& access, const PlaceOf& p
   const Kernel kernel = command.runs_kernel() ? kernels_.at(position.id) : Kernel{position.id};
   const auto is_rival = [&](const PastAccess* other) {
     return other->position.id <= kernel.last_beside && !follows(position, other->position) &&
-           !follows(other->position, position) && !is_signal(access, *other);
+           !follows(other->position, position) && !is_signal(access, *other) &&
+           !waited_for_value(position, other->position) &&
+           !waited_for_value(other->position, position);
   };
 
   PooledVector<const PastAccess*> conflicts = history_.conflicts_with(access);

@@ -31,6 +31,9 @@ class Races {
 
  private:
   void report(const PastAccess& access, const PastAccess& other, const PlaceOf& place_of) const;
+  /// Who stores the value that a stream waits for is not known in time. So what comes after such a
+  /// wait is taken to follow all that was submitted before the wait ended.
+  [[nodiscard]] bool waited_for_value(const Position& later, const Position& earlier) const;
   /// Those that a wait or a later write has retired since the kernel was launched.
   void add_retired_conflicts(const Command& kernel, const Access& access,
                              PooledVector<const PastAccess*>& conflicts) const;
@@ -45,6 +48,8 @@ class Races {
     bool has_heard_from_host = false;
   };
   std::map<CommandId, Kernel> kernels_;  // the unfinished ones
+  /// Each with the last command that was submitted before it ended.
+  std::map<CommandId, std::pair<Position, CommandId>> value_waits_;
 };
 
 }  // namespace understudy::mocks::checker

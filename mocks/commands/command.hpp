@@ -9,6 +9,7 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 #include <understudy/kernel.hpp>
 #include <variant>
@@ -48,13 +49,25 @@ struct Position {
 using Positions = PooledVector<Position>;
 
 /// Only takes its turn: an event's record, a wait for one, an empty node.
-struct Marker {};
+struct Marker {
+  std::shared_ptr<std::uint64_t> delay_ns;  // see Timeline::delay_of_next_marker
+};
 /// Its accesses are the destination, then the source.
 struct Copy {
   std::shared_ptr<const std::vector<std::byte>> staged;  // a source that was read at the call
 };
 struct Fill {
-  std::uint32_t word;  // each row becomes these four bytes, over and over
+  std::uint32_t word;                  // each row becomes these four bytes, over and over
+  std::optional<std::uint64_t> value;  // in its place, for one store of eight bytes
+};
+/// Holds its stream back until a word of memory passes a test.
+struct ValueWait {
+  enum class Test : std::uint8_t { at_least, equal, any_bit, any_bit_in_neither };
+
+  Region word;
+  Test test;
+  std::uint64_t value;
+  std::uint64_t mask;
 };
 struct Prefetch {};
 /// These two count as writes, so a use that is not ordered between them is a race.
@@ -139,7 +152,7 @@ struct Command {
   [[nodiscard]] bool runs_code() const { return as<Launch>() != nullptr && as<Launch>()->code; }
 
   std::variant<Marker, Copy, Fill, Prefetch, Allocate, Free, Launch, HostFunction, IpcRecord,
-               IpcWait>
+               IpcWait, ValueWait>
       kind;
   PooledVector<Access> accesses;
   Positions after;  // what it waits for; submitting it adds what its stream implies

@@ -4,12 +4,15 @@ set(with_hip_types
   call.cpp errors.cpp
   devices/attributes.cpp devices/contexts.cpp devices/identity.cpp devices/peers.cpp
   devices/properties.cpp devices/runtime.cpp devices/settings.cpp
-  graphs/graph.cpp graphs/nodes.cpp
+  graphs/capture.cpp graphs/dot.cpp graphs/executable.cpp graphs/graph.cpp graphs/graph_launch.cpp
+  graphs/nodes.cpp graphs/user_objects.cpp graphs/work.cpp
+  images/array_copies.cpp images/arrays.cpp images/texture_references.cpp images/textures.cpp
   memory/allocation.cpp memory/copies.cpp memory/fills.cpp memory/ipc.cpp memory/managed.cpp
-  memory/pitched_copies.cpp memory/pointers.cpp memory/pools.cpp
-  modules/fat_binary.cpp modules/functions.cpp modules/launch.cpp modules/launch_calls.cpp
-  modules/module.cpp modules/symbols.cpp
-  streams/events.cpp streams/streams.cpp)
+  memory/pitched_copies.cpp memory/pointers.cpp memory/pools.cpp memory/virtual_memory.cpp
+  modules/compiler.cpp modules/fat_binary.cpp modules/functions.cpp modules/launch.cpp
+  modules/launch_calls.cpp modules/launch_on_many.cpp modules/libraries.cpp modules/module.cpp
+  modules/symbols.cpp
+  streams/events.cpp streams/streams.cpp streams/values.cpp)
 list(TRANSFORM without_hip_types PREPEND simulated/)
 list(TRANSFORM with_hip_types PREPEND simulated/)
 

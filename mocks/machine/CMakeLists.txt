@@ -13,11 +13,14 @@ add_library(understudy_machine STATIC
   host/threads.cpp
   kernels/loaded_code.cpp
   kernels/running_kernel.cpp
+  kernels/value_wait.cpp
   memory/address_index.cpp
   memory/advice.cpp
   memory/arena.cpp
   memory/backing.cpp
   memory/memory.cpp
+  memory/pools.cpp
+  memory/reserved_ranges.cpp
   memory/shared_file.cpp
   run/budgets.cpp
   run/run_file.cpp

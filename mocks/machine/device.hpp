@@ -28,6 +28,7 @@ struct Device {
   std::uintptr_t heap = 0;  // the books of `malloc` in kernels
   std::shared_ptr<Pool> default_pool;
   std::shared_ptr<Pool> current_pool;
+  std::shared_ptr<Pool> graph_pool;
 };
 
 }  // namespace understudy::mocks::machine

@@ -87,12 +87,13 @@ bool Machine::reset_device(int ordinal) {
     if (object->device != ordinal) continue;
     leaks().forget(object->handle);
     const void* handle = pointer_to(object->handle);
+    if (Pool* pool = objects_.find<Pool>(handle)) memory_.close(*pool);
     if (objects_.find<Stream>(handle) != nullptr || objects_.find<Pool>(handle) != nullptr) {
       objects_.destroy(*object);
     }
   }
   for (const auto& allocation : memory_.alive()) {
-    if (allocation->device == ordinal && allocation->is_programs()) {
+    if (allocation->device == ordinal && allocation->is_programs() && !allocation->mapped) {
       memory_.free(*allocation);
     }
   }

@@ -14,8 +14,10 @@ constexpr int kind_shift = 44;
 constexpr int serial_shift = 4;
 constexpr Handle serial_mask = (Handle{1} << kind_shift) - 1;
 
-constexpr std::array kind_names{"stream",  "event", "pool", "module",    "function",
-                                "context", "graph", "node", "executable"};
+constexpr std::array kind_names{
+    "stream",          "event",           "pool",  "module",     "function",
+    "context",         "graph",           "node",  "executable", "user object",
+    "physical memory", "external memory", "array", "texture",    "surface"};
 
 // They go on counting across resets, so a handle from before one is foreign.
 constinit std::array<std::uint64_t, kind_names.size()> serials{};

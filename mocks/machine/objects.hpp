@@ -23,7 +23,13 @@ enum class Kind : std::uint8_t {
   context,
   graph,
   node,
-  executable
+  executable,
+  user_object,
+  physical,
+  external,
+  array,
+  texture,
+  surface
 };
 
 /// A derived type names its Kind as `static constexpr Kind kind`.
@@ -69,7 +75,8 @@ class Objects {
   [[nodiscard]] std::vector<std::shared_ptr<Object>> alive() const;
 
  private:
-  static constexpr std::size_t kind_count = static_cast<std::size_t>(Kind::executable) + 1;
+  static constexpr std::size_t kind_count = static_cast<std::size_t>(Kind::surface) + 1;
+  static_assert(kind_count < 16, "a handle has four bits for its kind, and null streams take one");
 
   void add(Kind kind, std::shared_ptr<Object> object, std::optional<findings::Rule> leak_rule);
   [[nodiscard]] Object* find(Kind kind, Handle handle) const;

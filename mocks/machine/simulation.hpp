@@ -25,8 +25,9 @@ struct ThreadState {
   int last_result = 0;              // of the latest call, whatever it was
   bool keeps_last_error = false;    // the call in progress leaves both as they are
   bool per_thread_default = false;  // the call in progress is a `_spt` one
-  bool has_states = false;          // false: those that it holds are an earlier machine's
-  std::uint32_t generation = 0;     // how many resets came before it
+  bool has_chosen_device = false;
+  bool has_states = false;       // false: those that it holds are an earlier machine's
+  std::uint32_t generation = 0;  // how many resets came before it
 };
 
 class Simulation final : public controls::Simulator {

@@ -22,6 +22,18 @@ endif()
 
 understudy_benchmark(simulator hip${UNDERSTUDY_HIP_ABI}_headers hip${UNDERSTUDY_HIP_ABI}_mock)
 
+if(UNDERSTUDY_GPU_CLANG AND NOT UNDERSTUDY_SANITIZE)
+  set(kernels ${CMAKE_CURRENT_BINARY_DIR}/kernels.hsaco)
+  add_custom_command(OUTPUT ${kernels} DEPENDS kernels.hip algorithms.hpp VERBATIM
+    COMMAND ${UNDERSTUDY_GPU_CLANG} -x hip -std=c++17 -O2 -ffp-contract=off -nogpulib -nogpuinc --cuda-device-only
+            --offload-arch=gfx90a -I ${PROJECT_SOURCE_DIR} -c ${CMAKE_CURRENT_SOURCE_DIR}/kernels.hip -o ${kernels})
+  understudy_benchmark(kernels hip${UNDERSTUDY_HIP_ABI}_headers hip${UNDERSTUDY_HIP_ABI}_mock)
+  target_sources(kernels_benchmark PRIVATE ${kernels})
+  target_include_directories(kernels_benchmark PRIVATE ${PROJECT_SOURCE_DIR})
+  target_compile_definitions(kernels_benchmark PRIVATE KERNELS="${kernels}")
+  target_compile_options(kernels_benchmark PRIVATE -fno-tree-vectorize -ffp-contract=off)
+endif()
+
 # Without optimisation, which would merge the calls that give its findings their stacks.
 add_executable(scale_program scale.cpp)
 understudy_compile_quickly(scale_program)

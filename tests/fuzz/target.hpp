@@ -17,6 +17,7 @@ void expectations(std::string_view input);
 void suppressions(std::string_view input);
 void results(std::string_view input);
 void code_object(std::string_view input);
+void kernel(std::string_view input);
 void visibility(std::string_view input);
 void fault(std::string_view input);
 
@@ -25,10 +26,14 @@ struct Target {
   void (*run)(std::string_view input);
 };
 
-inline constexpr Target targets[] = {
-    {"machine", machine}, {"expectations", expectations}, {"suppressions", suppressions},
-    {"results", results}, {"code_object", code_object},   {"visibility", visibility},
-    {"fault", fault}};
+inline constexpr Target targets[] = {{"machine", machine},
+                                     {"expectations", expectations},
+                                     {"suppressions", suppressions},
+                                     {"results", results},
+                                     {"code_object", code_object},
+                                     {"visibility", visibility},
+                                     {"fault", fault},
+                                     {"kernel", kernel}};
 
 inline void require(bool holds, const char* claim) {
   if (holds) return;

@@ -72,8 +72,16 @@ void code_object(std::string_view input) {
   const std::span bytes = std::as_bytes(std::span(input));
   const std::vector<std::byte> image(bytes.begin(), bytes.end());
   try {
-    const auto selection = understudy::code_object::select_code(image, "gfx90a:sramecc+:xnack-");
+    auto selection = understudy::code_object::select_code(image, "gfx90a:sramecc+:xnack-");
     require(!selection.code || !selection.targets.empty(), "code is for some target");
+    if (!selection.code) return;
+    const understudy::code_object::Image layout = understudy::code_object::lay_out(selection.file);
+    require(layout.bytes.size() <= layout.size_bytes && layout.code_end <= layout.bytes.size(),
+            "its code is in its image");
+    for (const auto& [offset, target] : layout.relocations)
+      require(offset + sizeof target <= layout.size_bytes, "a relocation is in its image");
+    for (const auto& [name, symbol] : layout.symbols)
+      require(symbol.offset + symbol.size_bytes <= layout.size_bytes, "a variable is in its image");
   } catch (const understudy::code_object::Malformed& error) {
     require(*error.what() != '\0', "a refusal has a cause");
   }

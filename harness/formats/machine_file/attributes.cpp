@@ -43,8 +43,13 @@ Answer shared_memory_of_all_units(const DeviceSpec& device) {
   return clamped(device.shared_memory_bytes * device.multiprocessors);
 }
 
-// The simulator does not model the feature that this announces.
-constexpr Rule unmodelled = always<0>;
+// From gfx940 on, the chips for data centres have no texture units.
+template <int value>
+Answer with_images(const DeviceSpec& device) {
+  return device.architecture.starts_with("gfx94") || device.architecture.starts_with("gfx95")
+             ? 0
+             : value;
+}
 
 // As clr 6.3 answers, in hip_device.cpp, hip_device_runtime.cpp and rocdevice.cpp.
 const std::map<std::string_view, Rule>& rules() {
@@ -55,7 +60,7 @@ const std::map<std::string_view, Rule>& rules() {
       {"AsyncEngineCount", always<8>},
       {"CanMapHostMemory", always<1>},
       {"CanUseHostPointerForRegisteredMem", field<&DeviceSpec::integrated>},
-      {"CanUseStreamWaitValue", unmodelled},
+      {"CanUseStreamWaitValue", always<1>},
       {"ClockInstructionRate", refused},
       {"ClockRate", field<&DeviceSpec::clock_khz>},
       {"ComputeCapabilityMajor", field<&DeviceSpec::major>},
@@ -65,11 +70,11 @@ const std::map<std::string_view, Rule>& rules() {
       {"ConcurrentKernels", always<1>},
       {"ConcurrentManagedAccess", field<&DeviceSpec::managed_memory>},
       {"CooperativeLaunch", always<1>},
-      {"CooperativeMultiDeviceLaunch", unmodelled},
-      {"CooperativeMultiDeviceUnmatchedBlockDim", unmodelled},
-      {"CooperativeMultiDeviceUnmatchedFunc", unmodelled},
-      {"CooperativeMultiDeviceUnmatchedGridDim", unmodelled},
-      {"CooperativeMultiDeviceUnmatchedSharedMem", unmodelled},
+      {"CooperativeMultiDeviceLaunch", always<1>},
+      {"CooperativeMultiDeviceUnmatchedBlockDim", always<1>},
+      {"CooperativeMultiDeviceUnmatchedFunc", always<1>},
+      {"CooperativeMultiDeviceUnmatchedGridDim", always<1>},
+      {"CooperativeMultiDeviceUnmatchedSharedMem", always<1>},
       {"DeviceOverlap", always<1>},
       {"DirectManagedMemAccessFromHost", field<&DeviceSpec::direct_managed_access>},
       {"EccEnabled", always<0>},
@@ -79,7 +84,7 @@ const std::map<std::string_view, Rule>& rules() {
       {"HdpRegFlushCntl", always<0>},
       {"HostNativeAtomicSupported", always<1>},
       {"HostRegisterSupported", always<1>},
-      {"ImageSupport", unmodelled},
+      {"ImageSupport", with_images<1>},
       {"Integrated", field<&DeviceSpec::integrated>},
       {"IsLargeBar", field<&DeviceSpec::large_bar>},
       {"IsMultiGpuBoard", always<0>},
@@ -101,7 +106,7 @@ const std::map<std::string_view, Rule>& rules() {
       {"MaxRegistersPerMultiprocessor", always<65536>},
       {"MaxSharedMemoryPerBlock", field<&DeviceSpec::shared_memory_bytes>},
       {"MaxSharedMemoryPerMultiprocessor", field<&DeviceSpec::shared_memory_bytes>},
-      {"MaxSurface1D", unmodelled},
+      {"MaxSurface1D", with_images<16384>},
       {"MaxSurface1DLayered", refused},
       {"MaxSurface2D", refused},
       {"MaxSurface2DLayered", refused},
@@ -109,19 +114,19 @@ const std::map<std::string_view, Rule>& rules() {
       {"MaxSurfaceCubemap", refused},
       {"MaxSurfaceCubemapLayered", refused},
       {"MaxTexture1DLayered", refused},
-      {"MaxTexture1DLinear", unmodelled},
-      {"MaxTexture1DMipmap", unmodelled},
-      {"MaxTexture1DWidth", unmodelled},
+      {"MaxTexture1DLinear", with_images<largest>},
+      {"MaxTexture1DMipmap", with_images<largest>},
+      {"MaxTexture1DWidth", with_images<16384>},
       {"MaxTexture2DGather", refused},
-      {"MaxTexture2DHeight", unmodelled},
+      {"MaxTexture2DHeight", with_images<16384>},
       {"MaxTexture2DLayered", refused},
       {"MaxTexture2DLinear", refused},
       {"MaxTexture2DMipmap", refused},
-      {"MaxTexture2DWidth", unmodelled},
+      {"MaxTexture2DWidth", with_images<16384>},
       {"MaxTexture3DAlt", refused},
-      {"MaxTexture3DDepth", unmodelled},
-      {"MaxTexture3DHeight", unmodelled},
-      {"MaxTexture3DWidth", unmodelled},
+      {"MaxTexture3DDepth", with_images<8192>},
+      {"MaxTexture3DHeight", with_images<16384>},
+      {"MaxTexture3DWidth", with_images<16384>},
       {"MaxTextureCubemap", always<0>},
       {"MaxTextureCubemapLayered", refused},
       {"MaxThreadsDim", refused},
@@ -129,7 +134,7 @@ const std::map<std::string_view, Rule>& rules() {
       {"MaxThreadsPerMultiProcessor", resident_threads},
       {"MemoryBusWidth", field<&DeviceSpec::memory_bus_bits>},
       {"MemoryClockRate", field<&DeviceSpec::memory_clock_khz>},
-      {"MemoryPoolSupportedHandleTypes", unmodelled},
+      {"MemoryPoolSupportedHandleTypes", always<1>},
       {"MemoryPoolsSupported", always<1>},
       {"MultiGpuBoardGroupID", pci<&PciAddress::device>},
       {"MultiprocessorCount", field<&DeviceSpec::multiprocessors>},
@@ -152,7 +157,7 @@ const std::map<std::string_view, Rule>& rules() {
       {"TotalConstantMemory", field<&DeviceSpec::memory_bytes>},
       {"TotalGlobalMem", field<&DeviceSpec::memory_bytes>},
       {"UnifiedAddressing", always<1>},
-      {"VirtualMemoryManagementSupported", unmodelled},
+      {"VirtualMemoryManagementSupported", always<1>},
       {"WallClockRate", always<100'000>},  // unverified
       {"WarpSize", field<&DeviceSpec::warp_size>},
   };

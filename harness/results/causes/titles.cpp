@@ -88,6 +88,7 @@ std::string title_of_finding(const Finding& finding, const std::string& function
       {"host-access", "{0} touches device memory from the CPU"},
       {"kernel-fault", "A kernel that {0} launches faults"},
       {"kernel-race", "The waves of a kernel that {0} launches race"},
+      {"spoiled-capture", "{1} in {0} spoils a stream capture"},
       {"uninitialized", "{1} in {0} reads memory that nothing has written"},
       {"race", "{1} in {0} does not wait for {3} in {2}"},
       {"host-race", "{0} touches memory that {3} in {2} still needs"},

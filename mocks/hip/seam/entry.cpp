@@ -14,6 +14,7 @@
 #include "harness/support/immortal.hpp"
 #include "mocks/hip/simulated/call.hpp"
 #include "mocks/hip/simulated/devices/visibility.hpp"
+#include "mocks/hip/simulated/graphs/capture.hpp"
 
 namespace understudy::mocks::hip {
 
@@ -128,6 +129,7 @@ Status run_body(const Binding& binding, void** arguments) {
         return error_for_no_device(binding.signature.name, is_first);
       }
     }
+    if (lock && capturing_streams != 0) check_during_capture(binding.signature.name);
     if (binding.behaviour != nullptr) return binding.behaviour(arguments);
     error = unmodelled(binding.signature.name);
   } catch (const ApiError& thrown) {

@@ -33,6 +33,17 @@ machine::Stream& stream_of(hipStream_t handle, hipError_t otherwise) {
   throw ApiError{otherwise};
 }
 
+hipError_t submit_each(machine::Stream& stream, std::vector<Command> commands) {
+  const auto keep = stream.shared_from_this();
+  for (Command& each : commands) {
+    const bool is_pageable = std::ranges::any_of(each.accesses, &Access::is_pageable);
+    const hipError_t result =
+        submit(stream, std::move(each), is_pageable ? HostWaits::yes : HostWaits::no);
+    if (result != hipSuccess) return result;
+  }
+  return hipSuccess;
+}
+
 PerThreadDefault::PerThreadDefault() { this_thread().per_thread_default = true; }
 PerThreadDefault::~PerThreadDefault() { this_thread().per_thread_default = false; }
 

@@ -76,14 +76,28 @@ inline hipError_t wait_status(bool finished) {
   return timeline().take_failure() ? hipErrorLaunchFailure : hipSuccess;
 }
 
+/// The same for a call whose purpose is to wait. After that, pools give memory back.
+inline hipError_t synchronization_status(bool finished) {
+  the_machine().memory().trim_to_thresholds();
+  return wait_status(finished);
+}
+
 enum class HostWaits : bool { no, yes };
+
+/// Makes it a node of the graph that the stream is capturing.
+hipError_t capture(machine::Stream& stream, Command&& command);
 
 inline hipError_t submit(machine::Stream& stream, Command&& command,
                          HostWaits waits = HostWaits::no) {
+  if (stream.is_capturing) [[unlikely]]
+    return capture(stream, std::move(command));
   if (waits == HostWaits::yes || the_serialization.waits_for(command))
     return wait_status(scheduler().submit_and_wait(stream, std::move(command)));
   scheduler().submit(stream, std::move(command));
   return hipSuccess;
 }
+
+/// Stops at the first that fails.
+hipError_t submit_each(machine::Stream& stream, std::vector<Command> commands);
 
 }  // namespace understudy::mocks::hip

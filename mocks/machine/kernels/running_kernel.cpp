@@ -103,15 +103,17 @@ class Interpreted final : public RunningKernel, gpu::Environment {
 
   gpu::Window window_on(const std::shared_ptr<Allocation>& allocation, Backing& backing,
                         Address address) {
-    const Address start = address - allocation->offset_of(address);
-    std::byte* bytes = backing.bytes_at(0);
-    machine_.watch.guard().open({address_of(bytes), address_of(bytes) + allocation->size_bytes()});
+    const Address base = address - allocation->offset_of(address);
+    const auto [offsets, is_writable] = allocation->reach_at(address, device_.ordinal);
+    std::byte* bytes = backing.bytes_at(offsets.start);
+    const std::uint64_t size_bytes = offsets.end - offsets.start;
+    machine_.watch.guard().open({address_of(bytes), address_of(bytes) + size_bytes});
     touches_shared_memory_ |= backing.shared != nullptr;
-    touched_[start] = allocation;
-    return {start,
-            allocation->size_bytes(),
+    touched_[base + offsets.start] = allocation;
+    return {base + offsets.start,
+            size_bytes,
             bytes,
-            true,
+            is_writable,
             allocation->owner != Allocation::Owner::runtime,
             !backing.unwritten.empty()};
   }
@@ -217,12 +219,13 @@ class Interpreted final : public RunningKernel, gpu::Environment {
           spans.empty())
         return;
       const Allocation& allocation = *known->second;
-      const Access access = access_to(allocation, use, spans);
+      const Address first = allocation.base() + allocation.offset_of(window.start);
+      const Access access = access_to(allocation, first, use, spans);
       if (!access.is(Footprint::Use::plain) && allocation.kind != MemoryKind::device)
         machine_.checker.kernel_heard_from_host(command_);
       machine_.checker.kernel_accessed(command_, access, [&](Address byte) {
         const std::optional<gpu::Place> place =
-            dispatch_.place_of_use(byte - allocation.base() + window.start, use);
+            dispatch_.place_of_use(byte - first + window.start, use);
         return place ? fmt::format(" ({})", place_text(*place, true)) : "";
       });
       const Backing& backing = *allocation.mapping.backing;
@@ -239,7 +242,7 @@ class Interpreted final : public RunningKernel, gpu::Environment {
     freed_.clear();
   }
 
-  [[nodiscard]] Access access_to(const Allocation& allocation, gpu::Use use,
+  [[nodiscard]] Access access_to(const Allocation& allocation, Address first, gpu::Use use,
                                  const std::vector<gpu::Span>& spans) const {
     using Use = Footprint::Use;
     Footprint footprint{use == gpu::Use::poll     ? Use::poll
@@ -247,11 +250,10 @@ class Interpreted final : public RunningKernel, gpu::Environment {
                                                   : Use::plain,
                         code_.name};
     footprint.parts.reserve(spans.size());
-    for (const auto& [start, end] : spans)
-      footprint.parts.push_back({allocation.base() + start, allocation.base() + end});
+    for (const auto& [start, end] : spans) footprint.parts.push_back({first + start, first + end});
     return {allocation.id,
             allocation.base(),
-            {allocation.base() + spans.front().start, spans.back().end - spans.front().start},
+            {first + spans.front().start, spans.back().end - spans.front().start},
             use == gpu::Use::write || use == gpu::Use::atomic,
             std::make_shared<const Footprint>(std::move(footprint))};
   }
@@ -272,6 +274,7 @@ class Interpreted final : public RunningKernel, gpu::Environment {
 std::shared_ptr<RunningKernel> RunningKernel::start(Command& launch, int device,
                                                     const Surroundings& machine,
                                                     std::uint64_t now_ns) {
+  if (launch.as<ValueWait>() != nullptr) return start_value_wait(launch, machine);
   return std::make_shared<Interpreted>(launch, device, machine, now_ns);
 }
 

@@ -19,7 +19,8 @@ class RunningKernel {
   };
   enum class State : std::uint8_t { finished, failed, busy, waiting };
 
-  /// For a command that runs code. Both outlive it.
+  /// For a command that runs code, or that waits for a value, as a small kernel does in ROCm.
+  /// Both outlive it.
   static std::shared_ptr<RunningKernel> start(Command& launch, int device,
                                               const Surroundings& machine, std::uint64_t now_ns);
   virtual ~RunningKernel() = default;
@@ -33,6 +34,9 @@ class RunningKernel {
   /// By its own clock, where it has looked at one.
   [[nodiscard]] virtual std::uint64_t elapsed_ns() const = 0;
 };
+
+std::shared_ptr<RunningKernel> start_value_wait(const Command& wait,
+                                                const RunningKernel::Surroundings& machine);
 
 /// The host memory that a launch's arguments and managed variables lead to.
 PooledVector<Access> guess_host_accesses(const Launch& launch, const Memory& memory);

@@ -36,7 +36,8 @@ struct Bytes {
 };
 
 Bytes bytes_of(const MemoryView& view, std::uint64_t size) {
-  const bool ours = view.backing && view.backing->pages && !view.backing->shared;
+  const bool ours =
+      view.backing && view.backing->pages && !view.backing->shared && !view.backing->maps_files;
   return {ours ? view.backing.get() : nullptr, view.start, size};
 }
 
@@ -254,9 +255,14 @@ void fill_contents(const MemoryView& to, std::uint32_t word) {
   for_each_row(to.region, [&](auto... at) { fill_row(row_of(to, at...), word); });
 }
 
+void store_contents(const MemoryView& to, std::uint64_t value) {
+  note_write(to);
+  std::memcpy(to.start, &value, sizeof value);
+}
+
 Backing::~Backing() {
   if (!pages || untouched) return;
-  if (shared || !tiles.empty()) {
+  if (shared || maps_files || !tiles.empty()) {
     map_zeros(bytes_at(0), pages->size_bytes);
   } else if (pages->size_bytes > largest_kept_bytes) {
     madvise(bytes_at(0), pages->size_bytes, MADV_DONTNEED);

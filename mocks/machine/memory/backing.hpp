@@ -40,8 +40,9 @@ struct Backing {
   Address start = 0;
   std::uint64_t size_bytes = 0;
   Charge charge;
-  bool untouched = false;  // only the simulator can reach it, and has yet to
-  bool revoked = false;    // the program has its pages back, and may have unmapped them
+  bool untouched = false;   // only the simulator can reach it, and has yet to
+  bool maps_files = false;  // those of physical memory, in place of its pages
+  bool revoked = false;     // the program has its pages back, and may have unmapped them
   std::unique_ptr<SharedFile> shared;
   std::map<const std::byte*, std::uint32_t> tiles;   // see backing.cpp
   std::map<std::uint64_t, std::uint64_t> unwritten;  // the start of each such range, by its end
@@ -61,5 +62,6 @@ void check_contents(const MemoryView& from, const Access& access, const findings
 /// Both have the same width, rows and slices.
 void copy_contents(const MemoryView& to, const MemoryView& from);
 void fill_contents(const MemoryView& to, std::uint32_t word);
+void store_contents(const MemoryView& to, std::uint64_t value);
 
 }  // namespace understudy::mocks::machine

@@ -15,7 +15,6 @@ using findings::Rule;
 
 // For pinned and managed memory. It is the same everywhere, so that a run replays anywhere.
 constexpr std::uint64_t host_memory_bytes = std::uint64_t{512} << 30;
-constexpr std::uint64_t largest_allocation_bytes = std::uint64_t{1} << 46;
 
 constexpr std::size_t most_quarantined = 1024;
 constexpr std::size_t fewest_quarantined = 2;
@@ -129,13 +128,15 @@ void Memory::begin_free(Allocation& allocation) {
   allocation.state = Allocation::State::freeing;
   allocation.freed = CallSite::here();
   checker_.leaks().forget(allocation.id);
-  budgets_.give_back(allocation.mapping.backing->charge);
-  if (allocation.pool) allocation.pool->give_back(allocation.size_bytes());
+  if (allocation.pool) return_to_pool(allocation);
+  if (!allocation.block.outlives_free) budgets_.give_back(allocation.mapping.backing->charge);
 }
 
 void Memory::free(Allocation& allocation) {
   if (allocation.state == Allocation::State::dead) return;
   begin_free(allocation);
+  allocation.block.is_released = true;
+  if (allocation.block.outlives_free) return;
   allocation.state = Allocation::State::dead;
   checker_.freed(allocation.id);
   std::shared_ptr<Backing> backing = std::move(allocation.mapping.backing);
@@ -205,20 +206,26 @@ std::optional<Refusal> Memory::refusal_of(Address pointer, const Region& region,
   }
   const std::uint64_t offset = allocation->offset_of(pointer) + (region.start - pointer);
   // Whether a kernel came before a free that is still waiting is for the race check to say.
-  const bool usable =
-      allocation->state == Allocation::State::alive ||
-      (allocation->state == Allocation::State::freeing && kernels_device != nullptr);
+  const bool usable = kernels_device != nullptr
+                          ? !allocation->block.is_released
+                          : allocation->state == Allocation::State::alive ||
+                                (graphs_being_described > 0 && allocation->block.graph_nodes > 0);
   if (!usable) {
-    return refuse(Rule::use_after_free, allocation->name(region.start) + ", which has been freed",
-                  allocation->freed);
+    const bool was_freed = !allocation->freed.name().empty() || allocation->block.graph_nodes == 0;
+    return refuse(
+        Rule::use_after_free,
+        allocation->name(region.start) +
+            (was_freed ? ", which has been freed" : ", which its graph has yet to allocate"),
+        was_freed ? allocation->freed : allocation->created);
   }
   const std::optional<std::uint64_t> span = region.span_bytes();
-  if (!span || offset + *span > allocation->size_bytes()) {
+  if (!span || offset > allocation->size_bytes() || *span > allocation->size_bytes() - offset) {
     return refuse(Rule::out_of_bounds,
                   fmt::format("{}, but {} has only {} bytes", allocation->name(region.start),
                               allocation->name(), allocation->size_bytes()),
                   allocation->created);
   }
+  if (allocation->mapped) return lack_of_mapping(*allocation, region, writes, kernels_device);
   if (kernels_device != nullptr) return lack_of_rights(*kernels_device, pointer, allocation);
   if (const Range own = allocation->part_at(pointer);
       region.end() > own.end && !allocation->variables.empty())

@@ -6,6 +6,7 @@
 #include <deque>
 #include <memory>
 #include <optional>
+#include <set>
 #include <span>
 #include <vector>
 
@@ -15,6 +16,8 @@
 #include "mocks/machine/memory/allocation.hpp"
 
 namespace understudy::mocks::machine {
+
+struct Stream;
 
 /// Why an access may not be made.
 struct Refusal {
@@ -39,16 +42,42 @@ class Memory {
   /// Makes the program's own memory known. As in ROCm, an earlier range with this start stays.
   Allocation& register_range(int device, Address start, std::uint64_t size_bytes);
 
-  /// Ends the program's use of it, and returns its bytes to the device's budget.
+  /// Ends the program's use of it, and returns its bytes to its pool or to the device's budget.
   void begin_free(Allocation& allocation);
   /// Ends all use of it. Its address is not given out again for a long while.
   void free(Allocation& allocation);
 
+  // pools.cpp
+  /// A block that the stream can safely use again, or else a new one. Null where memory ran out.
+  Allocation* allocate_from(Pool& pool, std::uint64_t size_bytes, const Stream& stream);
+  /// A block that starts out freed. Each launch of its graph revives it.
+  Allocation* allocate_for_graph(Pool& pool, std::uint64_t size_bytes);
+  void revive(Allocation& allocation, std::uint64_t size_bytes);
+  /// Begins the free. The command, which has to be submitted, finishes it.
+  Command free_on_stream(Allocation& allocation);
+  /// What the commands do.
+  void finish_allocation(const Access& whole);
+  void finish_free(const Access& whole);
+  /// Gives a block that was freed back to the device, unless a graph holds it.
+  void release_block(Allocation& allocation);
+  void trim(Pool& pool, std::uint64_t kept_bytes);
+  void close(Pool& pool);
+  /// What a wait does to each pool.
+  void trim_to_thresholds();
+
+  // reserved_ranges.cpp
+  /// The alignment is a power of two. Null where there are no addresses left.
+  Allocation* reserve(int ordinal, std::uint64_t size_bytes, std::uint64_t alignment_bytes);
+  /// The part is of whole pages, and has nothing mapped to it. False on failure.
+  static bool map(Allocation& range, const Range& part, PhysicalMemory& memory);
+  std::shared_ptr<PhysicalMemory> unmap(Allocation& range, const MappedPart& mapped);
+
   /// The live allocation that holds this byte, or null.
   [[nodiscard]] Allocation* find(Address address) const {
     Allocation* near = find_near(address);
-    const bool found =
-        near != nullptr && near->state == Allocation::State::alive && near->contains(address);
+    const bool found = near != nullptr && near->state == Allocation::State::alive &&
+                       near->contains(address) &&
+                       (!near->mapped || near->mapped_at(address) != nullptr);
     return found ? near : nullptr;
   }
   /// The same, but also one that was freed lately, and for an address just past the end.
@@ -84,8 +113,17 @@ class Memory {
   Advice& advice_for(Allocation* allocation);
 
   bool tracks_contents = false;  // for the `uninitialized` rule
+  /// While this is not 0, commands may name memory that a graph has yet to allocate.
+  int graphs_being_described = 0;
 
  private:
+  static constexpr std::uint64_t largest_allocation_bytes = std::uint64_t{1} << 46;
+
+  [[nodiscard]] Allocation* reusable_block(const Pool& pool, std::uint64_t size_bytes,
+                                           const Stream& stream) const;
+  void return_to_pool(Allocation& allocation);
+  static std::optional<Refusal> lack_of_mapping(const Allocation& range, const Region& region,
+                                                bool writes, const Device* user);
   Allocation& add(MemoryKind kind, int device, Allocation::Owner owner, Mapping mapping,
                   const std::shared_ptr<Reservation>& reservation,
                   std::shared_ptr<Reservation> second_range = nullptr);
@@ -106,6 +144,7 @@ class Memory {
   Allocation::List quarantine_;
   AddressIndex index_;  // of both
   std::uint64_t quarantined_bytes_ = 0;
+  std::set<std::shared_ptr<Pool>> keeping_pools_;
   Advice pageable_advice_;
 };
 

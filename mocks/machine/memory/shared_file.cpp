@@ -6,6 +6,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
+
 namespace understudy::mocks::machine {
 namespace {
 
@@ -49,6 +51,15 @@ std::unique_ptr<SharedFile> SharedFile::open(const Locator& locator) {
   return std::make_unique<SharedFile>(descriptor, locator.inode, locator.size_bytes);
 }
 
+std::unique_ptr<SharedFile> SharedFile::open(int descriptor) {
+  struct stat status{};
+  if (fstat(descriptor, &status) != 0 || status.st_size <= 0) return nullptr;
+  return open(
+      Locator{getpid(), descriptor, status.st_ino, static_cast<std::uint64_t>(status.st_size)});
+}
+
+int SharedFile::new_descriptor() const { return fcntl(descriptor_, F_DUPFD_CLOEXEC, 0); }
+
 void SharedFile::withdraw() {
   // A program may have closed our descriptor, and be using its number.
   if (is_open_file(descriptor_, inode_, size_bytes_)) close(descriptor_);
@@ -59,10 +70,11 @@ SharedFile::Locator SharedFile::locator() const {
   return {getpid(), descriptor_, inode_, size_bytes_};
 }
 
-std::byte* SharedFile::map(std::byte* where, Writes writes) const {
+std::byte* SharedFile::map(std::byte* where, Writes writes, std::uint64_t most_bytes) const {
   const int flags = (writes == Writes::shared ? MAP_SHARED : MAP_PRIVATE) | MAP_NORESERVE |
                     (where != nullptr ? MAP_FIXED : 0);
-  void* mapping = mmap(where, size_bytes_, PROT_READ | PROT_WRITE, flags, descriptor_, 0);
+  void* mapping =
+      mmap(where, std::min(size_bytes_, most_bytes), PROT_READ | PROT_WRITE, flags, descriptor_, 0);
   return mapping == MAP_FAILED ? nullptr : static_cast<std::byte*>(mapping);
 }
 

@@ -32,20 +32,30 @@ void Event::note_wait(Scheduler& scheduler, const IpcWait& foreign) {
 
 void Event::record(Scheduler& scheduler, Stream& stream) {
   const auto keep = shared_from_this();
+  Command command = begin_record(scheduler.timeline(), stream);
+  end_record(scheduler.timeline(), scheduler.submit(stream, std::move(command)));
+  // Another process cannot make our work run, and may be waiting for it already.
+  if (file_) scheduler.run_early({record_});
+}
+
+Command Event::begin_record(Timeline& timeline, const Stream& stream) {
   if (timed) host::expect_timed_sleeps();
   created_stream = stream.role == Stream::Role::created ? stream.handle : 0;
-  Command command;
+  delay_ns_ = timed ? timeline.delay_of_next_marker() : nullptr;
+  Command command{Marker{delay_ns_}};
   if (file_) {
-    own_record_.event->last_command = scheduler.timeline().last_id();
+    own_record_.event->last_command = timeline.last_id();
     own_record_.event->recorder = getpid();
     own_record_.number = ++own_record_.event->recorded;
     command.kind = own_record_;
   }
-  record_ = scheduler.submit(stream, std::move(command));
-  time_ns = scheduler.timeline().ends_at_ns(record_.id);
+  return command;
+}
+
+void Event::end_record(Timeline& timeline, const Position& record) {
+  record_ = record;
+  time_ns_ = timeline.ends_at_ns(record_.id);
   not_ready_answers_ = -1;
-  // Another process cannot make our work run, and may be waiting for it already.
-  if (file_) scheduler.run_early({record_});
 }
 
 void Event::order_before(Scheduler& scheduler, Stream& stream) {

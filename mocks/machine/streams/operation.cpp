@@ -58,8 +58,10 @@ void execute(const Operation& operation, Memory& memory) {
     check_contents(views[1], command.accesses[1], command.call);
     copy_contents(views[0], views[1]);
   }
-  if (const auto* fill = command.as<Fill>()) fill_contents(views[0], fill->word);
-  if (command.as<Free>() != nullptr) memory.free(*memory.allocation_of(command.accesses[0]));
+  if (const auto* fill = command.as<Fill>())
+    fill->value ? store_contents(views[0], *fill->value) : fill_contents(views[0], fill->word);
+  if (command.as<Allocate>() != nullptr) memory.finish_allocation(command.accesses[0]);
+  if (command.as<Free>() != nullptr) memory.finish_free(command.accesses[0]);
   if (const auto* record = command.as<IpcRecord>()) finish_record(*record);
 }
 

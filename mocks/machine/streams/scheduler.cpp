@@ -72,7 +72,8 @@ bool Scheduler::wait_or_cancel(const Positions& commands) {
   if (wait(commands)) return true;
   for (const Position& each : commands) {
     Operation* operation = timeline_.pending(each.id);
-    if (operation != nullptr && !operation->command.runs_code()) operation->command.kind = Marker{};
+    if (operation != nullptr && !operation->command.runs_code() && !operation->kernel)
+      operation->command.kind = Marker{};
   }
   return false;
 }
@@ -152,7 +153,6 @@ void Scheduler::note_wait(const Positions& commands) {
 
 bool Scheduler::wait(const Positions& commands) {
   ++activity_;
-  ++wait_count_;
   Work work = work_to_wait_for(commands);
   Operation* self = host_code_of_this_thread();
   if (self != nullptr) {

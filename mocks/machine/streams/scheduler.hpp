@@ -48,7 +48,6 @@ class Scheduler {
   bool is_gated(const Position& command, bool tries_kernels);
   /// Null on the program's own threads.
   static Operation* host_code_of_this_thread();
-  [[nodiscard]] std::uint64_t wait_count() const { return wait_count_; }
 
   void hold(Stream& stream, bool held);
 
@@ -106,7 +105,6 @@ class Scheduler {
   bool shutting_down_ = false;
   bool idle_thread_acted_ = false;
   std::uint64_t activity_ = 0;  // submissions, waits and queries
-  std::uint64_t wait_count_ = 0;
   std::uint64_t changes_ = 0;
 
   struct Threads {

@@ -17,6 +17,7 @@ struct Stream : Object, std::enable_shared_from_this<Stream> {
   Role role = Role::created;
   bool blocking = true;  // it and the null stream wait for each other
   int priority = 0;
+  int wait_policy = 1;                           // only read back
   std::vector<std::uint32_t> compute_unit_mask;  // empty: all
 
   Position latest;                // it follows all of the stream's other commands
@@ -24,7 +25,8 @@ struct Stream : Object, std::enable_shared_from_this<Stream> {
   std::size_t stuck_until = 0;    // its backlog could not run, and is left alone up to this length
   int not_ready_answers = -1;     // still to give; -1 before the first query
   bool held = false;
-  bool is_used = false;  // these two say which of the timeline's sets hold it
+  bool is_capturing = false;  // its commands go into a graph instead
+  bool is_used = false;       // these two say which of the timeline's sets hold it
   bool is_ahead_of_null = false;
 };
 

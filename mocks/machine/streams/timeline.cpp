@@ -60,8 +60,8 @@ Positions Timeline::append_graph(Stream& stream, std::vector<GraphStep> steps) {
   Positions added(steps.size());
   Positions pageable;
   std::vector<bool> is_followed(steps.size());
-  for (const std::size_t index : topological_order(steps)) {
-    auto& [command, after] = steps[index];
+  for (std::size_t index = 0; index < steps.size(); ++index) {
+    auto& [command, after, submitted] = steps[index];
     if (after.empty()) command.after.push_back(start);
     for (const std::size_t earlier : after) {
       command.after.push_back(added[earlier]);
@@ -69,6 +69,7 @@ Positions Timeline::append_graph(Stream& stream, std::vector<GraphStep> steps) {
     }
     const bool is_pageable = std::ranges::any_of(command.accesses, &Access::is_pageable);
     added[index] = add(stream, std::move(command));
+    if (submitted) submitted(added[index]);
     if (is_pageable) pageable.push_back(added[index]);
   }
   Command end;
@@ -115,10 +116,12 @@ Position Timeline::add(Stream& stream, Command&& command) {
   }
   operation.host_can_notice = is_host_code(added) || added.runs_code() ||
                               added.as<IpcRecord>() != nullptr ||
+                              added.as<ValueWait>() != nullptr ||
                               (added.moves_bytes() && operation.memory[0].host_can_poll);
   noticeable_ += operation.host_can_notice ? 1 : 0;
   operation.may_be_gated = gates_ > 0;
   operation.is_gate = is_host_code(added) || added.as<IpcWait>() != nullptr ||
+                      added.as<ValueWait>() != nullptr ||
                       (added.runs_code() && !added.accesses.empty());
   kernels_ += added.runs_code() ? 1 : 0;
   gates_ += operation.is_gate ? 1 : 0;
@@ -259,7 +262,7 @@ void Timeline::begin(Operation& operation) {
   if (operation.is_shared) shared_work_.starts(operation);
   // From here on we see neither the CPU's loads nor what another process tells it, so what the host
   // could notice counts as waited for. For a kernel, that depends on what it writes.
-  if (operation.host_can_notice && !command.runs_kernel())
+  if (operation.host_can_notice && !command.runs_kernel() && command.as<ValueWait>() == nullptr)
     checker_.host_waited_for(command.position);
   if (may_be_a_signal(operation, memory_)) shared_work_.host_waited();
 }
@@ -267,7 +270,7 @@ void Timeline::begin(Operation& operation) {
 Timeline::Started Timeline::start(Operation& operation) {
   const Command& command = operation.command;
   if (!operation.kernel) begin(operation);
-  if (command.runs_code()) return run_kernel(operation);
+  if (command.runs_code() || command.as<ValueWait>() != nullptr) return run_kernel(operation);
   operation.running = true;
   if (command.as<HostFunction>() != nullptr) running_callback_ = &operation;
   if (is_host_code(command)) return Started::host_code;
@@ -291,6 +294,7 @@ Timeline::Started Timeline::run_kernel(Operation& operation) {
   if (state == State::waiting) return Started::waiting;
   has_failure_ |= state == State::failed;
   now_ns_ += operation.kernel->elapsed_ns();
+  spun_ns_ += operation.kernel->elapsed_ns();
   finish(operation);
   return Started::finished;
 }
@@ -309,6 +313,8 @@ void Timeline::finish(Operation& operation) {
   kernels_ -= operation.command.runs_code() ? 1 : 0;
   gates_ -= operation.is_gate ? 1 : 0;
   noticeable_ -= operation.host_can_notice ? 1 : 0;
+  if (const auto* marker = operation.command.as<Marker>(); marker != nullptr && marker->delay_ns)
+    *marker->delay_ns = spun_ns_ - *marker->delay_ns;
   checker_.finished(operation.command);
   Page& page = pages_.at(id / Page::size);
   page.operations[id % Page::size].reset();

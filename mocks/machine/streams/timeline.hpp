@@ -63,6 +63,11 @@ class Timeline {
   void finish(Operation& operation);
 
   std::uint64_t ends_at_ns(CommandId command);
+  /// A kernel that watches its clock takes longer than was guessed. Once the marker has finished,
+  /// this holds how much later that made it. Null while no kernel is pending.
+  [[nodiscard]] std::shared_ptr<std::uint64_t> delay_of_next_marker() const {
+    return kernels_ == 0 ? nullptr : make_pooled<std::uint64_t>(spun_ns_);
+  }
   [[nodiscard]] CommandId last_id() const { return last_id_; }
   /// False if the stream was so already.
   bool hold(Stream& stream, bool held);
@@ -123,7 +128,8 @@ class Timeline {
   bool has_failure_ = false;
   std::uint64_t seed_;
   std::uint64_t now_ns_ = 0;
-  std::uint64_t slept_ns_;  // so far, of which now_ns_ knows
+  std::uint64_t spun_ns_ = 0;  // by the clocks of all kernels
+  std::uint64_t slept_ns_;     // so far, of which now_ns_ knows
 };
 
 }  // namespace understudy::mocks::machine

@@ -49,7 +49,7 @@ class Loading(Run):
                 self.assert_simulated(self.built(f"counter_with_{sanitizer}"))
 
     def test_skipped_kernels_are_counted(self):
-        [case] = self.cases("run", "--", self.built("kernel"))
+        [case] = self.cases("run", "--kernels", "skip", "--", self.built("kernel"))
         self.assertIn("3 kernels skipped", self.last.err)
         self.assertEqual(case["observations"], {"kernels_skipped": "3"})
 

@@ -24,7 +24,7 @@ compile_for_gpu(expressions gfx942 O2 -nogpuinc)
 compile_for_gpu(kernels gfx90a O2 -g)
 compile_for_gpu(kernels gfx942 O0)
 
-understudy_test(gpu SOURCES expressions_test.cpp findings_test.cpp launches_test.cpp ${code_objects}
+understudy_test(gpu SOURCES expressions_test.cpp features_test.cpp findings_test.cpp launches_test.cpp ${code_objects}
                 LINK ${simulator_test_libraries} ENVIRONMENT KERNELS=${CMAKE_CURRENT_BINARY_DIR})
 target_compile_definitions(gpu_test PRIVATE KERNELS_SOURCE="${CMAKE_CURRENT_SOURCE_DIR}/kernels.hip")
 target_compile_options(gpu_test PRIVATE -ffp-contract=off)

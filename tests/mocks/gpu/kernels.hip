@@ -108,6 +108,13 @@ KERNEL rotate(int* values) {
   values[thread()] = next;
 }
 
+KERNEL rotate_across_devices(int* values) {
+  const cooperative_groups::multi_grid_group all = cooperative_groups::this_multi_grid();
+  const int next = values[(all.thread_rank() + 64) % all.size()];
+  all.sync();
+  values[all.thread_rank()] = next;
+}
+
 KERNEL await(volatile int* flag, int* to, const int* from) {
   while (*flag == 0) {}  // the wait
   __threadfence_system();

@@ -35,7 +35,7 @@ def use_rocrand(destroy):
 
 class Rocrand(unittest.TestCase):
     def run_client(self, mode):
-        return understudy("run", "--", sys.executable, "-B", __file__, mode)
+        return understudy("run", "--kernels", "skip", "--", sys.executable, "-B", __file__, mode)
 
     def test_a_generator_is_created_used_and_destroyed(self):
         done = self.run_client("--tidy")
@@ -51,7 +51,7 @@ class Rocrand(unittest.TestCase):
 class Launcher(unittest.TestCase):
     def test_every_skipped_kernel_is_counted(self):
         for count in (3, 2500):
-            done = understudy("run", "--", LAUNCHER, str(count))
+            done = understudy("run", "--kernels", "skip", "--", LAUNCHER, str(count))
             self.assertEqual(done.returncode, 0, done.stderr)
             self.assertRegex(done.stderr.replace(",", ""), rf"\b{count} kernel")
 

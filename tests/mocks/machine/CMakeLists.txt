@@ -3,6 +3,7 @@ set(sources
   host/sleeps_test.cpp
   memory/advice_test.cpp
   memory/allocation_test.cpp
+  memory/arrays_test.cpp
   memory/copies_test.cpp
   memory/fills_test.cpp
   memory/host_access_test.cpp
@@ -10,13 +11,17 @@ set(sources
   memory/no_peer_access_test.cpp
   memory/out_of_bounds_test.cpp
   memory/pointers_test.cpp
+  memory/pool_reuse_test.cpp
   memory/pools_test.cpp
   memory/registration_test.cpp
+  memory/virtual_memory_test.cpp
+  streams/capture_test.cpp
   streams/deadlock_test.cpp
   streams/events_test.cpp
   streams/graphs_test.cpp
   streams/open_waits_test.cpp
   streams/streams_test.cpp
+  streams/values_test.cpp
   watch/host_race_test.cpp
 )
 

@@ -68,6 +68,7 @@ TEST_F(Threads, SixteenLoseNoByteCallbackOrObject) {
     }
   });
   EXPECT_EQ(callbacks, thread_count * rounds);
+  EXPECT_OK(hipDeviceSynchronize());  // which makes the pools release what they keep
   EXPECT_EQ(used_bytes(0) + used_bytes(1), 0);
 }
 

@@ -21,6 +21,7 @@ hipError_t Runtime::hipGetDevice(int* ordinal) {
 
 hipError_t Runtime::hipSetDevice(int ordinal) {
   this_thread().device = device_at(ordinal).ordinal;
+  this_thread().has_chosen_device = true;
   return hipSuccess;
 }
 

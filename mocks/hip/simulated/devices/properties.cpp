@@ -53,6 +53,14 @@ void fill_new_fields(Properties& out, Attributes of) {
   out.luidDeviceNodeMask = of("LuidDeviceNodeMask");
   out.maxBlocksPerMultiProcessor = of("MaxBlocksPerMultiProcessor");
   out.maxSurface1D = of("MaxSurface1D");
+  out.maxSurface2D[0] = out.maxTexture1DLayered[0] = out.maxSurface1DLayered[0] =
+      of("MaxTexture2DWidth");
+  out.maxSurface2D[1] = of("MaxTexture2DHeight");
+  out.maxTexture1DLayered[1] = out.maxSurface1DLayered[1] = of("MaxTexture3DDepth");
+  constexpr std::array axes{"MaxTexture3DWidth", "MaxTexture3DHeight", "MaxTexture3DDepth"};
+  for (std::size_t axis = 0; axis < axes.size(); ++axis)
+    out.maxSurface3D[axis] = out.maxTexture2DLayered[axis] = of(axes[axis]);
+  std::copy_n(out.maxTexture2DLayered, std::size(out.maxSurface2DLayered), out.maxSurface2DLayered);
   out.maxTexture1DMipmap = of("MaxTexture1DMipmap");
   out.maxTextureCubemap = of("MaxTextureCubemap");
   out.memoryPoolSupportedHandleTypes = of("MemoryPoolSupportedHandleTypes");

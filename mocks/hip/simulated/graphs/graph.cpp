@@ -1,68 +1,134 @@
-// Graphs, their edges, and their launches.
+// Graphs, their nodes and their edges.
 // Evidence: clr 5.6.1 to 6.4.3, hip_graph.cpp.
 
 #include "mocks/hip/simulated/graphs/graph.hpp"
 
-#include <algorithm>
+#include <set>
+
+#include "harness/support/containers.hpp"
+#include "mocks/hip/simulated/graphs/capture.hpp"
 
 namespace understudy::mocks::hip {
 namespace {
 
 Node& node_in(const Graph& graph, hipGraphNode_t handle) {
   Node& node = node_of(handle);
-  require(node.graph == graph.handle);
+  require(node.graph == &graph);
   return node;
 }
 
-void add_edge(std::vector<std::size_t>& after, const Node& earlier) {
-  require(std::ranges::count(after, earlier.last_step) == 0);
-  after.push_back(earlier.last_step);
+void link(Node& from, Node& to) {
+  from.dependents.push_back(&to);
+  to.dependencies.push_back(&from);
 }
 
-Executable& executable_of(hipGraphExec_t handle) {
-  return object_of<Executable>(handle, hipErrorInvalidValue);
+/// With no array, it only counts them.
+hipError_t list(const std::vector<Node*>& nodes, hipGraphNode_t* array, size_t* count) {
+  require(count != nullptr);
+  for (std::size_t index = 0; array != nullptr && index < *count; ++index)
+    array[index] = index < nodes.size() ? handle_of<hipGraphNode_t>(*nodes[index]) : nullptr;
+  *count = array != nullptr ? std::min(*count, nodes.size()) : nodes.size();
+  return hipSuccess;
 }
 
 }  // namespace
 
-NewNode::NewNode(hipGraphNode_t* result, hipGraph_t graph, const hipGraphNode_t* dependencies,
-                 std::size_t count)
-    : result_(result), graph_(graph_of(graph)) {
-  require(result != nullptr && (count == 0 || dependencies != nullptr));
-  for (std::size_t index = 0; index < count; ++index) {
-    add_edge(after_, node_in(graph_, dependencies[index]));
+void Node::set(Work next) {
+  if (next.type == hipGraphNodeTypeMemAlloc) ++next.memory->block.graph_nodes;
+  const Work former = std::exchange(work, std::move(next));
+  if (former.type == hipGraphNodeTypeMemAlloc && --former.memory->block.graph_nodes == 0)
+    the_machine().memory().release_block(*former.memory);
+  if (former.child) former.child->destroy();
+}
+
+Node& Graph::add(Work work, std::span<Node* const> dependencies) {
+  Node& node = *nodes.emplace_back(
+      role == Role::executable ? std::make_shared<Node>()
+                               : the_machine().objects().create<Node>(device, std::nullopt));
+  node.graph = this;
+  node.first_original = node.handle;
+  node.set(std::move(work));
+  for (Node* each : dependencies) link(*each, node);
+  return node;
+}
+
+void Graph::remove(Node& node) {
+  for (Node* each : node.dependencies) std::erase(each->dependents, &node);
+  for (Node* each : node.dependents) std::erase(each->dependencies, &node);
+  const auto place = std::ranges::find(nodes, &node, &std::shared_ptr<Node>::get);
+  const std::shared_ptr<Node> keep = *place;
+  nodes.erase(place);
+  the_machine().objects().destroy(node);
+  node.set({});
+}
+
+std::shared_ptr<Graph> Graph::copy(Role as) const {
+  const auto result =
+      as == Role::executable
+          ? std::make_shared<Graph>()
+          : the_machine().objects().create<Graph>(
+                device, as == Role::programs ? std::optional(Rule::leak_graph) : std::nullopt);
+  result->device = device;
+  result->role = as;
+  result->is_clone = true;
+  std::unordered_map<const Node*, Node*> copies;
+  for (const auto& node : nodes) {
+    Work work = node->work;
+    if (work.child) work.child = work.child->copy(as == Role::executable ? as : Role::child);
+    Node& copy = *(copies[node.get()] = &result->add(std::move(work), {}));
+    if (as == Role::executable) copy.handle = node->handle;
+    copy.first_original = node->first_original;
+    copy.attributes = node->attributes;
   }
-}
-
-hipError_t NewNode::add(Command command) {
-  graph_.steps.push_back({std::move(command), std::move(after_)});
-  return name_steps_from(graph_.steps.size() - 1);
-}
-
-hipError_t NewNode::add_child(const Graph& child) {
-  std::vector<GraphStep> copies = child.steps;  // the child may be this very graph
-  const std::size_t entry = graph_.steps.size();
-  graph_.steps.push_back({.after = std::move(after_)});
-  GraphStep exit{.after = {entry}};
-  for (GraphStep& step : copies) {
-    for (std::size_t& earlier : step.after) earlier += entry + 1;
-    step.after.push_back(entry);
-    exit.after.push_back(graph_.steps.size());
-    graph_.steps.push_back(std::move(step));
+  for (const auto& node : nodes) {
+    for (const Node* later : node->dependents)
+      copies[node.get()]->dependents.push_back(copies[later]);
+    for (const Node* earlier : node->dependencies)
+      copies[node.get()]->dependencies.push_back(copies[earlier]);
   }
-  graph_.steps.push_back(std::move(exit));
-  return name_steps_from(entry);
+  for (const auto& [object, count] : user_objects) {
+    if (object->references != 0) object->references += result->user_objects[object] = count;
+  }
+  return result;
 }
 
-hipError_t NewNode::name_steps_from(std::size_t first_step) {
-  const auto node = the_machine().objects().create<Node>(graph_.device, std::nullopt);
-  node->graph = graph_.handle;
-  node->first_step = first_step;
-  node->last_step = graph_.steps.size() - 1;
-  graph_.steps.back().command.node = node->handle;
-  graph_.nodes.push_back(node);
-  *result_ = handle_of<hipGraphNode_t>(*node);
-  return hipSuccess;
+std::vector<Node*> Graph::in_order() const {
+  std::vector<Node*> order;
+  std::unordered_map<const Node*, std::size_t> placed_dependencies;
+  for (const auto& node : nodes) {
+    if (node->dependencies.empty()) order.push_back(node.get());
+  }
+  for (std::size_t next = 0; next < order.size(); ++next) {
+    for (Node* later : order[next]->dependents) {
+      const std::size_t count = later->dependencies.size();
+      if (count == 1 || ++placed_dependencies[later] == count) order.push_back(later);
+    }
+  }
+  require(order.size() == nodes.size());
+  return order;
+}
+
+bool Graph::has_memory_nodes() const {
+  return std::ranges::any_of(nodes, [](const auto& node) { return node->work.memory != nullptr; });
+}
+
+void Graph::destroy() {
+  const auto keep = shared_from_this();
+  if (role != Role::executable) {
+    for (const auto& node : nodes) the_machine().objects().destroy(*node);
+    the_machine().objects().destroy(*this);
+  }
+  for (const auto& node : std::exchange(nodes, {})) node->set({});
+  for (const auto& [object, count] : std::exchange(user_objects, {})) object->release(count);
+}
+
+std::vector<Node*> nodes_in(const Graph& graph, const hipGraphNode_t* handles, std::size_t count) {
+  require(count == 0 || handles != nullptr);
+  std::vector<Node*> nodes;
+  for (std::size_t index = 0; index < count; ++index)
+    nodes.push_back(&node_in(graph, handles[index]));
+  require(std::set(nodes.begin(), nodes.end()).size() == count);
+  return nodes;
 }
 
 hipError_t Runtime::hipGraphCreate(hipGraph_t* graph, unsigned flags) {
@@ -74,59 +140,109 @@ hipError_t Runtime::hipGraphCreate(hipGraph_t* graph, unsigned flags) {
 
 hipError_t Runtime::hipGraphDestroy(hipGraph_t handle) {
   require(handle != nullptr);
-  const auto& graph = object_of<Graph>(handle, hipErrorIllegalState);
-  for (const auto& node : graph.nodes) the_machine().objects().destroy(*node);
-  the_machine().objects().destroy(graph);
+  auto& graph = object_of<Graph>(handle, hipErrorIllegalState);
+  if (graph.role == Graph::Role::child) {
+    return reject(hipErrorIllegalState, Rule::bad_free,
+                  simulation().name_of(graph.handle) + " belongs to a node of another graph");
+  }
+  spoil_capture_into(graph);
+  graph.destroy();
+  return hipSuccess;
+}
+
+hipError_t Runtime::hipGraphClone(hipGraph_t* clone, hipGraph_t handle) {
+  require(clone != nullptr);
+  const Graph& graph = graph_of(handle);
+  require(!graph.has_memory_nodes(), hipErrorNotSupported);
+  *clone = handle_of<hipGraph_t>(*graph.copy(Graph::Role::programs));
+  return hipSuccess;
+}
+
+hipError_t Runtime::hipGraphNodeFindInClone(hipGraphNode_t* result, hipGraphNode_t original,
+                                            hipGraph_t handle) {
+  const Graph& clone = graph_of(handle);
+  require(result != nullptr && clone.is_clone);
+  const auto found =
+      std::ranges::find(clone.nodes, node_of(original).first_original, &Node::first_original);
+  require(found != clone.nodes.end());
+  *result = handle_of<hipGraphNode_t>(**found);
+  return hipSuccess;
+}
+
+hipError_t Runtime::hipGraphDestroyNode(hipGraphNode_t handle) {
+  Node& node = node_of(handle);
+  require(node.work.memory == nullptr, hipErrorNotSupported);
+  node.graph->remove(node);
   return hipSuccess;
 }
 
 // As in ROCm, the edges before one that exists already are added.
 hipError_t Runtime::hipGraphAddDependencies(hipGraph_t handle, const hipGraphNode_t* from,
                                             const hipGraphNode_t* to, size_t count) {
-  Graph& graph = graph_of(handle);
+  const Graph& graph = graph_of(handle);
   require(count == 0 || (from != nullptr && to != nullptr));
   for (std::size_t index = 0; index < count; ++index) {
     require(&node_in(graph, from[index]) != &node_in(graph, to[index]));
   }
   for (std::size_t index = 0; index < count; ++index) {
-    add_edge(graph.steps[node_of(to[index]).first_step].after, node_of(from[index]));
+    require(!contains(node_of(to[index]).dependencies, &node_of(from[index])));
+    link(node_of(from[index]), node_of(to[index]));
   }
   return hipSuccess;
 }
 
-hipError_t Runtime::hipGraphInstantiate(hipGraphExec_t* executable, hipGraph_t graph,
-                                        hipGraphNode_t* /*faulty_node*/, char* /*log*/,
-                                        size_t /*log_bytes*/) {
-  return hipGraphInstantiateWithFlags(executable, graph, 0);
-}
-
-// One flag concerns nodes that allocate, and the other priorities. No graph here can have either.
-hipError_t Runtime::hipGraphInstantiateWithFlags(hipGraphExec_t* result, hipGraph_t handle,
-                                                 unsigned long long flags) {
-  constexpr unsigned use_node_priority = 8;  // older headers lack it
-  require(result != nullptr);
+hipError_t Runtime::hipGraphRemoveDependencies(hipGraph_t handle, const hipGraphNode_t* from,
+                                               const hipGraphNode_t* to, size_t count) {
   const Graph& graph = graph_of(handle);
-  require(flags == 0 || flags == hipGraphInstantiateFlagAutoFreeOnLaunch ||
-          (flags == use_node_priority && releases::graph_takes_node_priority.in(rocm())));
-  require(topological_order(graph.steps).size() == graph.steps.size());
-  const auto executable =
-      the_machine().objects().create<Executable>(this_thread().device, Rule::leak_graph);
-  executable->graph = graph.handle;
-  executable->steps = graph.steps;
-  *result = handle_of<hipGraphExec_t>(*executable);
+  require(count == 0 || (from != nullptr && to != nullptr));
+  for (std::size_t index = 0; index < count; ++index) {
+    Node& earlier = node_in(graph, from[index]);
+    Node& later = node_in(graph, to[index]);
+    require(std::erase(later.dependencies, &earlier) == 1);
+    std::erase(earlier.dependents, &later);
+  }
   return hipSuccess;
 }
 
-hipError_t Runtime::hipGraphLaunch(hipGraphExec_t handle, hipStream_t stream) {
-  std::vector<GraphStep> steps = executable_of(handle).steps;
-  machine::Stream& queue = stream_of(stream);
-  for (GraphStep& step : steps) prepare_launch(step.command, queue.device);
-  return wait_status(scheduler().submit_graph(queue, std::move(steps)));
+hipError_t Runtime::hipGraphGetEdges(hipGraph_t handle, hipGraphNode_t* from, hipGraphNode_t* to,
+                                     size_t* count) {
+  require(count != nullptr && (from == nullptr) == (to == nullptr));
+  std::vector<Node*> starts;
+  std::vector<Node*> ends;
+  for (const auto& node : graph_of(handle).nodes) {
+    starts.insert(starts.end(), node->dependents.size(), node.get());
+    ends.insert(ends.end(), node->dependents.begin(), node->dependents.end());
+  }
+  std::size_t room = *count;
+  (void)list(starts, from, &room);
+  return list(ends, to, count);
 }
 
-// Launches that are pending still run.
-hipError_t Runtime::hipGraphExecDestroy(hipGraphExec_t executable) {
-  the_machine().objects().destroy(executable_of(executable));
+hipError_t Runtime::hipGraphGetNodes(hipGraph_t graph, hipGraphNode_t* nodes, size_t* count) {
+  return list(graph_of(graph).in_order(), nodes, count);
+}
+
+hipError_t Runtime::hipGraphGetRootNodes(hipGraph_t graph, hipGraphNode_t* nodes, size_t* count) {
+  std::vector<Node*> roots;
+  for (const auto& node : graph_of(graph).nodes) {
+    if (node->dependencies.empty()) roots.push_back(node.get());
+  }
+  return list(roots, nodes, count);
+}
+
+hipError_t Runtime::hipGraphNodeGetDependencies(hipGraphNode_t node, hipGraphNode_t* nodes,
+                                                size_t* count) {
+  return list(node_of(node).dependencies, nodes, count);
+}
+
+hipError_t Runtime::hipGraphNodeGetDependentNodes(hipGraphNode_t node, hipGraphNode_t* nodes,
+                                                  size_t* count) {
+  return list(node_of(node).dependents, nodes, count);
+}
+
+hipError_t Runtime::hipGraphNodeGetType(hipGraphNode_t node, hipGraphNodeType* type) {
+  require(type != nullptr);
+  *type = node_of(node).work.type;
   return hipSuccess;
 }
 

@@ -63,7 +63,9 @@ const char* why_not_freeable(const Allocation& allocation) {
   if (allocation.kind == MemoryKind::registered) return "was registered, not allocated";
   if (allocation.owner == Allocation::Owner::module) return "is a variable of a module";
   if (allocation.owner == Allocation::Owner::runtime) return "was allocated by a kernel";
-  if (allocation.owner == Allocation::Owner::other_process) return "belongs to another process";
+  if (allocation.owner == Allocation::Owner::object) return "belongs to an array or a texture";
+  if (allocation.mapped) return "is in a reserved range, which hipMemAddressFree frees";
+  if (allocation.opens > 0) return "belongs to another process";
   return nullptr;
 }
 
@@ -100,6 +102,7 @@ hipError_t wait_and_free(Allocation& allocation) {
   // Nothing keeps the program's own pages alive for work on another device.
   if (allocation.kind == MemoryKind::registered) check_release(allocation);
   memory().free(allocation);
+  memory().trim_to_thresholds();
   return hipSuccess;
 }
 
@@ -170,6 +173,7 @@ hipError_t Runtime::hipFree(void* ptr) {
   }
   check_release(allocation);
   memory().free(allocation);
+  memory().trim_to_thresholds();
   return hipSuccess;
 }
 

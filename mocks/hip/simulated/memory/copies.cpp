@@ -73,6 +73,7 @@ hipError_t copy(void* dst, const void* src, size_t size, hipMemcpyKind kind,
     require(kind != hipMemcpyHostToDevice || !to.is_pageable());
     require(kind != hipMemcpyDeviceToHost || !from.is_pageable());
   }
+  if (stream.is_capturing) return capture(stream, std::move(command));
   if (dst == src && kind == hipMemcpyDefault) return hipSuccess;
   const Allocation* target = memory().allocation_of(to);
   const Allocation* source = memory().allocation_of(from);
@@ -151,6 +152,24 @@ hipError_t Runtime::hipMemcpyDtoDAsync(hipDeviceptr_t dst, hipDeviceptr_t src, s
                                        hipStream_t stream) {
   return hipMemcpyAsync(dst, src, size, hipMemcpyDeviceToDevice, stream);
 }
+
+#ifdef UNDERSTUDY_HIP_HAS_hipMemcpyBatchAsync
+// The attributes only allow the runtime to read a source late, which it need not.
+hipError_t Runtime::hipMemcpyBatchAsync(void** dsts, void** srcs, size_t* sizes, size_t count,
+                                        hipMemcpyAttributes* /*attributes*/,
+                                        size_t* /*first_copies*/, size_t /*attribute_count*/,
+                                        size_t* failed, hipStream_t stream) {
+  require(dsts != nullptr && srcs != nullptr && sizes != nullptr && count != 0);
+  for (size_t index = 0; index < count; ++index) {
+    if (failed != nullptr) *failed = index;
+    const hipError_t result =
+        hipMemcpyAsync(dsts[index], srcs[index], sizes[index], hipMemcpyDefault, stream);
+    if (result != hipSuccess) return result;
+  }
+  if (failed != nullptr) *failed = SIZE_MAX;
+  return hipSuccess;
+}
+#endif
 
 hipError_t Runtime::hipMemcpyPeerAsync(void* dst, int dst_device, const void* src, int src_device,
                                        size_t size, hipStream_t stream) {

@@ -40,6 +40,14 @@ hipError_t fill_elements(void* dst, Element value, size_t count, hipStream_t str
   return fill({address_of(dst), size}, word_of(value), stream, waits);
 }
 
+template <class Element>
+hipError_t fill_rows(void* dst, size_t pitch, Element value, size_t count, size_t rows,
+                     hipStream_t stream, HostWaits waits) {
+  if (count == 0 || rows == 0) return hipSuccess;
+  require(count <= pitch / sizeof value);
+  return fill({address_of(dst), count * sizeof value, rows, pitch}, word_of(value), stream, waits);
+}
+
 hipError_t fill_3d(const hipPitchedPtr& dst, int value, const hipExtent& extent, hipStream_t stream,
                    HostWaits waits) {
   if (extent.width == 0 || extent.height == 0 || extent.depth == 0) return hipSuccess;
@@ -98,6 +106,38 @@ hipError_t Runtime::hipMemset2DAsync(void* dst, size_t pitch, int value, size_t 
                                      size_t height, hipStream_t stream) {
   return hipMemset3DAsync({dst, pitch, width, height}, value, {width, height, 1}, stream);
 }
+
+#ifdef UNDERSTUDY_HIP_HAS_hipMemsetD2D8
+hipError_t Runtime::hipMemsetD2D8(hipDeviceptr_t dst, size_t pitch, unsigned char value,
+                                  size_t width, size_t height) {
+  return fill_rows(dst, pitch, value, width, height, nullptr, HostWaits::yes);
+}
+
+hipError_t Runtime::hipMemsetD2D8Async(hipDeviceptr_t dst, size_t pitch, unsigned char value,
+                                       size_t width, size_t height, hipStream_t stream) {
+  return fill_rows(dst, pitch, value, width, height, stream, HostWaits::no);
+}
+
+hipError_t Runtime::hipMemsetD2D16(hipDeviceptr_t dst, size_t pitch, unsigned short value,
+                                   size_t width, size_t height) {
+  return fill_rows(dst, pitch, value, width, height, nullptr, HostWaits::yes);
+}
+
+hipError_t Runtime::hipMemsetD2D16Async(hipDeviceptr_t dst, size_t pitch, unsigned short value,
+                                        size_t width, size_t height, hipStream_t stream) {
+  return fill_rows(dst, pitch, value, width, height, stream, HostWaits::no);
+}
+
+hipError_t Runtime::hipMemsetD2D32(hipDeviceptr_t dst, size_t pitch, unsigned value, size_t width,
+                                   size_t height) {
+  return fill_rows(dst, pitch, value, width, height, nullptr, HostWaits::yes);
+}
+
+hipError_t Runtime::hipMemsetD2D32Async(hipDeviceptr_t dst, size_t pitch, unsigned value,
+                                        size_t width, size_t height, hipStream_t stream) {
+  return fill_rows(dst, pitch, value, width, height, stream, HostWaits::no);
+}
+#endif
 
 hipError_t Runtime::hipMemset3D(hipPitchedPtr dst, int value, hipExtent extent) {
   return fill_3d(dst, value, extent, nullptr, HostWaits::yes);

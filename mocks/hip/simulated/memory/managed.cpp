@@ -75,6 +75,29 @@ hipError_t Runtime::hipMemAdvise(const void* ptr, size_t size, hipMemoryAdvise a
   return hipSuccess;
 }
 
+#ifdef UNDERSTUDY_HIP_HAS_hipMemAdvise_v2
+namespace {
+
+int ordinal_at(const hipMemLocation& location) {
+  require(location.type >= hipMemLocationTypeDevice &&
+          location.type <= hipMemLocationTypeHostNumaCurrent);
+  return location.type == hipMemLocationTypeDevice ? location.id : hipCpuDeviceId;
+}
+
+}  // namespace
+
+hipError_t Runtime::hipMemAdvise_v2(const void* ptr, size_t size, hipMemoryAdvise advice,
+                                    hipMemLocation location) {
+  return hipMemAdvise(ptr, size, advice, ordinal_at(location));
+}
+
+hipError_t Runtime::hipMemPrefetchAsync_v2(const void* ptr, size_t size, hipMemLocation location,
+                                           unsigned flags, hipStream_t stream) {
+  require(flags == 0);
+  return hipMemPrefetchAsync(ptr, size, ordinal_at(location), stream);
+}
+#endif
+
 hipError_t Runtime::hipMemPrefetchAsync(const void* ptr, size_t size, int device,
                                         hipStream_t handle) {
   require(ptr != nullptr && size != 0);

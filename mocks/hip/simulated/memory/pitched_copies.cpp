@@ -2,6 +2,7 @@
 // Evidence: clr 5.6.1 to 6.4.3, hip_memory.cpp.
 
 #include "mocks/hip/simulated/devices/device_state.hpp"
+#include "mocks/hip/simulated/images/array.hpp"
 #include "mocks/hip/simulated/memory/copies.hpp"
 
 namespace understudy::mocks::hip {
@@ -9,27 +10,14 @@ namespace {
 
 constexpr size_t largest_pitch_bytes = INT32_MAX;
 
-struct Side {
-  hipMemoryType type;
-  const void* pointer;
-  hipPos origin;  // x is in bytes
-  size_t pitch_bytes;
-  size_t rows_per_slice;
-};
-
-struct PitchedCopy {
-  Side to;
-  Side from;
-  hipExtent extent;
-};
-
 bool is_empty(const hipExtent& extent) {
   return extent.width == 0 || extent.height == 0 || extent.depth == 0;
 }
 
 /// A pitch or height of 0 means that the rows or slices lie back to back.
-Access access_of(const Side& side, const hipExtent& extent, Use use) {
-  if (side.type == hipMemoryTypeArray) throw ApiError{unmodelled("copies of arrays")};
+Access access_of(const CopySide& side, const hipExtent& extent, Use use) {
+  if (side.type == hipMemoryTypeArray)
+    return array_of(side.pointer).access(side.origin, extent, use);
   require(side.type == hipMemoryTypeHost || side.type == hipMemoryTypeDevice ||
           side.type == hipMemoryTypeUnified);
   require(side.pointer != nullptr);
@@ -49,32 +37,6 @@ Access access_of(const Side& side, const hipExtent& extent, Use use) {
       memory().access(address_of(side.pointer), region, use == Use::write);
   require(access && (!access->is_pageable() || side.type != hipMemoryTypeDevice));
   return *access;
-}
-
-hipError_t run(const PitchedCopy& copy, hipStream_t handle, HostWaits waits) {
-  machine::Stream& stream = stream_of(handle);
-  if (is_empty(copy.extent)) return hipSuccess;
-  const Access to = access_of(copy.to, copy.extent, Use::write);
-  const Access from = access_of(copy.from, copy.extent, Use::read);
-  const auto is_on_host = [](const Side& side, const Access& access) {
-    return side.type == hipMemoryTypeHost ||
-           (side.type == hipMemoryTypeUnified && !is_device_memory(memory().allocation_of(access)));
-  };
-  if (to.is_pageable() || from.is_pageable() ||
-      (is_on_host(copy.to, to) && is_on_host(copy.from, from))) {
-    waits = HostWaits::yes;
-  } else if (copy.to.type == hipMemoryTypeDevice && copy.from.type == hipMemoryTypeDevice &&
-             releases::device_copy_returns_early.in(rocm())) {
-    // Unlike for a plain copy, ROCm goes by what the program says that the memory is.
-    waits = HostWaits::no;
-  }
-  return submit(stream, {Copy{}, {to, from}}, waits);
-}
-
-hipMemoryType type_by_kind(hipMemcpyKind kind, hipMemcpyKind only_this_side_on_host) {
-  if (kind == hipMemcpyDefault) return hipMemoryTypeUnified;
-  const bool on_host = kind == hipMemcpyHostToHost || kind == only_this_side_on_host;
-  return on_host ? hipMemoryTypeHost : hipMemoryTypeDevice;
 }
 
 PitchedCopy by_kind(hipMemcpyKind kind, const hipPitchedPtr& to, const hipPos& to_origin,
@@ -97,9 +59,9 @@ hipError_t copy_2d(void* dst, size_t dst_pitch, const void* src, size_t src_pitc
   }
   if (width == 0 || height == 0) return hipSuccess;
   require(width <= dst_pitch && width <= src_pitch, hipErrorInvalidPitchValue);
-  return run(by_kind(kind, {dst, dst_pitch, 0, 0}, {}, {const_cast<void*>(src), src_pitch, 0, 0},
-                     {}, {width, height, 1}),
-             stream, waits);
+  return run_copy(by_kind(kind, {dst, dst_pitch, 0, 0}, {},
+                          {const_cast<void*>(src), src_pitch, 0, 0}, {}, {width, height, 1}),
+                  stream, waits);
 }
 
 // ROCm's own test of bounds compares volumes, in arithmetic that may wrap around, and so refuses
@@ -114,15 +76,33 @@ bool has_volume_for(const hipExtent& extent, const hipPitchedPtr& side, const hi
          extent.width * extent.height * extent.depth;
 }
 
+/// Widths, and the offsets into an array, are then counted in its elements.
+PitchedCopy with_arrays(const hipMemcpy3DParms& p) {
+  require_known_kind(p.kind);
+  PitchedCopy copy = by_kind(p.kind, p.dstPtr, p.dstPos, p.srcPtr, p.srcPos, p.extent);
+  const size_t element_bytes =
+      array_of(p.srcArray != nullptr ? p.srcArray : p.dstArray).element_bytes();
+  const auto in_bytes = [&](size_t elements) {
+    return multiply_add(elements, element_bytes).value_or(SIZE_MAX);
+  };
+  for (const auto& [side, array] :
+       {std::pair(&copy.to, p.dstArray), std::pair(&copy.from, p.srcArray)}) {
+    if (array == nullptr) continue;
+    require(array_of(array).element_bytes() == element_bytes);
+    *side = {hipMemoryTypeArray, array, {in_bytes(side->origin.x), side->origin.y, side->origin.z}};
+  }
+  copy.extent.width = in_bytes(copy.extent.width);
+  return copy;
+}
+
 PitchedCopy checked_3d(const hipMemcpy3DParms* p) {
   require(p != nullptr);
   require((p->srcArray == nullptr) != (p->srcPtr.ptr == nullptr));
   require((p->dstArray == nullptr) != (p->dstPtr.ptr == nullptr));
-  if (p->srcArray != nullptr || p->dstArray != nullptr)
-    throw ApiError{unmodelled("copies of arrays")};
   require(p->srcPtr.pitch >= p->srcPtr.xsize && p->dstPtr.pitch >= p->dstPtr.xsize,
           hipErrorInvalidPitchValue);
   require(p->srcPtr.pitch < largest_pitch_bytes && p->dstPtr.pitch < largest_pitch_bytes);
+  if (p->srcArray != nullptr || p->dstArray != nullptr) return with_arrays(*p);
   require(p->extent.width + p->srcPos.x <= p->srcPtr.pitch);
   require(p->extent.width + p->dstPos.x <= p->dstPtr.pitch);
   require_known_kind(p->kind);
@@ -141,8 +121,15 @@ PitchedCopy checked_3d(const hipMemcpy3DParms* p) {
 template <class Descriptor>
 PitchedCopy first_slice_of(const Descriptor* d) {
   require(d != nullptr);
-  const void* to = d->dstMemoryType == hipMemoryTypeHost ? d->dstHost : d->dstDevice;
-  const void* from = d->srcMemoryType == hipMemoryTypeHost ? d->srcHost : d->srcDevice;
+  const auto pointer = [](hipMemoryType type, const void* host, const void* device,
+                          const void* array) {
+    if (type == hipMemoryTypeArray) return array;
+    return type == hipMemoryTypeHost || (type == hipMemoryTypeUnified && device == nullptr)
+               ? host
+               : device;
+  };
+  const void* to = pointer(d->dstMemoryType, d->dstHost, d->dstDevice, d->dstArray);
+  const void* from = pointer(d->srcMemoryType, d->srcHost, d->srcDevice, d->srcArray);
   return {{d->dstMemoryType, to, {d->dstXInBytes, d->dstY, 0}, d->dstPitch, 0},
           {d->srcMemoryType, from, {d->srcXInBytes, d->srcY, 0}, d->srcPitch, 0},
           {d->WidthInBytes, d->Height, 1}};
@@ -158,12 +145,46 @@ PitchedCopy all_slices_of(const HIP_MEMCPY3D* d) {
   return copy;
 }
 
-}  // namespace
-
-Command command_of_3d_copy(const hipMemcpy3DParms* parameters) {
-  const auto [to, from, extent] = checked_3d(parameters);
+Command command_of_pitched_copy(const PitchedCopy& copy) {
+  const auto& [to, from, extent] = copy;
   if (is_empty(extent)) return {};
   return {Copy{}, {access_of(to, extent, Use::write), access_of(from, extent, Use::read)}};
+}
+
+}  // namespace
+
+hipError_t run_copy(const PitchedCopy& copy, hipStream_t handle, HostWaits waits) {
+  machine::Stream& stream = stream_of(handle);
+  if (is_empty(copy.extent)) return hipSuccess;
+  const Access to = access_of(copy.to, copy.extent, Use::write);
+  const Access from = access_of(copy.from, copy.extent, Use::read);
+  const auto is_on_host = [](const CopySide& side, const Access& access) {
+    return side.type == hipMemoryTypeHost ||
+           (side.type == hipMemoryTypeUnified && !is_device_memory(memory().allocation_of(access)));
+  };
+  if (to.is_pageable() || from.is_pageable() ||
+      (is_on_host(copy.to, to) && is_on_host(copy.from, from))) {
+    waits = HostWaits::yes;
+  } else if (copy.to.type == hipMemoryTypeDevice && copy.from.type == hipMemoryTypeDevice &&
+             releases::device_copy_returns_early.in(rocm())) {
+    // Unlike for a plain copy, ROCm goes by what the program says that the memory is.
+    waits = HostWaits::no;
+  }
+  return submit(stream, {Copy{}, {to, from}}, waits);
+}
+
+hipMemoryType type_by_kind(hipMemcpyKind kind, hipMemcpyKind only_this_side_on_host) {
+  if (kind == hipMemcpyDefault) return hipMemoryTypeUnified;
+  const bool on_host = kind == hipMemcpyHostToHost || kind == only_this_side_on_host;
+  return on_host ? hipMemoryTypeHost : hipMemoryTypeDevice;
+}
+
+Command command_of_3d_copy(const hipMemcpy3DParms* parameters) {
+  return command_of_pitched_copy(checked_3d(parameters));
+}
+
+Command command_of_3d_copy(const HIP_MEMCPY3D* parameters) {
+  return command_of_pitched_copy(all_slices_of(parameters));
 }
 
 hipError_t Runtime::hipMemcpy2D(void* dst, size_t dst_pitch, const void* src, size_t src_pitch,
@@ -178,15 +199,78 @@ hipError_t Runtime::hipMemcpy2DAsync(void* dst, size_t dst_pitch, const void* sr
 }
 
 hipError_t Runtime::hipMemcpy3D(const hipMemcpy3DParms* p) {
-  return run(checked_3d(p), nullptr, HostWaits::yes);
+  return run_copy(checked_3d(p), nullptr, HostWaits::yes);
 }
 
 hipError_t Runtime::hipMemcpy3DAsync(const hipMemcpy3DParms* p, hipStream_t stream) {
-  return run(checked_3d(p), stream, HostWaits::no);
+  return run_copy(checked_3d(p), stream, HostWaits::no);
 }
 
+#ifdef UNDERSTUDY_HIP_HAS_hipMemcpy3DPeer
+namespace {
+
+PitchedCopy between_devices(const hipMemcpy3DPeerParms* p) {
+  require(p != nullptr);
+  device_at(p->srcDevice);
+  device_at(p->dstDevice);
+  const hipMemcpy3DParms same{p->srcArray, p->srcPos, p->srcPtr, p->dstArray,
+                              p->dstPos,   p->dstPtr, p->extent, hipMemcpyDeviceToDevice};
+  return checked_3d(&same);
+}
+
+/// Where an array takes part, all widths are counted in its elements.
+PitchedCopy copy_in_batch(const hipMemcpy3DBatchOp& copy) {
+  size_t element_bytes = 1;
+  for (const hipMemcpy3DOperand& side : {copy.src, copy.dst}) {
+    require(side.type == hipMemcpyOperandTypePointer || side.type == hipMemcpyOperandTypeArray);
+    if (side.type == hipMemcpyOperandTypeArray)
+      element_bytes = array_of(side.op.array.array).element_bytes();
+  }
+  const auto in_bytes = [&](size_t elements) {
+    return multiply_add(elements, element_bytes).value_or(SIZE_MAX);
+  };
+  const auto side_of = [&](const hipMemcpy3DOperand& side) -> CopySide {
+    if (side.type == hipMemcpyOperandTypeArray) {
+      const hipOffset3D& at = side.op.array.offset;
+      return {hipMemoryTypeArray, side.op.array.array, {in_bytes(at.x), at.y, at.z}};
+    }
+    const auto& rows = side.op.ptr;
+    return {hipMemoryTypeUnified,
+            rows.ptr,
+            {},
+            in_bytes(rows.rowLength != 0 ? rows.rowLength : copy.extent.width),
+            rows.layerHeight};
+  };
+  return {side_of(copy.dst),
+          side_of(copy.src),
+          {in_bytes(copy.extent.width), copy.extent.height, copy.extent.depth}};
+}
+
+}  // namespace
+
+hipError_t Runtime::hipMemcpy3DPeer(hipMemcpy3DPeerParms* p) {
+  return run_copy(between_devices(p), nullptr, HostWaits::yes);
+}
+
+hipError_t Runtime::hipMemcpy3DPeerAsync(hipMemcpy3DPeerParms* p, hipStream_t stream) {
+  return run_copy(between_devices(p), stream, HostWaits::no);
+}
+
+hipError_t Runtime::hipMemcpy3DBatchAsync(size_t count, hipMemcpy3DBatchOp* copies, size_t* failed,
+                                          unsigned long long flags, hipStream_t stream) {
+  require(count != 0 && copies != nullptr && flags == 0);
+  std::vector<Command> commands;
+  for (size_t index = 0; index < count; ++index) {
+    if (failed != nullptr) *failed = index;
+    commands.push_back(command_of_pitched_copy(copy_in_batch(copies[index])));
+  }
+  if (failed != nullptr) *failed = SIZE_MAX;
+  return submit_each(stream_of(stream), std::move(commands));
+}
+#endif
+
 hipError_t Runtime::hipMemcpyParam2D(const hip_Memcpy2D* copy) {
-  return run(first_slice_of(copy), nullptr, HostWaits::yes);
+  return run_copy(first_slice_of(copy), nullptr, HostWaits::yes);
 }
 
 hipError_t Runtime::hipDrvMemcpy2DUnaligned(const hip_Memcpy2D* copy) {
@@ -194,15 +278,15 @@ hipError_t Runtime::hipDrvMemcpy2DUnaligned(const hip_Memcpy2D* copy) {
 }
 
 hipError_t Runtime::hipMemcpyParam2DAsync(const hip_Memcpy2D* copy, hipStream_t stream) {
-  return run(first_slice_of(copy), stream, HostWaits::no);
+  return run_copy(first_slice_of(copy), stream, HostWaits::no);
 }
 
 hipError_t Runtime::hipDrvMemcpy3D(const HIP_MEMCPY3D* copy) {
-  return run(all_slices_of(copy), nullptr, HostWaits::yes);
+  return run_copy(all_slices_of(copy), nullptr, HostWaits::yes);
 }
 
 hipError_t Runtime::hipDrvMemcpy3DAsync(const HIP_MEMCPY3D* copy, hipStream_t stream) {
-  return run(all_slices_of(copy), stream, HostWaits::no);
+  return run_copy(all_slices_of(copy), stream, HostWaits::no);
 }
 
 }  // namespace understudy::mocks::hip

@@ -6,6 +6,7 @@
 #include <cstring>
 
 #include "mocks/hip/simulated/devices/device_state.hpp"
+#include "mocks/hip/simulated/images/array.hpp"
 
 namespace understudy::mocks::hip {
 namespace {
@@ -46,7 +47,9 @@ hipError_t get_attribute(void* data, hipPointer_attribute attribute, void* point
   using A = const Allocation&;
   switch (attribute) {
     case HIP_POINTER_ATTRIBUTE_MEMORY_TYPE:
-      return answer(0U, host_or_device);
+      if (!is_array(pointer)) return answer(0U, host_or_device);
+      store(data, unsigned{hipMemoryTypeArray});
+      return hipSuccess;
     case HIP_POINTER_ATTRIBUTE_HOST_POINTER:
       if (is_device_memory(known)) known = nullptr;
       return answer(null, [&](A it) { return host_address(it, pointer); });
@@ -65,7 +68,9 @@ hipError_t get_attribute(void* data, hipPointer_attribute attribute, void* point
     case HIP_POINTER_ATTRIBUTE_DEVICE_ORDINAL:
       return answer(hipInvalidDeviceId, [](A it) { return it.device; });
     case HIP_POINTER_ATTRIBUTE_RANGE_START_ADDR:
-      return answer(null, [](A it) { return pointer_to(it.base()); });
+      return answer(null, [&](A it) {
+        return pointer_to(it.mapped ? it.part_at(address_of(pointer)).start : it.base());
+      });
     case HIP_POINTER_ATTRIBUTE_RANGE_SIZE:
       return answer(0U, [](A it) { return it.size_bytes(); });
     case HIP_POINTER_ATTRIBUTE_MAPPED:

@@ -11,7 +11,10 @@ using machine::Allocation;
 inline machine::Memory& memory() { return the_machine().memory(); }
 
 /// Null for pageable memory, and for what was freed.
-inline Allocation* allocation_at(const void* pointer) { return memory().find(address_of(pointer)); }
+inline Allocation* allocation_at(const void* pointer) {
+  Allocation* found = memory().find(address_of(pointer));
+  return found != nullptr && found->owner == Allocation::Owner::object ? nullptr : found;
+}
 
 /// For a query, which is free to ask about any pointer.
 inline Allocation& known_allocation(const void* pointer,

@@ -1,29 +1,19 @@
 // Stream-ordered allocation.
 // Evidence: clr 5.6.1 to 6.4.3, hip_mempool.cpp.
 
+#include "mocks/hip/simulated/memory/pools.hpp"
+
 #include <fmt/format.h>
 
 #include <span>
 
 #include "mocks/hip/simulated/devices/device_state.hpp"
-#include "mocks/hip/simulated/memory/pointers.hpp"
-#include "mocks/machine/memory/pool.hpp"
+#include "mocks/hip/simulated/graphs/capture.hpp"
 
 namespace understudy::mocks::hip {
 namespace {
 
 using machine::Pool;
-
-/// A wait releases what a pool holds above its threshold. That is booked at its next use.
-Pool& trimmed(Pool& pool) {
-  const std::uint64_t waits = scheduler().wait_count();
-  if (std::exchange(pool.waits_seen, waits) != waits) pool.trim_to(pool.release_threshold_bytes);
-  return pool;
-}
-
-Pool& pool_of(hipMemPool_t handle) {
-  return trimmed(object_of<Pool>(handle, hipErrorInvalidValue));
-}
 
 Pool& default_pool(int ordinal) {
   require_feature(ordinal, "MemoryPoolsSupported");
@@ -34,7 +24,7 @@ Pool& default_pool(int ordinal) {
 
 Pool& current_pool(int ordinal) {
   const std::shared_ptr<Pool>& chosen = the_machine().device(ordinal).current_pool;
-  return trimmed(chosen ? *chosen : default_pool(ordinal));
+  return chosen ? *chosen : default_pool(ordinal);
 }
 
 machine::Stream& ordering_stream(hipStream_t handle) {
@@ -48,15 +38,21 @@ hipError_t allocate(void** pointer, size_t size, Pool& pool, machine::Stream& st
   *pointer = nullptr;
   if (size == 0) return hipSuccess;
   require_usable(pool.device);
-  if (pool.limit_bytes != 0 && size > pool.limit_bytes - pool.used_bytes)
-    return hipErrorOutOfMemory;
-  Allocation* allocation = memory().allocate(MemoryKind::device, pool.device, size);
-  if (allocation == nullptr) return hipErrorOutOfMemory;
-  allocation->pool = pool.shared_from_this();
-  allocation->mapping.peer_access = &pool.peer_access;
-  pool.take(size);
-  *pointer = pointer_to(allocation->base());
-  return submit(stream, {Allocate{}, {allocation->write_of_all()}});
+  if (stream.is_capturing) {
+    hipMemAllocNodeParams node{.bytesize = size};
+    node.poolProps.allocType = hipMemAllocationTypePinned;
+    node.poolProps.location = {hipMemLocationTypeDevice, pool.device};
+    graph_pool(pool.device).peer_access.merge(machine::PeerAccess(pool.peer_access));
+    const hipError_t result = capture(stream, allocation_of(&node));
+    if (result == hipSuccess) *pointer = node.dptr;
+    return result;
+  }
+  const Allocation* block = memory().allocate_from(pool, size, stream);
+  if (block == nullptr) return hipErrorOutOfMemory;
+  *pointer = pointer_to(block->base());
+  Access whole = block->write_of_all();
+  whole.region.width_bytes = size;
+  return submit(stream, {Allocate{}, {whole}});
 }
 
 /// Null for another attribute.
@@ -69,8 +65,6 @@ std::uint64_t& counter_for(Pool& pool, hipMemPoolAttr attribute) {
   switch (attribute) {
     case hipMemPoolAttrReleaseThreshold:
       return pool.release_threshold_bytes;
-    case hipMemPoolAttrReservedMemCurrent:
-      return pool.reserved_bytes;
     case hipMemPoolAttrReservedMemHigh:
       return pool.most_reserved_bytes;
     case hipMemPoolAttrUsedMemCurrent:
@@ -82,6 +76,28 @@ std::uint64_t& counter_for(Pool& pool, hipMemPoolAttr attribute) {
   }
 }
 
+std::uint64_t count_of(Pool& pool, hipMemPoolAttr attribute) {
+  return attribute == hipMemPoolAttrReservedMemCurrent ? pool.reserved_bytes()
+                                                       : counter_for(pool, attribute);
+}
+
+hipError_t set_counter(Pool& pool, hipMemPoolAttr attribute, const void* value) {
+  const bool is_peak =
+      attribute == hipMemPoolAttrReservedMemHigh || attribute == hipMemPoolAttrUsedMemHigh;
+  require(value != nullptr && (is_peak || attribute == hipMemPoolAttrReleaseThreshold));
+  const std::uint64_t given = *static_cast<const std::uint64_t*>(value);
+  require(!is_peak || given == 0);
+  counter_for(pool, attribute) = given;
+  return hipSuccess;
+}
+
+hipMemPoolAttr pool_attribute_for(hipGraphMemAttributeType attribute) {
+  constexpr std::array same{hipMemPoolAttrUsedMemCurrent, hipMemPoolAttrUsedMemHigh,
+                            hipMemPoolAttrReservedMemCurrent, hipMemPoolAttrReservedMemHigh};
+  require(static_cast<unsigned>(attribute) < same.size());
+  return same[attribute];
+}
+
 template <class Properties>
 std::uint64_t limit_in(const Properties& properties) {
   if constexpr (requires { properties.maxSize; }) return properties.maxSize;
@@ -89,6 +105,14 @@ std::uint64_t limit_in(const Properties& properties) {
 }
 
 }  // namespace
+
+Pool& graph_pool(int ordinal) {
+  std::shared_ptr<Pool>& pool = device_at(ordinal).graph_pool;
+  if (!pool) pool = std::make_shared<Pool>();
+  pool->device = ordinal;
+  pool->is_of_graphs = true;
+  return *pool;
+}
 
 hipError_t Runtime::hipDeviceGetDefaultMemPool(hipMemPool_t* pool, int device) {
   require(pool != nullptr);
@@ -123,16 +147,18 @@ hipError_t Runtime::hipMemPoolCreate(hipMemPool_t* handle, const hipMemPoolProps
   require(location.type == hipMemLocationTypeDevice && the_machine().has_device(location.id));
   require_feature(location.id, "MemoryPoolsSupported");
   const auto pool = the_machine().objects().create<Pool>(location.id, Rule::leak_handle);
+  pool->handle_types = properties->handleTypes;
   pool->limit_bytes = limit_in(*properties);
   *handle = handle_of<hipMemPool_t>(*pool);
   return hipSuccess;
 }
 
 hipError_t Runtime::hipMemPoolDestroy(hipMemPool_t handle) {
-  const Pool& pool = pool_of(handle);
+  Pool& pool = pool_of(handle);
   machine::Device& device = the_machine().device(pool.device);
   require(&pool != device.default_pool.get());
   if (&pool == device.current_pool.get()) device.current_pool.reset();
+  memory().close(pool);
   the_machine().objects().destroy(pool);
   return hipSuccess;
 }
@@ -155,15 +181,18 @@ hipError_t Runtime::hipFreeAsync(void* ptr, hipStream_t handle) {
     return releases::async_free_takes_null.in(rocm()) ? hipSuccess : hipErrorInvalidValue;
   }
   machine::Stream& stream = ordering_stream(handle);
-  Allocation& allocation = allocation_to_free(ptr);
-  if (!allocation.pool) return wait_and_free(allocation);
-  trimmed(*allocation.pool);
-  memory().begin_free(allocation);
-  return submit(stream, {Free{}, {allocation.write_of_all()}});
+  if (stream.is_capturing) return capture(stream, free_of(ptr));
+  const auto block = allocation_to_free(ptr).shared_from_this();
+  if (!block->pool) return wait_and_free(*block);
+  const auto keep = stream.shared_from_this();
+  const hipError_t result = submit(stream, memory().free_on_stream(*block));
+  block->block.freed_at = stream.latest;
+  block->block.freed_on = stream.handle;
+  return result;
 }
 
 hipError_t Runtime::hipMemPoolTrimTo(hipMemPool_t handle, size_t kept_bytes) {
-  pool_of(handle).trim_to(kept_bytes);
+  memory().trim(pool_of(handle), kept_bytes);
   return hipSuccess;
 }
 
@@ -174,7 +203,7 @@ hipError_t Runtime::hipMemPoolGetAttribute(hipMemPool_t handle, hipMemPoolAttr a
   if (const bool* on = switch_for(pool, attribute)) {
     *static_cast<std::int32_t*>(value) = *on ? 1 : 0;
   } else {
-    *static_cast<std::uint64_t*>(value) = counter_for(pool, attribute);
+    *static_cast<std::uint64_t*>(value) = count_of(pool, attribute);
   }
   return hipSuccess;
 }
@@ -187,12 +216,25 @@ hipError_t Runtime::hipMemPoolSetAttribute(hipMemPool_t handle, hipMemPoolAttr a
     *on = *static_cast<std::int32_t*>(value) != 0;
     return hipSuccess;
   }
-  const bool is_peak =
-      attribute == hipMemPoolAttrReservedMemHigh || attribute == hipMemPoolAttrUsedMemHigh;
-  require(is_peak || attribute == hipMemPoolAttrReleaseThreshold);
-  const std::uint64_t given = *static_cast<std::uint64_t*>(value);
-  require(!is_peak || given == 0);
-  counter_for(pool, attribute) = given;
+  return set_counter(pool, attribute, value);
+}
+
+hipError_t Runtime::hipDeviceGetGraphMemAttribute(int device, hipGraphMemAttributeType attribute,
+                                                  void* value) {
+  Pool& pool = graph_pool(device);
+  require(value != nullptr);
+  *static_cast<std::uint64_t*>(value) = count_of(pool, pool_attribute_for(attribute));
+  return hipSuccess;
+}
+
+hipError_t Runtime::hipDeviceSetGraphMemAttribute(int device, hipGraphMemAttributeType attribute,
+                                                  void* value) {
+  Pool& pool = graph_pool(device);
+  return set_counter(pool, pool_attribute_for(attribute), value);
+}
+
+hipError_t Runtime::hipDeviceGraphMemTrim(int device) {
+  memory().trim(graph_pool(device), 0);
   return hipSuccess;
 }
 

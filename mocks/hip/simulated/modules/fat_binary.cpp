@@ -207,7 +207,6 @@ void Runtime::__hipRegisterVar(void** handle, void* host_variable, char* name, c
   add_symbol(variables(), handle, host_variable, name);
 }
 
-// Declaring a texture or a surface is harmless; only a use of it is unmodelled.
 void Runtime::__hipRegisterTexture(void** handle, void* host_variable, char* name, char*, int, int,
                                    int) {
   add_symbol(variables(), handle, host_variable, name);
@@ -216,12 +215,6 @@ void Runtime::__hipRegisterTexture(void** handle, void* host_variable, char* nam
 void Runtime::__hipRegisterSurface(void** handle, void* host_variable, char* name, char*, int,
                                    int) {
   add_symbol(variables(), handle, host_variable, name);
-}
-
-// The constructor of every declared texture calls it.
-hipChannelFormatDesc Runtime::hipCreateChannelDesc(int x, int y, int z, int w,
-                                                   hipChannelFormatKind kind) {
-  return {x, y, z, w, kind};
 }
 
 // As in ROCm, this starts the machine.

@@ -16,6 +16,9 @@ Function& registered_function(const void* host_function, int device,
 /// Its memory on the current device. Ends the call where there is none.
 std::span<std::byte> registered_variable(const void* host_variable);
 
+/// Of those bytes of it. Ends the call, with a finding, where it does not have them.
+void* address_in_variable(const void* symbol, size_t size, size_t offset);
+
 /// By a module's function, or by its stand-in on the host.
 Function& function_named(const void* name, int device);
 

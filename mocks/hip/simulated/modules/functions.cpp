@@ -186,6 +186,21 @@ hipError_t Runtime::hipOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(int* b
                                                       shared_bytes);
 }
 
+#ifdef UNDERSTUDY_HIP_HAS_hipOccupancyAvailableDynamicSMemPerBlock
+hipError_t Runtime::hipOccupancyAvailableDynamicSMemPerBlock(size_t* size_bytes,
+                                                             const void* host_function, int blocks,
+                                                             int block_threads) {
+  require(size_bytes != nullptr && blocks > 0 && block_threads > 0);
+  const code_object::Kernel& kernel = function_named(host_function, this_thread().device).kernel;
+  const machine_file::DeviceSpec& device = current_device().spec;
+  const int resident = std::clamp(
+      occupancy_of(kernel, device, block_threads, 0).blocks_per_multiprocessor, 1, blocks);
+  const std::uint64_t share = device.shared_memory_bytes / resident;
+  *size_bytes = share - std::min<std::uint64_t>(share, kernel.shared_bytes);
+  return hipSuccess;
+}
+#endif
+
 hipError_t Runtime::hipOccupancyMaxPotentialBlockSize(int* grid_blocks, int* block_threads,
                                                       const void* host_function,
                                                       size_t shared_bytes, int limit) {

@@ -10,8 +10,8 @@
 #include <limits>
 
 #include "mocks/hip/simulated/devices/device_state.hpp"
+#include "mocks/hip/simulated/graphs/capture.hpp"
 #include "mocks/hip/simulated/modules/occupancy.hpp"
-#include "mocks/machine/streams/event.hpp"
 
 namespace understudy::mocks::hip {
 namespace {
@@ -141,9 +141,12 @@ Launch accepted_launch(const Function& function, int ordinal, const LaunchReques
             hipErrorCooperativeLaunchTooLarge);
   }
 
-  Launch accepted{.kernel_name = kernel.name,
+  Launch accepted{.function = request.host_function != nullptr ? request.host_function
+                                                               : pointer_to(function.handle),
+                  .kernel_name = kernel.name,
                   .shared_bytes = request.shared_bytes,
-                  .is_cooperative = request.is_cooperative};
+                  .is_cooperative = request.is_cooperative,
+                  .of_many = request.of_many};
   accepted.resident_blocks =
       std::max({1, room.best_grid_blocks, room.blocks_per_multiprocessor * device.multiprocessors});
   for (std::size_t axis = 0; axis < 3; ++axis) {
@@ -180,10 +183,17 @@ Command command_of(const Function& function, Launch accepted) {
 }
 
 hipError_t launch(const Function& function, machine::Stream& stream, const LaunchRequest& request) {
-  require_current(stream);
+  if (!request.of_many) require_current(stream);
   const auto start = timing_event(request.start);
   const auto stop = timing_event(request.stop);
-  Command command = command_of(function, accepted_launch(function, stream.device, request));
+  Launch accepted = accepted_launch(function, stream.device, request);
+  if (stream.is_capturing) {
+    if (start) (void)capture(stream, work_of(hipGraphNodeTypeEventRecord, request.start));
+    const hipError_t result = capture(stream, Command{std::move(accepted)});
+    if (stop) (void)capture(stream, work_of(hipGraphNodeTypeEventRecord, request.stop));
+    return result;
+  }
+  Command command = command_of(function, std::move(accepted));
 
   // Each step may let go of the lock, and another thread destroy the stream.
   const auto keep = stream.shared_from_this();

@@ -23,6 +23,8 @@ struct LaunchRequest {
   // For a grid or a block that the device does not take. From ROCm 7, it depends on the call.
   hipError_t if_empty = hipErrorInvalidConfiguration;
   hipError_t if_too_large = hipErrorInvalidConfiguration;
+  const void* host_function = nullptr;  // where the program named the kernel so
+  std::shared_ptr<const GridOfMany> of_many;
 };
 
 LaunchRequest in_blocks(dim3 grid, dim3 block, std::size_t shared_bytes, void** parameters);

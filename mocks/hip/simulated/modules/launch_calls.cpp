@@ -125,13 +125,16 @@ hipError_t Runtime::hipExtLaunchKernel(const void* host_function, dim3 grid, dim
                                        void** parameters, size_t shared_bytes, hipStream_t stream,
                                        hipEvent_t start, hipEvent_t stop, int /*flags*/) {
   machine::Stream& queue = stream_of(stream, hipErrorInvalidValue);
-  const Function& function = registered_function(host_function, queue.device);
+  const Function& function = HIP_VERSION_MAJOR >= 7
+                                 ? function_named(host_function, queue.device)
+                                 : registered_function(host_function, queue.device);
   constexpr int first_limited_generation = 12;
   require(std::max(grid.y, grid.z) <= most_y_and_z_blocks ||
               the_machine().device(queue.device).spec.major < first_limited_generation ||
               !releases::launch_limits_grid_y_and_z_to_65536.in(rocm()),
           hipErrorInvalidConfiguration);
   LaunchRequest request = in_blocks(grid, block, shared_bytes, parameters);
+  request.host_function = host_function;
   request.start = start;
   request.stop = stop;
   return launch(function, queue, request);
@@ -158,9 +161,46 @@ hipError_t Runtime::hipLaunchCooperativeKernel(const void* host_function, dim3 g
           hipErrorInvalidConfiguration);
   require(shared_bytes <= device.shared_memory_bytes || !has_own_errors,
           hipErrorCooperativeLaunchTooLarge);
+  request.host_function = host_function;
   request.is_cooperative = true;
   return launch(function, queue, request);
 }
+
+#ifdef UNDERSTUDY_HIP_HAS_hipLaunchKernelExC
+namespace {
+
+template <class Configuration>
+bool is_cooperative(const Configuration* launch) {
+  require(launch != nullptr && (launch->attrs != nullptr || launch->numAttrs == 0));
+  return std::ranges::any_of(std::span(launch->attrs, launch->numAttrs), [](const auto& each) {
+    return each.id == hipLaunchAttributeCooperative && each.val.cooperative != 0;
+  });
+}
+
+}  // namespace
+
+hipError_t Runtime::hipLaunchKernelExC(const hipLaunchConfig_t* launch, const void* host_function,
+                                       void** parameters) {
+  if (is_cooperative(launch)) {
+    return hipLaunchCooperativeKernel(host_function, launch->gridDim, launch->blockDim, parameters,
+                                      launch->dynamicSmemBytes, launch->stream);
+  }
+  return hipLaunchKernel(host_function, launch->gridDim, launch->blockDim, parameters,
+                         launch->dynamicSmemBytes, launch->stream);
+}
+
+hipError_t Runtime::hipDrvLaunchKernelEx(const HIP_LAUNCH_CONFIG* shape, hipFunction_t function,
+                                         void** parameters, void** extra) {
+  const bool needs_all_blocks_at_once = is_cooperative(shape);
+  machine::Stream& queue = launch_stream(shape->hStream);
+  LaunchRequest request = module_request({shape->gridDimX, shape->gridDimY, shape->gridDimZ},
+                                         {shape->blockDimX, shape->blockDimY, shape->blockDimZ},
+                                         shape->sharedMemBytes, parameters);
+  request.extra = extra;
+  request.is_cooperative = needs_all_blocks_at_once;
+  return launch(function_of(function), queue, request);
+}
+#endif
 
 hipError_t Runtime::hipConfigureCall(dim3 grid, dim3 block, size_t shared_bytes,
                                      hipStream_t stream) {

@@ -14,6 +14,12 @@ void* address_in(const void* symbol, size_t size, size_t offset, hipMemcpyKind k
                  hipMemcpyKind host_kind) {
   require(kind == host_kind || kind == hipMemcpyDeviceToDevice || is_without_compute_units(kind),
           hipErrorInvalidMemcpyDirection);
+  return address_in_variable(symbol, size, offset);
+}
+
+}  // namespace
+
+void* address_in_variable(const void* symbol, size_t size, size_t offset) {
   const std::span<std::byte> variable = registered_variable(symbol);
   if (offset <= variable.size() && size <= variable.size() - offset)
     return variable.data() + offset;
@@ -22,8 +28,6 @@ void* address_in(const void* symbol, size_t size, size_t offset, hipMemcpyKind k
              fmt::format("{} bytes at offset {} run past the end of a variable of {} bytes", size,
                          offset, variable.size()))};
 }
-
-}  // namespace
 
 hipError_t Runtime::hipGetSymbolAddress(void** address, const void* symbol) {
   require(address != nullptr);

@@ -5,8 +5,7 @@
 
 #include <bit>
 
-#include "mocks/hip/simulated/call.hpp"
-#include "mocks/machine/streams/event.hpp"
+#include "mocks/hip/simulated/graphs/capture.hpp"
 
 namespace understudy::mocks::hip {
 namespace {
@@ -14,6 +13,7 @@ namespace {
 using machine::Event;
 
 constexpr unsigned disable_system_fence = 0x20000000;  // older headers lack it
+constexpr unsigned wait_in_graph = 1;  // hipEventWaitExternal, which came with ROCm 7
 constexpr unsigned fence_flags =
     hipEventReleaseToDevice | hipEventReleaseToSystem | disable_system_fence;
 constexpr unsigned known_flags =
@@ -79,15 +79,17 @@ hipError_t Runtime::hipEventDestroy(hipEvent_t handle) {
 hipError_t Runtime::hipEventRecord(hipEvent_t event_handle, hipStream_t stream_handle) {
   Event& event = event_of(event_handle);
   machine::Stream& stream = stream_of(stream_handle);
+  if (capturing_streams != 0 && capture_record(event, stream)) return hipSuccess;
   require_same_device(event, stream);
   event.record(scheduler(), stream);
   return hipSuccess;
 }
 
 #ifdef UNDERSTUDY_HIP_HAS_hipEventRecordWithFlags
-// The one flag that there is matters only to a capture.
 hipError_t Runtime::hipEventRecordWithFlags(hipEvent_t event, hipStream_t stream, unsigned flags) {
   require(flags == hipEventRecordDefault || flags == hipEventRecordExternal);
+  if (flags == hipEventRecordExternal && stream_of(stream).is_capturing)
+    return capture(stream_of(stream), work_of(hipGraphNodeTypeEventRecord, event));
   return hipEventRecord(event, stream);
 }
 #endif
@@ -99,6 +101,11 @@ hipError_t Runtime::hipStreamWaitEvent(hipStream_t stream_handle, hipEvent_t eve
       stream_of(stream_handle, releases::event_wait_on_dead_stream_is_invalid_handle.in(rocm())
                                    ? hipErrorInvalidHandle
                                    : hipErrorInvalidValue);
+  if (capturing_streams != 0) {
+    if (flags == wait_in_graph && stream.is_capturing && HIP_VERSION_MAJOR >= 7)
+      return capture(stream, work_of(hipGraphNodeTypeWaitEvent, event_handle));
+    if (capture_wait(event, stream)) return hipSuccess;
+  }
   require(flags == 0);
   event.order_before(scheduler(), stream);
   return hipSuccess;
@@ -106,11 +113,13 @@ hipError_t Runtime::hipStreamWaitEvent(hipStream_t stream_handle, hipEvent_t eve
 
 hipError_t Runtime::hipEventSynchronize(hipEvent_t handle) {
   Event& event = event_with_its_stream(handle, releases::event_wait_reads_its_stream);
-  return wait_status(event.wait(scheduler()));
+  if (capturing_streams != 0) check_wait_during_capture(event, false);
+  return synchronization_status(event.wait(scheduler()));
 }
 
 hipError_t Runtime::hipEventQuery(hipEvent_t handle) {
   Event& event = event_with_its_stream(handle, releases::event_query_reads_its_stream);
+  if (capturing_streams != 0) check_wait_during_capture(event, true);
   return event.poll(scheduler()) ? hipSuccess : hipErrorNotReady;
 }
 
@@ -121,12 +130,12 @@ hipError_t Runtime::hipEventElapsedTime(float* ms, hipEvent_t start_handle,
   const auto stop = event_of(stop_handle).shared_from_this();
   require_same_device(*start, *stop);
   if (start == stop) *ms = 0;
-  const auto from = start->time_ns;
-  const auto to = stop->time_ns;
-  require(from && to && start->timed && stop->timed, hipErrorInvalidHandle);
+  require(start->latest_record().id != 0 && stop->latest_record().id != 0 && start->timed &&
+              stop->timed,
+          hipErrorInvalidHandle);
   // The stop comes first, since it usually brings the start with it.
   if (!stop->poll(scheduler()) || !start->poll(scheduler())) return hipErrorNotReady;
-  *ms = static_cast<float>(static_cast<std::int64_t>(*to - *from)) / 1e6F;
+  *ms = static_cast<float>(static_cast<std::int64_t>(stop->time_ns() - start->time_ns())) / 1e6F;
   return hipSuccess;
 }
 

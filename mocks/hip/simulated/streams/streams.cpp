@@ -5,6 +5,7 @@
 #include <span>
 
 #include "mocks/hip/simulated/devices/device_state.hpp"
+#include "mocks/hip/simulated/graphs/capture.hpp"
 
 namespace understudy::mocks::hip {
 namespace {
@@ -20,6 +21,7 @@ int least_priority() {
 
 /// What hipStreamSynchronize and hipStreamQuery cover.
 Positions work_behind(hipStream_t handle, const Stream& stream) {
+  if (capturing_streams != 0) check_wait_during_capture(stream);
   if (address_of(handle) == machine::legacy_stream_handle) return {stream.latest};
   Positions work = timeline().work_of(stream);
   if (stream.blocking && releases::stream_wait_covers_null_stream.in(rocm())) {
@@ -90,6 +92,7 @@ hipError_t Runtime::hipExtStreamGetCUMask(hipStream_t stream, uint32_t words, ui
 hipError_t Runtime::hipStreamDestroy(hipStream_t handle) {
   Stream& stream = stream_of(handle);
   require(stream.role == Stream::Role::created, hipErrorInvalidHandle);
+  if (stream.is_capturing) leave_capture(stream);
   return wait_status(the_machine().destroy_stream(stream));
 }
 
@@ -129,7 +132,7 @@ hipError_t Runtime::hipStreamSynchronize(hipStream_t handle) {
       !timeline().needed_for(work).empty()) {
     work.push_back(callback->command.position);
   }
-  return wait_status(scheduler().wait(work));
+  return synchronization_status(scheduler().wait(work));
 }
 
 hipError_t Runtime::hipStreamQuery(hipStream_t handle) {
@@ -139,12 +142,13 @@ hipError_t Runtime::hipStreamQuery(hipStream_t handle) {
 }
 
 hipError_t Runtime::hipDeviceSynchronize() {
-  return wait_status(the_machine().synchronize_device(this_thread().device));
+  return synchronization_status(the_machine().synchronize_device(this_thread().device));
 }
 
 hipError_t Runtime::hipStreamAddCallback(hipStream_t stream, hipStreamCallback_t callback,
                                          void* data, unsigned flags) {
   require(callback != nullptr && flags == 0);
+  if (stream_of(stream).is_capturing) return refuse_in_capture(stream_of(stream));
   return submit(stream_of(stream), {HostFunction{data, reinterpret_cast<void (*)()>(callback),
                                                  stream, call_callback}});
 }
@@ -156,17 +160,41 @@ hipError_t Runtime::hipLaunchHostFunc(hipStream_t stream, hipHostFn_t function, 
 }
 #endif
 
-// Libraries ask before they do anything. The answer is true, since no capture can begin.
-hipError_t Runtime::hipStreamIsCapturing(hipStream_t stream, hipStreamCaptureStatus* status) {
-  require(status != nullptr);
-  stream_of(stream);
-  *status = hipStreamCaptureStatusNone;
+#ifdef UNDERSTUDY_HIP_HAS_hipStreamGetId
+hipError_t Runtime::hipStreamGetId(hipStream_t stream, unsigned long long* id) {
+  require(id != nullptr);
+  *id = stream_of(stream, hipErrorInvalidResourceHandle).handle;
   return hipSuccess;
 }
 
-hipError_t Runtime::hipStreamGetCaptureInfo(hipStream_t stream, hipStreamCaptureStatus* status,
-                                            unsigned long long* /*id*/) {
-  return hipStreamIsCapturing(stream, status);
+hipError_t Runtime::hipStreamGetAttribute(hipStream_t handle, hipLaunchAttributeID attribute,
+                                          hipLaunchAttributeValue* value) {
+  require(value != nullptr);
+  const Stream& stream = stream_of(handle, hipErrorInvalidResourceHandle);
+  if (attribute == hipLaunchAttributePriority) {
+    value->priority = stream.priority;
+    return hipSuccess;
+  }
+  require(attribute == hipLaunchAttributeSynchronizationPolicy);
+  value->syncPolicy = static_cast<hipSynchronizationPolicy>(stream.wait_policy);
+  return hipSuccess;
 }
+
+hipError_t Runtime::hipStreamSetAttribute(hipStream_t handle, hipLaunchAttributeID attribute,
+                                          const hipLaunchAttributeValue* value) {
+  require(value != nullptr);
+  Stream& stream = stream_of(handle, hipErrorInvalidResourceHandle);
+  require(attribute == hipLaunchAttributeSynchronizationPolicy);
+  require(value->syncPolicy >= hipSyncPolicyAuto && value->syncPolicy <= hipSyncPolicyBlockingSync);
+  stream.wait_policy = value->syncPolicy;
+  return hipSuccess;
+}
+
+hipError_t Runtime::hipStreamCopyAttributes(hipStream_t to, hipStream_t from) {
+  stream_of(to, hipErrorInvalidResourceHandle).wait_policy =
+      stream_of(from, hipErrorInvalidResourceHandle).wait_policy;
+  return hipSuccess;
+}
+#endif
 
 }  // namespace understudy::mocks::hip

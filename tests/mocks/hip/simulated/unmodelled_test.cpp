@@ -7,10 +7,10 @@ using understudy::Finding;
 using Unmodelled = OnMachine;
 
 TEST_F(Unmodelled, IsRaisedForAGapWhichNeverSucceeds) {
-  EXPECT_EQ(hipStreamBeginCapture(stream(), hipStreamCaptureModeGlobal), hipErrorNotSupported);
+  EXPECT_EQ(hipDestroyExternalSemaphore(nullptr), hipErrorNotSupported);
   const Finding finding = take_finding();
   EXPECT_EQ(finding.rule, "unmodelled");
-  EXPECT_EQ(finding.call.name, "hipStreamBeginCapture");
+  EXPECT_EQ(finding.call.name, "hipDestroyExternalSemaphore");
 }
 
 TEST_F(Unmodelled, IsNotForWhatRocmItselfDoesNotSupport) {
