@@ -15,7 +15,9 @@ Position Order::add(const Command& command) {
     return chain != chains_.end() && chain->second.last == earlier.last &&
            chain->second.stream == command.stream;
   };
-  const auto is_waited_for = [&](const ChainPrefix& each) { return host_has_waited_for(each); };
+  const auto is_waited_for = [&](const VectorClock& part) {
+    return part.is_settled || (part.bit == 0 && host_has_waited_for(part.commands));
+  };
   Position position{.chain = ++last_id_};
   bool continues = false;
   for (const Position& earlier : command.after) {
@@ -23,7 +25,7 @@ Position Order::add(const Command& command) {
     if (!continues && can_continue(commands)) {
       continues = true;
       position.chain = earlier.chain;
-    } else if (is_waited_for(commands)) {
+    } else if (host_has_waited_for(commands)) {
       continue;
     } else {
       position.clock = VectorClock::merge(

@@ -83,7 +83,8 @@ void Races::add_retired_conflicts(const Command& kernel, const Access& access,
 void Races::synchronise(Command& kernel, const Access& access) {
   PooledVector<const PastAccess*> conflicts = history_.conflicts_with(access);
   add_retired_conflicts(kernel, access, conflicts);
-  const auto never = [](const ChainPrefix&) { return false; };
+  // The kernel is still set against what the host has waited for since its launch.
+  const auto never = [](const VectorClock&) { return false; };
   for (const PastAccess* other : conflicts) {
     const Position& earlier = other->position;
     if (follows(kernel.position, earlier) || follows(earlier, kernel.position) ||

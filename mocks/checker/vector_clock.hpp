@@ -26,14 +26,12 @@ struct VectorClock {
     return clock != nullptr && clock->commands.chain == chain ? clock->commands.last : 0;
   }
 
-  /// It leaves out the parts that it comes by and finds settled, which keeps a clock small.
-  static Pointer merge(const Pointer& a, const Pointer& b, const auto& is_waited_for) {
-    const auto is_empty = [&](const Pointer& clock) {
-      return !clock || clock->is_settled || (clock->bit == 0 && is_waited_for(clock->commands));
-    };
+  /// It leaves out the parts that it comes by and finds needless, which keeps a clock small.
+  static Pointer merge(const Pointer& a, const Pointer& b, const auto& is_needless) {
+    const auto is_empty = [&](const Pointer& clock) { return !clock || is_needless(*clock); };
     if (is_empty(a)) return is_empty(b) ? nullptr : b;
     if (a == b || is_empty(b)) return a;
-    if (a->bit < b->bit) return merge(b, a, is_waited_for);
+    if (a->bit < b->bit) return merge(b, a, is_needless);
     const CommandId chain = b->commands.chain;
     if (const CommandId bit = std::bit_floor(a->commands.chain ^ chain); bit > a->bit)
       return (chain & bit) != 0 ? branch(bit, a, b) : branch(bit, b, a);
@@ -42,8 +40,8 @@ struct VectorClock {
     const bool is_level = a->bit == b->bit;
     const bool is_high = (chain & a->bit) != 0;
     const Pointer none;
-    Pointer low = merge(a->low, is_level ? b->low : is_high ? none : b, is_waited_for);
-    Pointer high = merge(a->high, is_level ? b->high : is_high ? b : none, is_waited_for);
+    Pointer low = merge(a->low, is_level ? b->low : is_high ? none : b, is_needless);
+    Pointer high = merge(a->high, is_level ? b->high : is_high ? b : none, is_needless);
     if (!low || !high) return low ? low : high;
     if (low == a->low && high == a->high) return a;
     if (low == b->low && high == b->high) return b;

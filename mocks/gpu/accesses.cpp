@@ -76,6 +76,14 @@ class Port {
     if (reinterpret_cast<std::uintptr_t>(bytes) % sizeof(Word) != 0)
       throw Problem{Problem::fault, wave_.place_of(instruction_, lane),
                     "makes an atomic access that is not aligned"};
+    // AMD's "Hardware atomics operation support". A compiler emits these only when it is told to.
+    if (buffer_->is_fine_grained_on_host && group_.program().architecture() <= gfx90a &&
+        instruction_.row->name.find("_f") != std::string_view::npos) {
+      report(wave_, {Problem::fault, wave_.place_of(instruction_, lane),
+                     "makes an unsafe floating-point atomic on coherent host memory, where this "
+                     "GPU drops it"});
+      return 0;
+    }
     // The CPU may be at the same word.
     const std::atomic_ref word(*reinterpret_cast<Word*>(bytes));
     Word old = word.load();
@@ -120,8 +128,6 @@ class Port {
   }
 
   void refuse(u64 address, int lane) {
-    if (address >> 32 == printf_buffer_address >> 32)
-      wave_.stop(instruction_, Problem::unmodelled, "printf through a buffer");
     report(wave_,
            problem(is_lds_ ? Problem::out_of_bounds : Problem::refused_access, address, lane));
   }
@@ -270,6 +276,15 @@ GPU_VECTORISED LaneMask lanes_at_distance(const LaneValues& addresses, LaneMask 
   return mask_of(flags) & lanes & lanes << 1;
 }
 
+template <u32 Size>
+void repeat(const std::byte* value, std::byte* to, int count) {
+  using Word = std::conditional_t<Size == 4, u32,
+                                  std::conditional_t<Size == 8, u64, std::array<std::byte, Size>>>;
+  Word word;
+  std::memcpy(&word, value, Size);
+  for (int index = 0; index < count; ++index, to += Size) std::memcpy(to, &word, Size);
+}
+
 // Lanes in a row, and lanes at one address, are moved and checked as one.
 template <u32 Size>
 GPU_VECTORISED void move_runs(Port& port, const LaneValues& addresses, LaneMask lanes, bool writes,
@@ -287,8 +302,7 @@ GPU_VECTORISED void move_runs(Port& port, const LaneValues& addresses, LaneMask 
       last += std::countr_one(repeats >> first);
       std::byte* value = data + std::size_t{Size} * last;
       port.move(addresses[first], Size, first, value);
-      for (int lane = first; lane < last && !writes; ++lane)
-        std::memcpy(data + std::size_t{Size} * lane, value, Size);
+      if (!writes) repeat<Size>(value, data + std::size_t{Size} * first, last - first);
     }
     lanes &= all_lanes << last << 1;
   }

@@ -36,6 +36,8 @@ Progress Dispatch::run() try {
   if (progress == Progress::stuck && memory_steps_ == accesses_before)
     throw Problem{Problem::endless, place(),
                   "goes round and round, and looks at nothing that could stop it"};
+  if (progress == Progress::finished && printf_buffer_)
+    printf_buffer_->print(environment_, launch_.kernel.printf_formats.get());
   return progress;
 } catch (Problem& problem) {
   for (const auto& group : resident_) take_news_of(*group);
@@ -146,10 +148,12 @@ void Dispatch::arrive_at_grid_barrier(u32 others) {
 std::optional<Window> Dispatch::runtime_window_at(u64 address) {
   const u64 start = address >> 32 << 32;
   if (start == hostcall_address && !hostcalls_) hostcalls_.emplace(environment_);
-  const std::span<std::byte> bytes = start == packet_address      ? start_->packet()
-                                     : start == grid_info_address ? start_->grid_info()
-                                     : start == hostcall_address  ? hostcalls_->bytes()
-                                                                  : std::span<std::byte>();
+  if (start == printf_buffer_address && !printf_buffer_) printf_buffer_.emplace();
+  const std::span<std::byte> bytes = start == printf_buffer_address ? printf_buffer_->bytes()
+                                     : start == packet_address      ? start_->packet()
+                                     : start == grid_info_address   ? start_->grid_info()
+                                     : start == hostcall_address    ? hostcalls_->bytes()
+                                                                    : std::span<std::byte>();
   if (address - start >= bytes.size()) return std::nullopt;
   return Window{start, bytes.size(), bytes.data(), start != packet_address, false};
 }

@@ -80,6 +80,7 @@ class Dispatch {
   Environment& environment_;
   std::optional<KernelStart> start_;
   std::optional<Hostcalls> hostcalls_;
+  std::optional<PrintfBuffer> printf_buffer_;
   std::map<u64, Buffer> buffers_;  // by their starts
   WaveOrder order_;
   std::vector<Problem> problems_;

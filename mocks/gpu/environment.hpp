@@ -20,7 +20,8 @@ struct Window {
   u64 size_bytes = 0;
   std::byte* bytes = nullptr;
   bool is_writable = true;
-  bool is_checked = true;        // false for the runtime's own memory
+  bool is_checked = true;  // false for the runtime's own memory
+  bool is_fine_grained_on_host = false;
   bool tracks_contents = false;  // each access goes to `Environment::has_contents`
 };
 

@@ -1,5 +1,5 @@
-// Evidence: clr 6.3, devhostcall.cpp, devhcmessages.cpp and devhcprintf.cpp. The kernel may have
-// written anything into the buffer, so no number in it is trusted.
+// Evidence: clr 6.3, devhostcall.cpp, devhcmessages.cpp and devhcprintf.cpp; rocprintf.cpp. The
+// kernel may have written anything into the buffer, so no number in it is trusted.
 
 #include "mocks/gpu/hostcalls.hpp"
 
@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <cstdio>
+#include <cstring>
 
 #include "mocks/gpu/launch.hpp"
 
@@ -105,6 +106,30 @@ std::string format_message(std::span<const u64> message) {
     at = end;
   }
   return text;
+}
+
+PrintfBuffer::PrintfBuffer() : words_(1 << 20) { words_[1] = (words_.size() - 2) * sizeof(u32); }
+
+// A message's first word has its size, whether a hash stands for its format, and its stream.
+void PrintfBuffer::print(Environment& environment,
+                         const std::map<u64, std::string>* formats) const {
+  std::span<const u32> rest =
+      std::span(words_).subspan(2, std::min<u64>(words_[0] / 4, words_.size() - 2));
+  while (!rest.empty()) {
+    const u32 size_words = rest[0] >> 4;
+    if (size_words < 3 || size_words > rest.size()) return;
+    std::vector<u64> message((size_words - 1) / 2);
+    std::memcpy(message.data(), &rest[1], message.size() * sizeof(u64));
+    if (has_bit(rest[0], 1)) {
+      if (formats == nullptr || !formats->contains(message[0])) return;
+      const std::string& format = formats->at(message[0]);
+      message[0] = 0;
+      message.insert(message.begin(), format.size() / sizeof(u64), 0);
+      std::memcpy(message.data(), format.data(), format.size());
+    }
+    environment.print(format_message(message), has_bit(rest[0], 0));
+    rest = rest.subspan(size_words);
+  }
 }
 
 Hostcalls::Hostcalls(Environment& environment)

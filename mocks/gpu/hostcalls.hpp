@@ -28,6 +28,20 @@ class Hostcalls {
   u64 last_message_ = 0;
 };
 
+/// What kernels that were compiled with -mprintf-kind=buffered print into.
+class PrintfBuffer {
+ public:
+  PrintfBuffer();
+
+  /// What the kernel sees at `printf_buffer_address`.
+  std::span<std::byte> bytes() { return std::as_writable_bytes(std::span(words_)); }
+  /// When the kernel has ended. `formats` may be null.
+  void print(Environment& environment, const std::map<u64, std::string>* formats) const;
+
+ private:
+  std::vector<u32> words_;  // how many bytes are used, how many there are, and the messages
+};
+
 /// A message is the format and then the arguments, each a word or a string padded to words.
 std::string format_message(std::span<const u64> message);
 

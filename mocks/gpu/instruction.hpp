@@ -82,6 +82,7 @@ struct LaneOperands {
   std::array<const Lanes*, 4> in;
   Lanes* out;
   Lanes* flags;
+  LaneMask lanes = all_lanes;  // the others may be left out
 };
 using Compute = void (*)(const LaneOperands&);
 /// The new value of a word of memory.

@@ -18,6 +18,10 @@ class Machine {
   /// ordinal. The processes that give one `run_file` share the machine.
   Machine(const machine_file::MachineSpec& whole, machine_file::MachineSpec visible,
           std::uint64_t seed, const std::filesystem::path& run_file);
+  /// Modules and graphs hold on to memory, so they go first.
+  ~Machine() { objects_.clear(); }
+  Machine(const Machine&) = delete;
+  Machine& operator=(const Machine&) = delete;
 
   [[nodiscard]] int device_count() const { return static_cast<int>(devices_.size()); }
   [[nodiscard]] bool has_device(int ordinal) const {

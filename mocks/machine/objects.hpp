@@ -66,6 +66,8 @@ class Objects {
   /// Kills the handle. The object lives on while anything else shares it.
   void destroy(const Object& object);
 
+  void clear() { alive_.clear(); }
+
   /// Raises use-after-free, naming the call that destroyed it, if the handle was once alive.
   void report_if_dead(const void* handle) const;
 

@@ -86,8 +86,15 @@ void decode_metadata(Bytes note, CodeObject& object) try {
   const Json metadata = Json::from_msgpack(first, last, false);
   const std::string target = metadata.value("amdhsa.target", "");
   if (target.starts_with(triple)) object.target = target.substr(triple.size());
+  // Each is "0:0:HASH,FORMAT".
+  auto formats = std::make_shared<std::map<std::uint64_t, std::string>>();
+  for (const std::string& each : metadata.value("amdhsa.printf", std::vector<std::string>())) {
+    if (each.starts_with("0:0:"))
+      (*formats)[std::strtoull(&each[4], nullptr, 16)] = each.substr(each.find(',') + 1);
+  }
+  if (formats->empty()) formats.reset();
   for (const Json& kernel : metadata.value("amdhsa.kernels", Json::array())) {
-    object.kernels.push_back(decode_kernel(kernel));
+    object.kernels.emplace_back(decode_kernel(kernel)).printf_formats = formats;
   }
 } catch (const Json::exception& error) {
   throw Malformed(std::string("its metadata is incomplete: ") + error.what());

@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <map>
+#include <memory>
 #include <span>
 #include <stdexcept>
 #include <string>
@@ -39,6 +40,8 @@ struct Kernel {
   std::uint32_t accumulator_registers = 0;
   std::uint32_t argument_bytes = 0;
   std::map<std::string, Argument> hidden_arguments;  // by kind, such as "hidden_block_count_x"
+  /// Those of its code object that printf names by a hash. Null where there are none.
+  std::shared_ptr<const std::map<std::uint64_t, std::string>> printf_formats;
 
   friend bool operator==(const Kernel&, const Kernel&) = default;
 };

@@ -92,12 +92,14 @@ T saturated(auto value) {
 template <class Meaning, bool Saturates, class Result, class... Values>
 GPU_VECTORISED void compute_lanes(const LaneOperands& shared) {
   const LaneOperands operands = shared;
-  [&]<std::size_t... Index>(std::index_sequence<Index...>) {
+  constexpr int quarter = lane_count / 4;
+  const auto compute_from = [&]<std::size_t... Index>(int first, std::index_sequence<Index...>) {
   // A register may be read and written, but no lane depends on another.
 #ifndef __clang__
 #pragma GCC ivdep
 #endif
-    for (int lane = 0; lane < lane_count; ++lane) {
+    for (int step = 0; step < quarter; ++step) {
+      const int lane = first + step;
       const auto result = Meaning{}(load_lane<Values>(operands.in[Index], lane)...);
       if constexpr (requires { result.flag; }) {
         store_lane(operands.out, lane, result.value);
@@ -108,7 +110,11 @@ GPU_VECTORISED void compute_lanes(const LaneOperands& shared) {
         store_lane(operands.out, lane, static_cast<Result>(result));
       }
     }
-  }(std::index_sequence_for<Values...>());
+  };
+  for (int first = 0; first < lane_count; first += quarter) {
+    if (bits_at(operands.lanes, first, quarter) != 0)
+      compute_from(first, std::index_sequence_for<Values...>());
+  }
 }
 
 /// Out of line, since there are many hundreds.

@@ -56,6 +56,7 @@ GPU_VECTORISED void run_plain(Wave& wave, const Instruction& instruction) {
   const bool is_direct = exec == all_lanes && row.result != Type::mask;
   operands.out = is_direct ? wave.vector_at(instruction.target) : result.data();
   operands.flags = &flags;
+  operands.lanes = exec;
   row.compute(operands);
   if (row.result == Type::mask)
     return store_mask(wave, instruction, instruction.target, mask_of(result[0]) & exec);
@@ -207,7 +208,7 @@ class ModifiedRun {
 
   void compute(bool is_high, Pair& result) {
     std::array<Pair, 4> values;
-    LaneOperands operands{.out = result.data(), .flags = &flags_};
+    LaneOperands operands{.out = result.data(), .flags = &flags_, .lanes = lanes_};
     for (std::size_t index = 0; index < 4 && row_.sources[index] != Type::none; ++index)
       operands.in[index] = fetch(index, is_high, values[index]);
     const bool saturates = instruction_.clamps && row_.saturating != nullptr;

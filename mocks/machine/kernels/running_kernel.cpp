@@ -115,6 +115,7 @@ class Interpreted final : public RunningKernel, gpu::Environment {
             bytes,
             is_writable,
             allocation->owner != Allocation::Owner::runtime,
+            allocation->kind == MemoryKind::pinned && allocation->fine_grained,
             !backing.unwritten.empty()};
   }
 

@@ -7,6 +7,7 @@ import random
 import re
 import subprocess
 import sys
+import time
 from collections import Counter
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
@@ -37,8 +38,17 @@ class Clients(Packages):
         return random.Random(self.seed).sample(every, min(self.count, len(every)))
 
     def each(self, cases: list[str], run: Callable[[str], Run]) -> dict[str, Run]:
+        def timed(case: str) -> Run:
+            start = time.monotonic()
+            done = run(case)
+            verdict = "passed" if done.has_passed else "FAILED"
+            print(
+                f"  {verdict} in {time.monotonic() - start:.1f} s: {case[:120]!r}", file=sys.stderr
+            )
+            return done
+
         with ThreadPoolExecutor(self.jobs) as pool:
-            return dict(zip(cases, pool.map(run, cases), strict=True))
+            return dict(zip(cases, pool.map(timed, cases), strict=True))
 
     def rocrand(self) -> Result:
         folder = self.root / "usr/libexec/rocm/librocrand1-tests"
@@ -114,7 +124,7 @@ class Clients(Packages):
 
     def starpu(self) -> Result:
         folder = self.libraries / "starpu/examples"
-        names = ["block", "dot_product", "fblock", "shadow", "variable", "vector_scal"]
+        names = ["block", "fblock", "fmatrix", "ftensor", "fvector", "mult", "vector_scal"]
         runs = self.each(names, lambda name: self.run(folder / name, STARPU_NCPU="0"))
         return Result("Examples, with no CPU worker", runs)
 

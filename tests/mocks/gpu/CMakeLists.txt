@@ -22,7 +22,7 @@ compile_for_gpu(expressions gfx90a O3 -nogpuinc)
 compile_for_gpu(expressions gfx908 O1 -nogpuinc)
 compile_for_gpu(expressions gfx942 O2 -nogpuinc)
 compile_for_gpu(kernels gfx90a O2 -g)
-compile_for_gpu(kernels gfx942 O0)
+compile_for_gpu(kernels gfx942 O0 -mprintf-kind=buffered)
 
 understudy_test(gpu SOURCES expressions_test.cpp features_test.cpp findings_test.cpp launches_test.cpp ${code_objects}
                 LINK ${simulator_test_libraries} ENVIRONMENT KERNELS=${CMAKE_CURRENT_BINARY_DIR})

@@ -41,6 +41,27 @@ TEST_F(KernelsWith, ACaptureRunAtEachLaunchWithTheArgumentsOfTheirNode) {
   EXPECT_OK(hipGraphDestroy(graph));
 }
 
+TEST_F(KernelsWith, AtomicsInCommonStillFollowWhatTheHostHasWaitedForSince) {
+  int* total = reinterpret_cast<int*>(managed());
+  int* values = array_of(std::vector(64, 1));
+  EXPECT_OK(hipMemsetAsync(total, 0, size, nullptr));
+  for (int each = 0; each < 3; ++each)
+    launch("sum", {1, 64, 256, stream(hipStreamDefault)}, total, values, true);
+  EXPECT_OK(hipDeviceSynchronize());
+  EXPECT_EQ(take_rules(), Rules{});
+}
+
+TEST_F(KernelsWith, CoherentHostMemoryLoseTheirUnsafeAtomics) {
+  auto* on_device = array<float>(1);
+  auto* on_host = reinterpret_cast<float*>(pinned());
+  run("add_unsafely", {1, 64}, on_device);
+  EXPECT_EQ(contents(on_device, 1)[0], 64);
+  EXPECT_EQ(take_rules(), Rules{});
+  run("add_unsafely", {1, 64}, on_host);
+  EXPECT_EQ(*on_host, 0);
+  EXPECT_EQ(take_rules(), Rules{"kernel-fault"});
+}
+
 TEST_F(KernelsWith, APoolMayUseABlockOnlyBetweenAnAllocationAndItsFree) {
   void* block = nullptr;
   for (const bool uses_it_too_late : {false, true}) {

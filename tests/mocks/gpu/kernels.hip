@@ -115,6 +115,8 @@ KERNEL rotate_across_devices(int* values) {
   values[all.thread_rank()] = next;
 }
 
+KERNEL add_unsafely(float* total) { unsafeAtomicAdd(total, 1.0F); }
+
 KERNEL await(volatile int* flag, int* to, const int* from) {
   while (*flag == 0) {}  // the wait
   __threadfence_system();

@@ -7,6 +7,7 @@
 
 #include "harness/support/containers.hpp"
 #include "mocks/hip/simulated/graphs/capture.hpp"
+#include "mocks/hip/simulated/memory/pointers.hpp"
 
 namespace understudy::mocks::hip {
 namespace {
@@ -25,6 +26,7 @@ void link(Node& from, Node& to) {
 /// With no array, it only counts them.
 hipError_t list(const std::vector<Node*>& nodes, hipGraphNode_t* array, size_t* count) {
   require(count != nullptr);
+  if (array != nullptr) checked_array(array, *count);
   for (std::size_t index = 0; array != nullptr && index < *count; ++index)
     array[index] = index < nodes.size() ? handle_of<hipGraphNode_t>(*nodes[index]) : nullptr;
   *count = array != nullptr ? std::min(*count, nodes.size()) : nodes.size();

@@ -105,10 +105,8 @@ Work allocation_of(hipMemAllocNodeParams* parameters) {
   require(parameters->bytesize != 0 &&
           parameters->poolProps.allocType == hipMemAllocationTypePinned);
   require(location.type == hipMemLocationTypeDevice && the_machine().has_device(location.id));
-  require(parameters->accessDescs != nullptr || parameters->accessDescCount == 0);
   machine::Pool& pool = graph_pool(location.id);
-  for (std::size_t index = 0; index < parameters->accessDescCount; ++index) {
-    const hipMemAccessDesc& grant = parameters->accessDescs[index];
+  for (const auto& grant : checked_array(parameters->accessDescs, parameters->accessDescCount)) {
     require(the_machine().has_device(grant.location.id));
     if (grant.flags != hipMemAccessFlagsProtNone) pool.peer_access[grant.location.id] = grant.flags;
   }

@@ -160,6 +160,7 @@ hipError_t Runtime::hipMemcpyBatchAsync(void** dsts, void** srcs, size_t* sizes,
                                         size_t* /*first_copies*/, size_t /*attribute_count*/,
                                         size_t* failed, hipStream_t stream) {
   require(dsts != nullptr && srcs != nullptr && sizes != nullptr && count != 0);
+  checked_array(sizes, count);
   for (size_t index = 0; index < count; ++index) {
     if (failed != nullptr) *failed = index;
     const hipError_t result =

@@ -260,9 +260,9 @@ hipError_t Runtime::hipMemcpy3DBatchAsync(size_t count, hipMemcpy3DBatchOp* copi
                                           unsigned long long flags, hipStream_t stream) {
   require(count != 0 && copies != nullptr && flags == 0);
   std::vector<Command> commands;
-  for (size_t index = 0; index < count; ++index) {
-    if (failed != nullptr) *failed = index;
-    commands.push_back(command_of_pitched_copy(copy_in_batch(copies[index])));
+  for (const hipMemcpy3DBatchOp& each : checked_array(copies, count)) {
+    if (failed != nullptr) *failed = commands.size();
+    commands.push_back(command_of_pitched_copy(copy_in_batch(each)));
   }
   if (failed != nullptr) *failed = SIZE_MAX;
   return submit_each(stream_of(stream), std::move(commands));

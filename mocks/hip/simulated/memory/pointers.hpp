@@ -2,6 +2,8 @@
 
 // From a program's pointer to the machine's memory.
 
+#include <span>
+
 #include "mocks/hip/simulated/call.hpp"
 
 namespace understudy::mocks::hip {
@@ -35,6 +37,16 @@ inline Access checked_access(const Region& region, Use use) {
   std::optional<Access> access = memory().access(region.start, region, use == Use::write);
   require(access.has_value());
   return *access;
+}
+
+/// The same for the program's array of `count` arguments.
+template <class T>
+std::span<T> checked_array(T* first, std::uint64_t count) {
+  if (count == 0) return {};
+  require(first != nullptr);
+  checked_access({address_of(first), multiply_add(count, sizeof(T)).value_or(UINT64_MAX)},
+                 Use::read);
+  return {first, count};
 }
 
 /// The allocation that a free may take. Otherwise it raises bad-free and ends the call.

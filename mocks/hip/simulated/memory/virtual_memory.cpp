@@ -4,7 +4,6 @@
 #include <fmt/format.h>
 
 #include <bit>
-#include <span>
 
 #include "mocks/hip/simulated/devices/device_state.hpp"
 #include "mocks/hip/simulated/memory/pointers.hpp"
@@ -203,7 +202,7 @@ hipError_t Runtime::hipMemSetAccess(void* ptr, size_t size, const hipMemAccessDe
                                     size_t count) {
   require(grants != nullptr && count != 0);
   const std::vector<MappedPart*> parts = whole_parts(reserved_range(ptr, size), ptr, size);
-  for (const hipMemAccessDesc& grant : std::span(grants, count)) {
+  for (const hipMemAccessDesc& grant : checked_array(grants, count)) {
     const int device = device_of(&grant.location);
     require(grant.flags == hipMemAccessFlagsProtNone || grant.flags == hipMemAccessFlagsProtRead ||
             grant.flags == hipMemAccessFlagsProtReadWrite);

@@ -171,8 +171,8 @@ namespace {
 
 template <class Configuration>
 bool is_cooperative(const Configuration* launch) {
-  require(launch != nullptr && (launch->attrs != nullptr || launch->numAttrs == 0));
-  return std::ranges::any_of(std::span(launch->attrs, launch->numAttrs), [](const auto& each) {
+  require(launch != nullptr);
+  return std::ranges::any_of(checked_array(launch->attrs, launch->numAttrs), [](const auto& each) {
     return each.id == hipLaunchAttributeCooperative && each.val.cooperative != 0;
   });
 }

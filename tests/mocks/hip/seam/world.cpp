@@ -45,6 +45,8 @@ const void* image_with_a_variable() {
 }
 
 Word good_number(const World::Type& type, std::string_view name) {
+  if (mentions(name, {"desc.x", "desc.y", "desc.z", "desc.w"}) && !mentions(name, {"width"}))
+    return 32;
   name.remove_prefix(name.rfind('.') + 1);  // of a field, its own name
   if (mentions(name, {"peer", "dstdevice", "device2"})) return 1;
   if (mentions(name, {"flags", "dev", "ordinal", "lod", "numdependencies"}) || name == "id")
@@ -66,13 +68,13 @@ Word good_enumerator(const World::Type& type) {
 
 }  // namespace
 
-World::World(const Circumstances& circumstances) {
+World::World(const Circumstances& circumstances, std::string_view function) {
   // The CPU reaches its memory, since an address may be where a call stores its answer.
   static const auto machine = understudy::machine_file::parse_machine(
       "format = 1\nextends = pair\n[[device]]\nindex = all\nlarge_bar = true", "reachable.toml");
   understudy::controls::simulator()->reset(machine, circumstances.rocm, 0);
   understudy::controls::simulator()->set_checks({.runs_kernels = false});  // a grid may be vast
-  dead_ = make(circumstances.on_device);
+  dead_ = make(circumstances.on_device, function);
   EXPECT_OK(hipStreamDestroy(dead_.stream));
   EXPECT_OK(hipEventDestroy(dead_.event));
   EXPECT_OK(hipModuleUnload(dead_.module));
@@ -81,7 +83,11 @@ World::World(const Circumstances& circumstances) {
   EXPECT_OK(hipGraphExecDestroy(dead_.executable));
   EXPECT_OK(hipGraphDestroy(dead_.graph));
   EXPECT_OK(hipFree(dead_.memory));
-  live_ = make(circumstances.on_device);
+  EXPECT_OK(hipDestroyTextureObject(dead_.texture));
+  EXPECT_OK(hipFreeArray(dead_.array));
+  EXPECT_OK(hipUserObjectRelease(dead_.user_object, 1));
+  EXPECT_OK(hipMemRelease(dead_.physical));
+  live_ = make(circumstances.on_device, function);
   EXPECT_OK(hipEventRecord(live_.event, live_.stream));
   EXPECT_OK(hipConfigureCall(1, 1, 0, nullptr));
   register_program();
@@ -92,7 +98,8 @@ World::~World() { __hipUnregisterFatBinary(program_); }
 Word World::good(const Type& type, std::string_view name) {
   switch (type.kind) {
     case Kind::handle:
-      return mentions(type.name, {"array"}) ? 0 : live_.handle_for(type);
+      // In a copy's description, an array excludes a pointer.
+      return mentions(name, {".srcarray", ".dstarray"}) ? 0 : live_.handle_for(type);
     case Kind::address:
       return word_of(name == "image" ? image_with_a_variable() : live_.memory);
     case Kind::pointer:
@@ -140,8 +147,12 @@ std::vector<Word> World::bad(const Type& type) {
 Word World::Objects::handle_for(const Type& type) const {
   if (mentions(type.name, {"stream"})) return word_of(stream);
   if (mentions(type.name, {"event"})) return word_of(event);
-  if (mentions(type.name, {"symbol", "function"})) return word_of(function);
-  if (mentions(type.name, {"module"})) return word_of(module);
+  if (mentions(type.name, {"symbol", "function", "kernel"})) return word_of(function);
+  if (mentions(type.name, {"array"})) return word_of(array);
+  if (mentions(type.name, {"texture"})) return word_of(texture);
+  if (mentions(type.name, {"userobject"})) return word_of(user_object);
+  if (mentions(type.name, {"genericallocation"})) return word_of(physical);
+  if (mentions(type.name, {"module", "library"})) return word_of(module);
   if (mentions(type.name, {"pool"})) return word_of(pool);
   if (mentions(type.name, {"exec"})) return word_of(executable);
   if (mentions(type.name, {"node"})) return word_of(node);
@@ -149,7 +160,23 @@ Word World::Objects::handle_for(const Type& type) const {
   return word_of(context);
 }
 
-World::Objects World::make(bool on_device) {
+void World::add_node(Objects& objects, std::string_view function) {
+  const auto& [node, graph, memory] = std::tie(objects.node, objects.graph, objects.memory);
+  const hipKernelNodeParams kernel{.blockDim = 1, .func = objects.function, .gridDim = 1};
+  const hipMemsetParams fill{.dst = memory, .elementSize = 4, .height = 4, .pitch = 64, .width = 4};
+  const hipHostNodeParams call{[](void*) {}};
+  const auto is = [&](std::string_view kind) { return mentions(function, {kind}); };
+  EXPECT_OK(is("memcpy")   ? hipGraphAddMemcpyNode1D(&node, graph, nullptr, 0, memory, memory, 4,
+                                                     hipMemcpyDeviceToDevice)
+            : is("memset") ? hipGraphAddMemsetNode(&node, graph, nullptr, 0, &fill)
+            : is("host")   ? hipGraphAddHostNode(&node, graph, nullptr, 0, &call)
+            : is("record") ? hipGraphAddEventRecordNode(&node, graph, nullptr, 0, objects.event)
+            : is("wait")   ? hipGraphAddEventWaitNode(&node, graph, nullptr, 0, objects.event)
+            : is("child")  ? hipGraphAddChildGraphNode(&node, graph, nullptr, 0, graph)
+                           : hipGraphAddKernelNode(&node, graph, nullptr, 0, &kernel));
+}
+
+World::Objects World::make(bool on_device, std::string_view function) {
   Objects objects{};
   const hipMemPoolProps on_device_0{.allocType = hipMemAllocationTypePinned,
                                     .location = {.type = hipMemLocationTypeDevice}};
@@ -159,12 +186,20 @@ World::Objects World::make(bool on_device) {
   EXPECT_OK(hipModuleGetFunction(&objects.function, objects.module, "body"));
   EXPECT_OK(hipMemPoolCreate(&objects.pool, &on_device_0));
   EXPECT_OK(hipCtxCreate(&objects.context, 0, 0));
-  const hipKernelNodeParams kernel{.blockDim = 1, .func = objects.function, .gridDim = 1};
-  EXPECT_OK(hipGraphCreate(&objects.graph, 0));
-  EXPECT_OK(hipGraphAddKernelNode(&objects.node, objects.graph, nullptr, 0, &kernel));
-  EXPECT_OK(hipGraphInstantiateWithFlags(&objects.executable, objects.graph, 0));
   EXPECT_OK(on_device ? hipMalloc(&objects.memory, scratch_bytes)
                       : hipHostMalloc(&objects.memory, scratch_bytes));
+  EXPECT_OK(hipGraphCreate(&objects.graph, 0));
+  add_node(objects, function);
+  EXPECT_OK(hipGraphInstantiateWithFlags(&objects.executable, objects.graph, 0));
+  const hipChannelFormatDesc one_byte{8, 0, 0, 0, hipChannelFormatKindUnsigned};
+  EXPECT_OK(hipMallocArray(&objects.array, &one_byte, 64, 16, 0));
+  const hipResourceDesc resource{hipResourceTypeArray, {.array = {objects.array}}};
+  const hipTextureDesc sampling{};
+  EXPECT_OK(hipCreateTextureObject(&objects.texture, &resource, &sampling, nullptr));
+  EXPECT_OK(hipUserObjectCreate(&objects.user_object, nullptr, [](void*) {}, 1, 1));
+  const hipMemAllocationProp properties{.type = hipMemAllocationTypePinned,
+                                        .location = on_device_0.location};
+  EXPECT_OK(hipMemCreate(&objects.physical, 4096, &properties, 0));
   return objects;
 }
 

@@ -25,7 +25,8 @@ class World {
  public:
   using Type = understudy::registry::Type;
 
-  explicit World(const Circumstances& circumstances);
+  /// The function that is to be called decides the kind of its graph's node.
+  explicit World(const Circumstances& circumstances, std::string_view function = "");
   ~World();
   World(const World&) = delete;
   World& operator=(const World&) = delete;
@@ -47,11 +48,16 @@ class World {
     hipGraphNode_t node;
     hipGraphExec_t executable;
     void* memory;
+    hipArray_t array;
+    hipTextureObject_t texture;
+    hipUserObject_t user_object;
+    hipMemGenericAllocationHandle_t physical;
 
     [[nodiscard]] Word handle_for(const Type& type) const;
   };
 
-  static Objects make(bool on_device);
+  static Objects make(bool on_device, std::string_view function);
+  static void add_node(Objects& objects, std::string_view function);
   void register_program();
   char* zeros();
 

@@ -133,10 +133,12 @@ TEST_F(Devices, AttributesFollowTheRelease) {
   EXPECT_EQ(attribute(hipDeviceAttributeIntegrated), 0);
 }
 
-TEST_F(Devices, WhatIsNotModelledIsNotAnnounced) {
+TEST_F(Devices, ImagesAreAnnouncedWhereTheGpuHasThem) {
+  EXPECT_EQ(attribute(hipDeviceAttributeImageSupport), 1);
+  EXPECT_EQ(attribute(hipDeviceAttributeMaxTexture2DWidth), 16384);
+  simulator().reset(understudy::machine_file::load_machine("mi300x-node"), {6, 3}, 0);
   EXPECT_EQ(attribute(hipDeviceAttributeImageSupport), 0);
   EXPECT_EQ(attribute(hipDeviceAttributeMaxTexture2DWidth), 0);
-  EXPECT_EQ(attribute(hipDeviceAttributeCanUseStreamWaitValue), 0);
 }
 
 TEST_F(Devices, AFilesOwnAnswersReachBothTheAttributeAndTheProperties) {

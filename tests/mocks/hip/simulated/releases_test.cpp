@@ -123,7 +123,7 @@ const Trial trials[] = {
     {"short_pci_buffer_is_refused", {{"5.2", ok}, {"5.3", bad_value}}, ASK(return hipDeviceGetPCIBusId(r.pageable, 5, 0))},
     {"pci_id_has_function", {{"6.1", '0'}, {"6.2", '3'}}, ASK(r.on("pair", with_pci_function); EXPECT_OK(hipDeviceGetPCIBusId(r.pageable, 64, 0)); return r.pageable[11])},
     {"answers_later_attributes", {{"5.7", -bad_value}, {"6.0", 8}}, ASK(return Rig::attribute(hipDeviceAttributeAsyncEngineCount))},
-    {"answers_pool_handle_types", {{"6.0", -bad_value}, {"6.1", 0}}, ASK(return Rig::attribute(hipDeviceAttributeMemoryPoolSupportedHandleTypes))},
+    {"answers_pool_handle_types", {{"6.0", -bad_value}, {"6.1", 1}}, ASK(return Rig::attribute(hipDeviceAttributeMemoryPoolSupportedHandleTypes))},
     {"answers_access_policy_window", {{"6.1", -bad_value}, {"6.2", 0}}, ASK(return Rig::attribute(hipDeviceAttributeAccessPolicyMaxWindowSize))},
     {"unified_addressing_means_integrated", {{"6.0", 1}, {"6.1", 0}, {"6.2", 1}}, ASK(return Rig::attribute(hipDeviceAttributeUnifiedAddressing))},
     {"reports_grid_y_and_z_of_65536", {{"5.6", INT32_MAX}, {"5.7", 65536}}, ASK(hipDeviceProp_t all; EXPECT_OK(hipGetDeviceProperties(&all, 0)); return all.maxGridSize[2])},

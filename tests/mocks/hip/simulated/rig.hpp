@@ -35,6 +35,7 @@ class Rig {
     if (change) change(machine);
     target_ = machine.devices.empty() ? "" : machine.devices[0].architecture;
     understudy::controls::simulator()->reset(machine, rocm_, 0);
+    understudy::controls::simulator()->set_checks({.runs_kernels = false});  // a grid may be vast
     return *this;
   }
   /// Before the first HIP call.

@@ -60,7 +60,7 @@ TEST_F(Arrays, NeedAGpuWithImages) {
   hipArray_t array = nullptr;
   hipMipmappedArray_t mipmap = nullptr;
   EXPECT_EQ(hipMallocMipmappedArray(&mipmap, &one_byte, {16, 4, 0}, 2, 0), hipErrorNotSupported);
-  start("mi300x");
+  start("mi300x-node");
   EXPECT_EQ(hipMallocArray(&array, &one_byte, 16, 4, 0), hipErrorNotSupported);
 }
 
