@@ -63,7 +63,7 @@ foreach(abi IN LISTS UNDERSTUDY_HIP_ABIS)
     ARGUMENTS --include=${include} --library=${UNDERSTUDY_HIP${abi}_LIBRARY}
     INPUTS ${include}/hip/hip_runtime_api.h ${UNDERSTUDY_HIP${abi}_LIBRARY}
     OUTPUTS understudy/hip.hpp generated/hip_features.h generated/hip_names.hpp
-            generated/hip_runtime.hpp hip_exports.cpp
+            generated/hip_runtime.hpp hip_exports.cpp hip_forward.cpp
             hip_exports.map)
   understudy_generated_headers(hip${abi}_bindings hip${abi} hip${abi}_headers understudy_core)
 endforeach()
@@ -71,8 +71,8 @@ add_library(hip_bindings ALIAS hip${UNDERSTUDY_HIP_ABI}_bindings)
 understudy_generated_headers(hip_facts hip${UNDERSTUDY_HIP_ABI})
 
 # Gives a shared library the soname and every export of AMD's libamdhip64 for that ABI.
-function(understudy_add_hip_exports target abi)
-  understudy_add_generated_source(${target} ${UNDERSTUDY_GENERATED}/hip${abi}/hip_exports.cpp)
+function(understudy_add_hip_exports target abi source)
+  understudy_add_generated_source(${target} ${UNDERSTUDY_GENERATED}/hip${abi}/${source})
   understudy_export_only(${target} ${UNDERSTUDY_GENERATED}/hip${abi}/hip_exports.map)
   target_link_libraries(${target} PRIVATE hip${abi}_bindings)
   # The ABIs share a folder, so they cannot both have a link named libamdhip64.so.

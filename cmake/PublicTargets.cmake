@@ -2,9 +2,6 @@
 # package/UnderstudyConfig.cmake.in gives an install the same names.
 
 add_executable(Understudy::understudy ALIAS understudy)
-if(UNDERSTUDY_NVIDIA)
-  return()
-endif()
 
 add_library(understudy_hip INTERFACE)
 add_library(Understudy::hip ALIAS understudy_hip)

@@ -3,7 +3,7 @@
 # folder, so its parts find each other as the originals do. The mock tier needs none of them.
 
 set(links_hip
-  adapter_platform conformance_support device_probe
+  adapter_platform conformance_support device_probe hip_sequences
   ur_adapter_hip suite_ur
   mpl_gpu_hip mpl_list_devices mpl_shim mpl_fallback_client suite_mpl
   hip_hardware suite_hardware suite_hardware_cases

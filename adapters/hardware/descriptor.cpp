@@ -1,8 +1,6 @@
 #include <cstring>
 #include <hardware/descriptor.hpp>
 
-#include "adapters/platform/platform.hpp"
-
 // The first HIP that answers both attributes. Headers and runtime must each be as new.
 #define FIRST_HIP_WITH_ATTRIBUTES 50220730
 
@@ -25,14 +23,8 @@ std::string text_of(const char (&field)[size]) {
   return {field, strnlen(field, size)};
 }
 
-std::string architecture_name(const hipDeviceProp_t& properties) {
-  std::string name = text_of(properties.gcnArchName);
-  if (!platform::nvidia || !name.empty()) return name;
-  return "sm_" + std::to_string(properties.major) + std::to_string(properties.minor);
-}
-
 /// The properties may count only the compute units that a cooperative launch can use.
-void refine_on_amd([[maybe_unused]] hipDeviceProp_t& properties, [[maybe_unused]] int device) {
+void refine([[maybe_unused]] hipDeviceProp_t& properties, [[maybe_unused]] int device) {
 #if HIP_VERSION >= FIRST_HIP_WITH_ATTRIBUTES
   int runtime_version = 0;
   check(hipRuntimeGetVersion(&runtime_version), "hipRuntimeGetVersion");
@@ -57,19 +49,13 @@ Descriptor describe_current_device() {
 Descriptor describe_device(int device) {
   hipDeviceProp_t properties{};
   check(hipGetDeviceProperties(&properties, device), "hipGetDeviceProperties");
-  if constexpr (platform::nvidia) {
-    // The properties leave this out, and the physical count is refused.
-    properties.directManagedMemAccessFromHost =
-        attribute(hipDeviceAttributeDirectManagedMemAccessFromHost, device);
-  } else {
-    refine_on_amd(properties, device);
-  }
+  refine(properties, device);
   return describe(properties);
 }
 
 Descriptor describe(const hipDeviceProp_t& properties) {
   return {.name = text_of(properties.name),
-          .architecture = parse_architecture(architecture_name(properties)),
+          .architecture = parse_architecture(text_of(properties.gcnArchName)),
           .compute_units = properties.multiProcessorCount,
           .direct_managed_access = properties.directManagedMemAccessFromHost != 0,
           .wavefront_size = properties.warpSize};

@@ -11,7 +11,7 @@ std::string current_case() {
 }
 
 Release reported_release() {
-  if (on_nvidia) return {6, 3};
+  if (on_nvidia()) return {6, 3};
   int version = 0;
   HIP_OK(hipRuntimeGetVersion(&version));
   return {version / 10'000'000, version / 100'000 % 100};
@@ -29,7 +29,7 @@ bool expect_text(std::string_view key, const std::string& observed, const std::s
                  std::source_location where) {
   cases::observe(key, observed);
   const std::string expected =
-      on_nvidia ? cases::value_on_nvidia(current_case(), key, on_amd) : on_amd;
+      on_nvidia() ? cases::value_on_nvidia(current_case(), key, on_amd) : on_amd;
   if (observed != expected) {
     ADD_FAILURE_AT(where.file_name(), static_cast<int>(where.line()))
         << key << ": expected " << expected << ", observed " << observed;
@@ -44,7 +44,6 @@ void AnyMachine::SetUp() {
 
 void WithDevice::SetUp() {
   NEEDS(a_device());
-  // On NVIDIA this also gives the thread the context that driver-style calls need.
   HIP_OK(hipSetDevice(0));
   AnyMachine::SetUp();
 }

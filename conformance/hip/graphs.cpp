@@ -1,7 +1,6 @@
 #include <algorithm>
 
 #include "conformance/hip/answers.hpp"
-#include "conformance/support/graph_calls.hpp"
 
 namespace understudy::conformance::hip {
 namespace {

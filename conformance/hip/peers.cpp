@@ -29,6 +29,8 @@ bool can_access(int from, int to) {
   return can != 0;
 }
 
+std::string text_of(DevicePair pair) { return ", " + as_text(pair.from) + " to " + as_text(pair.to); }
+
 TEST_F(peers, DeviceIsNotItsOwnPeer) {
   checks("hipDeviceCanAccessPeer: 0 for a device and itself, which cannot be enabled");
   int value = -1;
@@ -70,24 +72,27 @@ TEST_F(peers, AttributesAgreeWithCanAccess) {
 TEST_F(peers, EnableAndDisableAlternate) {
   checks("hipDeviceEnablePeerAccess, hipDeviceDisablePeerAccess: a repeat is refused");
   NEEDS(peer_link());
-  const DevicePair link = device_pairs(true).back();
-  const OnDevice from(link.from);
-  answer("disable first", hipDeviceDisablePeerAccess(link.to), hipErrorPeerAccessNotEnabled);
-  answer("flags", hipDeviceEnablePeerAccess(link.to, 1), hipErrorInvalidValue);
-  answer("enable", hipDeviceEnablePeerAccess(link.to, 0), hipSuccess);
-  answer("enable again", hipDeviceEnablePeerAccess(link.to, 0), hipErrorPeerAccessAlreadyEnabled);
-  answer("disable", hipDeviceDisablePeerAccess(link.to), hipSuccess);
-  answer("disable again", hipDeviceDisablePeerAccess(link.to), hipErrorPeerAccessNotEnabled);
+  for (const DevicePair link : device_pairs(true)) {
+    const OnDevice from(link.from);
+    const auto key = [&](const char* step) { return step + text_of(link); };
+    answer(key("disable first"), hipDeviceDisablePeerAccess(link.to), hipErrorPeerAccessNotEnabled);
+    answer(key("flags"), hipDeviceEnablePeerAccess(link.to, 1), hipErrorInvalidValue);
+    answer(key("enable"), hipDeviceEnablePeerAccess(link.to, 0), hipSuccess);
+    answer(key("enable again"), hipDeviceEnablePeerAccess(link.to, 0), hipErrorPeerAccessAlreadyEnabled);
+    answer(key("disable"), hipDeviceDisablePeerAccess(link.to), hipSuccess);
+    answer(key("disable again"), hipDeviceDisablePeerAccess(link.to), hipErrorPeerAccessNotEnabled);
+  }
 }
 
 TEST_F(peers, AccessGoesOneWay) {
   checks("hipDeviceEnablePeerAccess: from the current device to the peer, not back");
   NEEDS(peer_link());
-  const DevicePair link = device_pairs(true).front();
-  const PeerAccess enabled(link);
-  const OnDevice peer(link.to);
-  answer("disable the way back", hipDeviceDisablePeerAccess(link.from),
-         can_access(link.to, link.from) ? hipErrorPeerAccessNotEnabled : hipErrorInvalidDevice);
+  for (const DevicePair link : device_pairs(true)) {
+    const PeerAccess enabled(link);
+    const OnDevice peer(link.to);
+    answer("disable the way back" + text_of(link), hipDeviceDisablePeerAccess(link.from),
+           can_access(link.to, link.from) ? hipErrorPeerAccessNotEnabled : hipErrorInvalidDevice);
+  }
 }
 
 TEST_F(peers, AccessIsSharedByThreads) {
@@ -104,16 +109,21 @@ TEST_F(peers, AccessIsSharedByThreads) {
 TEST_F(peers, CannotBeEnabledWithoutALink) {
   checks("hipDeviceEnablePeerAccess: hipErrorInvalidDevice where hipDeviceCanAccessPeer says 0");
   NEEDS(unlinked_devices());
-  const DevicePair pair = device_pairs(false).front();
-  const OnDevice from(pair.from);
-  answer("enable", hipDeviceEnablePeerAccess(pair.to, 0), hipErrorInvalidDevice);
-  answer("disable", hipDeviceDisablePeerAccess(pair.to), hipErrorInvalidDevice);
+  for (const DevicePair pair : device_pairs(false)) {
+    const OnDevice from(pair.from);
+    answer("enable" + text_of(pair), hipDeviceEnablePeerAccess(pair.to, 0), hipErrorInvalidDevice);
+    answer("disable" + text_of(pair), hipDeviceDisablePeerAccess(pair.to), hipErrorInvalidDevice);
+  }
 }
 
 TEST_F(peers, CopiesNeedNoAccess) {
   checks("hipMemcpyPeer: works whether or not peer access is enabled, or possible");
-  for (const int from : sample_devices()) {
-    const int to = other_device(from);
+  std::vector<DevicePair> pairs = device_pairs(true);
+  std::ranges::copy(device_pairs(false), std::back_inserter(pairs));
+  if (pairs.empty()) pairs = {{0, 0}};
+  // A simulated machine may have thousands, which are all alike.
+  if (cases::simulator().met) pairs = {pairs.front(), pairs.back()};
+  for (const auto [from, to] : pairs) {
     const Buffer source = Buffer::on_device(from, Memory::device, pattern(odd_size));
     const Buffer destination = Buffer::on_device(to, Memory::device, Bytes(odd_size));
     const OnDevice receiver(to);

@@ -27,7 +27,7 @@ void note(void* pointer) {
 /// The hipFree of a program that links the subject before the runtime, as the suite does not.
 hipError_t program_frees(void* pointer) {
   using Free = hipError_t (*)(void*);
-  return reinterpret_cast<Free>(find_in_subject(on_nvidia ? "cudaFree" : "hipFree"))(pointer);
+  return reinterpret_cast<Free>(find_in_subject("hipFree"))(pointer);
 }
 
 hipError_t program_frees(Buffer& buffer) {

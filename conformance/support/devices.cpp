@@ -94,7 +94,7 @@ cases::Need managed_memory() {
   return {device_count() >= 1 && std::ranges::all_of(sample_devices(), has_it), "managed memory"};
 }
 
-cases::Need amd_runtime() { return {!on_nvidia, "AMD's runtime"}; }
+cases::Need amd_runtime() { return {!on_nvidia(), "AMD's runtime"}; }
 
 cases::Need no_visibility_variables() {
   constexpr std::array names{"ROCR_VISIBLE_DEVICES", "HIP_VISIBLE_DEVICES", "CUDA_VISIBLE_DEVICES"};

@@ -14,6 +14,11 @@ auto memory_type(const auto& attributes) {
 
 }  // namespace
 
+bool on_nvidia() {
+  static const bool has_cudas_names = std::string_view(hipGetErrorName(hipSuccess)) == "cudaSuccess";
+  return has_cudas_names;
+}
+
 std::string status_name(hipError_t status) {
 #define NAME(enumerator) \
   case enumerator:       \
@@ -57,7 +62,7 @@ std::string memory_type_name(const hipPointerAttribute_t& attributes) {
 }
 
 std::string uuid_text(const std::string& bytes) {
-  if (!on_nvidia) return bytes;  // AMD's bytes are the hex digits themselves
+  if (!on_nvidia()) return bytes;  // AMD's bytes are the hex digits themselves
   constexpr std::string_view digits = "0123456789abcdef";
   std::string text;
   for (const unsigned char byte : bytes) text += {digits[byte / 16], digits[byte % 16]};

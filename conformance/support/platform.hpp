@@ -9,13 +9,10 @@
 
 namespace understudy::conformance {
 
-#ifdef __HIP_PLATFORM_NVIDIA__
-inline constexpr bool on_nvidia = true;
-#else
-inline constexpr bool on_nvidia = false;
-#endif
+/// Whether the runtime is our libamdhip64 over CUDA. Asking does not start it.
+bool on_nvidia();
 
-/// For the calls that take a hipDeviceptr_t, which is an integer on NVIDIA.
+/// For the calls that take a hipDeviceptr_t.
 inline hipDeviceptr_t address(const void* pointer) {
   return reinterpret_cast<hipDeviceptr_t>(const_cast<void*>(pointer));
 }

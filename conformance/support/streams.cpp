@@ -7,10 +7,6 @@
 
 namespace understudy::conformance {
 
-hipError_t destroy_stream(hipStream_t stream) { return hipStreamDestroy(stream); }
-
-hipError_t destroy_event(hipEvent_t event) { return hipEventDestroy(event); }
-
 Stream::Stream(unsigned flags) { HIP_OK(hipStreamCreateWithFlags(out(), flags)); }
 
 Event::Event(unsigned flags) { HIP_OK(hipEventCreateWithFlags(out(), flags)); }

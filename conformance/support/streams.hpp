@@ -30,12 +30,8 @@ class Owned {
   Handle handle_ = nullptr;
 };
 
-// On NVIDIA, HIP's own functions are static, and so unfit for a type that files share.
-hipError_t destroy_stream(hipStream_t stream);
-hipError_t destroy_event(hipEvent_t event);
-
-using OwnedStream = Owned<hipStream_t, destroy_stream>;
-using OwnedEvent = Owned<hipEvent_t, destroy_event>;
+using OwnedStream = Owned<hipStream_t, hipStreamDestroy>;
+using OwnedEvent = Owned<hipEvent_t, hipEventDestroy>;
 
 struct Stream : OwnedStream {
   explicit Stream(unsigned flags = hipStreamNonBlocking);

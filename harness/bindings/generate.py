@@ -2,15 +2,17 @@
 
 import argparse
 import sys
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
-from generator import hip, ur
+from generator import hip, nvidia, ur
 from generator.model import GeneratorError
 
 
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("api", choices=["hip", "ur"])
+    parser.add_argument("api", choices=["hip", "nvidia", "ur"])
     parser.add_argument(
         "--include",
         type=Path,
@@ -19,6 +21,9 @@ def parse_arguments() -> argparse.Namespace:
         help="the API's headers first, then the compiler's own",
     )
     parser.add_argument("--library", type=Path, help="AMD's libamdhip64, or UR's loader")
+    parser.add_argument(
+        "--nvidia-include", type=Path, action="append", help="HIP 5.7's headers, then CUDA's"
+    )
     parser.add_argument("--nm", default="nm")
     parser.add_argument("--out", type=Path, required=True)
     return parser.parse_args()
@@ -33,7 +38,12 @@ def write_if_changed(path: Path, text: str) -> None:
 
 def main() -> int:
     arguments = parse_arguments()
-    generate = hip.generate if arguments.api == "hip" else ur.generate
+    generators: dict[str, Callable[[list[Path], Path | None, str], dict[str, str]]] = {
+        "hip": hip.generate,
+        "nvidia": partial(nvidia.generate, nvidia_includes=arguments.nvidia_include),
+        "ur": ur.generate,
+    }
+    generate = generators[arguments.api]
     try:
         files = generate(arguments.include, arguments.library, arguments.nm)
     except GeneratorError as error:

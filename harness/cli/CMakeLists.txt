@@ -2,6 +2,7 @@ add_subdirectory(loader)
 
 add_executable(understudy
   main.cpp
+  calibrate.cpp
   check/case_log.cpp
   check/check.cpp
   check/device_tier.cpp
@@ -23,6 +24,7 @@ add_executable(understudy
   device/capture.cpp
   device/compare.cpp
   device/runtime.cpp
+  device/sequence_player.cpp
   run/program.cpp
   run/program_results.cpp
   run/run.cpp

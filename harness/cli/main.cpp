@@ -73,6 +73,13 @@ CLI::Option* add_number(CLI::App& command, const std::string& name, const std::s
 }
 
 void add_simulation_options(CLI::App& command, SimulationOptions& options, bool takes_several) {
+  command.add_option("--tier", options.tier, "The simulator (default), or this machine's GPU")
+      ->type_name("mock|device")
+      ->transform(CLI::IsMember({"mock", "device"}, CLI::ignore_case).description(""));
+  add_number<std::size_t>(command, "--require-devices", "N", options.required_devices, 1, 256,
+                          "In the device tier, do not run with fewer GPUs");
+  command.add_flag("--forwarded", options.is_forwarded,
+                   "See only what the device tier sees, with the simulator as its runtime");
   add_list(command, "--machine", "NAME|FILE", options.machines,
            takes_several ? "The simulated machine (default pair); repeatable, or all"
                          : "The simulated machine (default pair)");
@@ -144,16 +151,11 @@ void add_check(CLI::App& app, Action& chosen) {
   add_text(command, "--subject", "LIB|DIR", options->subject,
            "Run the one --suite on this library, MPICH build or Tensile checkout instead of ours")
       ->excludes(adapter);
-  command.add_option("--tier", options->tier, "The simulator (default), or this machine's GPU")
-      ->type_name("mock|device")
-      ->transform(CLI::IsMember({"mock", "device"}, CLI::ignore_case).description(""));
   add_list(command, "--filter", "GLOB", options->filters, "Only these cases; repeatable");
   add_list(command, "--exclude", "GLOB", options->exclusions, "Not these cases; repeatable");
   command.add_flag("--sweep", options->sweep, "Also fail each HIP call of the subject in turn");
   command.add_flag("--list", options->list, "Print the selected cases, and run none");
   add_text(command, "--shard", "I/N", options->shard, "Only the Ith of N parts, counted from 1");
-  add_number<std::size_t>(command, "--require-devices", "N", options->required_devices, 1, 256,
-                          "In the device tier, do not run with fewer GPUs");
   add_number<std::size_t>(command, "--require-cases", "N", options->required_cases, 1, 1'000'000,
                           "Exit with 2 if fewer cases execute");
   add_limits(command, options->jobs, options->timeout_seconds, options->repeats,
@@ -165,7 +167,7 @@ void add_check(CLI::App& app, Action& chosen) {
 void add_run(CLI::App& app, Action& chosen, const std::vector<std::string>& after_dashes) {
   const auto options = std::make_shared<RunOptions>();
   CLI::App& command =
-      add_command(app, chosen, "run", "Run any program on a simulated machine",
+      add_command(app, chosen, "run", "Run any program on a simulated machine, or on this one",
                   "understudy run --machine mi250x-node --trace calls.txt -- mpiexec -n 2 ./solver",
                   [options] { return run(*options); });
   add_simulation_options(command, options->simulation, false);
@@ -206,6 +208,21 @@ void add_capture(CLI::App& app, Action& chosen) {
       app, chosen, "capture", "Print the real machine that this is as a machine file",
       "understudy capture --name my-node > my-node.toml", [name] { return capture(*name); });
   add_text(command, "--name", "NAME", *name, "What the file calls the machine (default captured)");
+}
+
+void add_calibrate(CLI::App& app, Action& chosen) {
+  const auto options = std::make_shared<CalibrateOptions>();
+  CLI::App& command = add_command(
+      app, chosen, "calibrate", "Hold the simulator to this machine's GPUs, and write what differs",
+      "understudy calibrate --out my-node.txt", [options] { return calibrate(*options); });
+  add_text(command, "--out", "FILE", options->out, "The file (default " + options->out + ")");
+  add_list(command, "--suite", "NAME|FILE", options->suites, "Only these suites; repeatable");
+  add_number<std::size_t>(command, "--sequences", "N", options->sequences, 1, 100'000,
+                          "How many random sequences of calls (default 10000)");
+  add_number<std::uint64_t>(command, "--seed", "N", options->seed, 0, UINT64_MAX,
+                            "Decides the sequences (default 0)");
+  add_number(command, "--jobs", "N", options->jobs, 1, 512,
+             "How many processes play them on the GPU at once (default 1)");
 }
 
 void add_compare(CLI::App& app, Action& chosen) {
@@ -300,6 +317,7 @@ int dispatch(std::vector<std::string> words) {
   add_sweep(app, chosen, after_dashes);
   add_machines(app, chosen);
   add_capture(app, chosen);
+  add_calibrate(app, chosen);
   add_compare(app, chosen);
   add_report(app, chosen);
   add_api_names(app, chosen);

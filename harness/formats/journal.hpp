@@ -52,6 +52,7 @@ struct Raised : Finding {
   Context context;                                  // of its call
   std::vector<findings::Suppression> suppressions;  // those of its rule
   std::uint64_t device_count = 1;
+  std::string case_name;  // of a suite; the reader fills it in
 
   /// The one that hides it, once its frames have names; null if none does.
   [[nodiscard]] const findings::Suppression* suppression() const;

@@ -2,6 +2,7 @@
 
 // Where NVIDIA's runtime really answers otherwise than AMD's.
 
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -25,6 +26,6 @@ const std::vector<Difference>& declared_differences();
 /// The one that covers this value of this case where AMD answers `amd`; null if none does.
 const Difference* find_difference(const std::vector<Difference>& differences,
                                   const std::string& case_name, std::string_view key,
-                                  const std::string& amd);
+                                  const std::string& amd, const std::optional<std::string>& nvidia = {});
 
 }  // namespace understudy::comparison

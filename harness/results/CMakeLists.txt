@@ -8,7 +8,7 @@ target_link_libraries(understudy_results PUBLIC understudy_base
 # Optimising its libraries would take longer than every run of them.
 target_compile_options(understudy_results PRIVATE ${UNDERSTUDY_LIGHT_OPTIMISATION})
 
-add_library(understudy_comparison STATIC comparison/comparison.cpp comparison/text.cpp)
+add_library(understudy_comparison STATIC comparison/comparison.cpp comparison/sequences.cpp comparison/text.cpp)
 target_link_libraries(understudy_comparison PUBLIC understudy_differences understudy_results
                       PRIVATE lib::fmt)
 

@@ -41,6 +41,7 @@ void fields(auto& field, Failure& failure) {
   field.always("count", failure.count);
   field.always("standing", failure.standing);
   field.optional("failed_place", failure.failed_place);
+  field.optional("on_simulator", failure.on_simulator);
 }
 
 void fields(auto& field, Notice& notice) {
@@ -61,6 +62,7 @@ void fields(auto& field, CaseResult& result) {
   field.required("status", result.status);
   field.always("reason", result.reason);
   field.always("replay", result.replay);
+  field.optional("mock_replay", result.mock_replay);
   field.always("findings", result.findings);
   field.optional("failures", result.failures);
   field.optional("change", result.change);
@@ -74,6 +76,7 @@ void fields(auto& field, CaseResult& result) {
   field.optional("stack", result.stack);
   field.optional("output", result.output);
   field.optional("observations", result.observations);
+  field.optional("machine_keys", result.machine_keys);
   field.optional("suppressed", result.suppressed);
   field.optional("unchecked", result.unchecked);
   field.optional("also_skipped", result.also_skipped);

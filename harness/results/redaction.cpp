@@ -193,6 +193,7 @@ void redact(Run& run) {
   std::ranges::for_each(run.problems, hide_values);
   for (CaseResult& result : run.cases) {
     result.replay = redacted_replay(result.replay, variables);
+    result.mock_replay = redacted_replay(result.mock_replay, variables);
     for (std::string* said : {&result.output, &result.reason, &result.flaky}) hide_values(*said);
     for (Notice& notice : result.notices) hide_values(notice.message);
     for (Failure& failure : result.failures) {

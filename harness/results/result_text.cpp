@@ -71,6 +71,13 @@ std::string field(std::string_view label, std::string_view content) {
   return lines;
 }
 
+std::string mock_label(std::span<const Failure> failures) {
+  if (failures.empty() || failures.front().on_simulator.empty()) return "to try it on the simulator";
+  const auto shown = std::ranges::count(failures, reproduced, &Failure::on_simulator);
+  if (shown == 0) return "not reproduced on the simulator";
+  return fmt::format("{}reproduced on the simulator", shown == std::ssize(failures) ? "" : "partly ");
+}
+
 std::string details(const CaseResult& result) {
   const bool repeats_a_finding =
       !result.findings.empty() && result.reason == reason_for(result.findings);
@@ -85,6 +92,7 @@ std::string details(const CaseResult& result) {
       first_fields("note", result.notices, [](const Notice& each) { return each.message; });
   // In one piece, so that a word with a newline in it can be pasted.
   lines += fmt::format("  {:{}}{}\n", "replay", label_width, result.replay);
+  if (!result.mock_replay.empty()) lines += fmt::format("  {:{}}{}: {}\n", "mock", label_width, mock_label(result.failures), result.mock_replay);
   return text::printable(lines);
 }
 

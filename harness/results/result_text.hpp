@@ -25,6 +25,9 @@ std::string reason_for(std::span<const Finding> findings);
 /// "  label    content", with further lines indented.
 std::string field(std::string_view label, std::string_view content);
 
+/// What stands before a `mock_replay`: "reproduced on the simulator".
+std::string mock_label(std::span<const Failure> failures);
+
 /// The causes, findings, last calls and replay command, as indented lines.
 std::string details(const CaseResult& result);
 

@@ -47,10 +47,13 @@ struct Failure {
   Standing standing = Standing::unknown;
   /// For a sweep: which of the lines that share its `failed_call` and this cause; 0 if unknown.
   std::uint64_t failed_place = 0;
+  std::string on_simulator;  // of the device tier's: "reproduced" or "not reproduced", if it was tried
   std::string full_text;  // what an entry's `cause` words are looked for in; not stored
 
   friend bool operator==(const Failure&, const Failure&) = default;
 };
+
+inline constexpr const char* reproduced = "reproduced";
 
 /// Something that limits what a verdict says.
 struct Notice {
@@ -68,6 +71,7 @@ struct CaseResult {
   Status status = Status::pass;
   std::string reason;
   std::string replay;
+  std::string mock_replay;  // tries a failure of the device tier on the captured machine
   std::vector<Finding> findings;
 
   std::vector<Failure> failures;  // one for each cause
@@ -83,6 +87,7 @@ struct CaseResult {
   std::vector<std::string> stack;       // where it crashed or hung
   std::string output;                   // the two ends of what it printed
   std::map<std::string, std::string> observations;
+  std::set<std::string> machine_keys;  // of the observations that a machine file holds
   std::uint64_t suppressed = 0;    // how many findings were hidden
   bool unchecked = false;          // it failed before it came to its own claim
   bool also_skipped = false;       // without its failures it would be a skip

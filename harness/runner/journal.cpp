@@ -9,6 +9,7 @@
 #include <understudy/input_error.hpp>
 
 #include "harness/formats/packing.hpp"
+#include "harness/formats/protocol.hpp"
 #include "harness/stacks/debug_info.hpp"
 #include "harness/stacks/filter.hpp"
 #include "harness/support/files.hpp"
@@ -50,11 +51,14 @@ void add_processes(Journal& into) {
       if (suppression == nullptr && still_count) {
         latest_of(into.processes, pid)->findings.push_back(std::move(finding));
       } else if (suppression != nullptr && !suppression->is_once_for_each_device) {
-        into.suppressed.emplace_back(*suppression).rule = finding.rule;
+        into.suppressed.push_back({*suppression, finding.case_name});
+        into.suppressed.back().rule = finding.rule;
       }
     }
   };
+  std::string case_name;
   for (const auto& [pid, key, value, detail] : into.notes) {
+    if (key == runner::keys::began) case_name = value;
     if (key == keys::process) {
       close_findings(pid, true);  // of the program that it was before an exec
       into.processes.push_back({pid, value});
@@ -64,7 +68,7 @@ void add_processes(Journal& into) {
     process->keys.insert(key);
     if (key == keys::finding) {
       if (auto finding = unpack<journal::Raised>(detail))
-        untaken[pid].push_back(std::move(*finding));
+        untaken[pid].emplace_back(std::move(*finding)).case_name = case_name;
     } else if (key == keys::count) {
       const auto index = text::leading_number<std::size_t>(value);
       const auto count = text::parse_number<std::uint64_t>(detail);

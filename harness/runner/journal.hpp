@@ -31,12 +31,16 @@ struct Journal {
     [[nodiscard]] std::vector<Frame> stack() const;
   };
 
+  /// A suppression of the user's, with the rule that it hid.
+  struct Hidden : understudy::findings::Suppression {
+    std::string case_name;
+  };
+
   std::vector<journal::Note> notes;
   std::vector<Process> processes;           // those that loaded libunderstudy.so
   std::vector<Crash> crashes;               // oldest first
   std::vector<TestProcess> test_processes;  // those that began to run GoogleTest tests
-  std::vector<understudy::findings::Suppression>
-      suppressed;  // the user's, each with the rule that it hid
+  std::vector<Hidden> suppressed;
 
   /// Of every process's notes with this key.
   [[nodiscard]] std::vector<std::string> values(std::string_view key) const;

@@ -210,8 +210,8 @@ void raise_once(Rule rule, std::string message, const CallSite& call, StackId or
   // Naming the arguments and counting devices take the seam's lock, so ours must not be held.
   Raised finding{{std::string(id_of(rule)), std::move(message), call.record(), origin()},
                  call.context()};
-  if (controls::simulator() != nullptr && finding.rule.starts_with("leak-")) {
-    finding.device_count = controls::simulator()->machine().devices.size();
+  if (controls::leak_watch() != nullptr && finding.rule.starts_with("leak-")) {
+    finding.device_count = controls::leak_watch()->device_count();
   }
   store.add(occurrence, std::move(finding));
 }
@@ -229,6 +229,8 @@ void raise_across_processes(Rule rule, std::string message, const CallSite& call
   raise_once(rule, std::move(message), call, StackId::none, pack(origin.stack),
              [&] { return origin; });
 }
+
+void close_case() { FindingStore::instance().take(true); }
 
 std::vector<Raised> raised() { return FindingStore::instance().current(); }
 

@@ -17,6 +17,9 @@ void raise(Rule rule, std::string message, const CallSite& call = CallSite::here
 void raise_across_processes(Rule rule, std::string message, const CallSite& call,
                             const CallRecord& origin);
 
+/// Those so far count for the case that has ended, and the next one in this process has none.
+void close_case();
+
 /// Those that nobody has taken, suppressed or not. Their frames have no names, which cost time.
 std::vector<journal::Raised> raised();
 

@@ -55,11 +55,11 @@ void count_hit(const Fault& fault) {
 // Its owner did all that it could to release the object.
 void forgive_leak(const registry::Call& call) {
   const registry::Signature& signature = call.binding->signature;
-  controls::Simulator* simulator = controls::simulator();
-  if (simulator == nullptr || !is_hip_call(signature.name)) return;
+  controls::LeakWatch* leaks = controls::leak_watch();
+  if (leaks == nullptr || !is_hip_call(signature.name)) return;
   if (role_of(signature.name) != Role::release) return;
-  if (signature.parameters.empty()) return simulator->begin_leak_scope();  // a reset
-  simulator->forgive_leak(
+  if (signature.parameters.empty()) return leaks->begin_leak_scope();  // a reset
+  leaks->forgive_leak(
       reinterpret_cast<const void*>(load_word(*signature.parameters[0].type, call.arguments[0])));
 }
 

@@ -24,7 +24,7 @@ target_link_libraries(understudy_hip_common PUBLIC understudy_machine code_objec
 foreach(abi ${UNDERSTUDY_HIP_ABIS})
   set(target hip${abi}_mock)
   add_library(${target} SHARED seam/entry.cpp ${with_hip_types})
-  understudy_add_hip_exports(${target} ${abi})
+  understudy_add_hip_exports(${target} ${abi} hip_exports.cpp)
   target_link_libraries(${target} PRIVATE understudy_hip_common)
   # Its threads, its fault handler and its findings outlive a dlclose.
   target_link_options(${target} PRIVATE LINKER:-z,nodelete)
@@ -32,3 +32,5 @@ foreach(abi ${UNDERSTUDY_HIP_ABIS})
                         LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/understudy/hip)
   add_dependencies(understudy_check_parts ${target})
 endforeach()
+
+add_subdirectory(forward)

@@ -98,7 +98,7 @@ Simulation::Simulation(int abi, VisibleDevices visible_devices)
       rocm_(process_settings().rocm.value_or(default_rocm_version(abi))),
       seed_(process_settings().seed) {
   instance = this;
-  reports_leaks_at_exit = process_settings().leaks_at_exit;
+  reports_leaks_at_exit = process_settings().leaks_at_exit && !controls::has_forwarder();
   pthread_key_create(&thread_states_key, [](void* own) { delete static_cast<States*>(own); });
   // Findings are raised under our lock, so a fork must take theirs second: it is registered first.
   current_findings();

@@ -68,7 +68,7 @@ DeviceSpec capture_device(int device) {
   check(hipGetDeviceProperties(&properties, device), "hipGetDeviceProperties");
   DeviceSpec spec{
       .name = properties.name,
-      .architecture = architecture_of(properties),
+      .architecture = properties.gcnArchName,
       .major = properties.major,
       .minor = properties.minor,
       .multiprocessors = properties.multiProcessorCount,

@@ -17,7 +17,7 @@ int main(int argc, char** argv) {
     if (argc != 2) throw InputError("usage: device-probe FILE");
     const machine_file::MachineSpec machine = real_device::capture_machine();
     const results::Run run{.command = "capture",
-                           .tier = controls::simulator() != nullptr ? "mock" : "device",
+                           .tier = controls::is_any_simulator_loaded() ? "mock" : "device",
                            .ran_on = real_device::describe_runtime(),
                            .machines = {{machine.name, to_toml(machine)}}};
     files::write_atomically(argv[1], to_json(run));

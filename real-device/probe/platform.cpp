@@ -31,42 +31,24 @@ void check(hipError_t status, const char* call) {
     throw InputError(std::string(call) + " gave " + hipGetErrorName(status));
 }
 
-#ifdef __HIP_PLATFORM_NVIDIA__
-
-std::map<std::string, std::string> describe_runtime() {
-  const auto cuda = [](int version) {
-    return "CUDA " + dotted(version / 1000, version / 10 % 100);
-  };
-  return {{"platform", "nvidia"},
-          {"hip_headers", dotted(HIP_VERSION_MAJOR, HIP_VERSION_MINOR)},
-          {"runtime", cuda(version_from(hipRuntimeGetVersion, "hipRuntimeGetVersion"))},
-          {"runtime_library", library_of("cudaMalloc")},
-          {"driver", cuda(version_from(hipDriverGetVersion, "hipDriverGetVersion"))},
-          {"driver_library", library_of("cuInit")}};
-}
-
-std::string architecture_of(const hipDeviceProp_t& properties) {
-  return "sm_" + std::to_string(properties.major * 10 + properties.minor);
-}
-
-void describe_link(machine_file::LinkSpec& link) {
-  // CUDA does not name the link. Native atomics mean NVLink, which plays XGMI's part.
-  link.type = link.atomics ? machine_file::LinkType::xgmi : machine_file::LinkType::pcie;
-}
-
-#else
-
 std::map<std::string, std::string> describe_runtime() {
   const int version = version_from(hipRuntimeGetVersion, "hipRuntimeGetVersion");
+  const std::string headers = dotted(HIP_VERSION_MAJOR, HIP_VERSION_MINOR);
+  if (std::string_view(hipGetErrorName(hipSuccess)) == "cudaSuccess") {
+    const auto cuda = [](int number) { return "CUDA " + dotted(number / 1000, number / 10 % 100); };
+    return {{"platform", "nvidia"},
+            {"hip_headers", headers},
+            {"runtime", cuda(version)},
+            {"driver", cuda(version_from(hipDriverGetVersion, "hipDriverGetVersion"))},
+            {"driver_library", library_of("cuInit")}};
+  }
   const std::string rocm = dotted(version / 10'000'000, version / 100'000 % 100);
   return {{"platform", "amd"},
-          {"hip_headers", dotted(HIP_VERSION_MAJOR, HIP_VERSION_MINOR)},
+          {"hip_headers", headers},
           {"rocm", rocm},
           {"runtime", "HIP " + rocm + "." + std::to_string(version % 100'000)},
           {"runtime_library", library_of("hipMalloc")}};
 }
-
-std::string architecture_of(const hipDeviceProp_t& properties) { return properties.gcnArchName; }
 
 void describe_link(machine_file::LinkSpec& link) {
   constexpr std::uint32_t hsa_xgmi = 4;
@@ -77,7 +59,5 @@ void describe_link(machine_file::LinkSpec& link) {
   link.type = type == hsa_xgmi ? machine_file::LinkType::xgmi : machine_file::LinkType::pcie;
   link.hops = static_cast<int>(hops);
 }
-
-#endif
 
 }  // namespace understudy::real_device

@@ -1,6 +1,6 @@
 #pragma once
 
-// What the probe asks in another way on AMD and on NVIDIA.
+// What the probe asks of the runtime itself, and of its links.
 
 #include <hip/hip_runtime_api.h>
 
@@ -16,8 +16,6 @@ void check(hipError_t status, const char* call);
 
 /// "platform" is "amd" or "nvidia"; the rest are the versions and the library that was loaded.
 std::map<std::string, std::string> describe_runtime();
-
-std::string architecture_of(const hipDeviceProp_t& properties);
 
 /// Fills in the type and the hops of a link whose other fields are set.
 void describe_link(machine_file::LinkSpec& link);

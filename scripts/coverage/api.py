@@ -67,7 +67,7 @@ class Api:
 
 
 def survey(runs: list[Run], understudy: Path | None) -> list[Api]:
-    apis = {"ur": Api("UR", "ur", ("mock", "device")), "hip": Api("HIP", "hip", ("mock",))}
+    apis = {"ur": Api("UR", "ur", ("mock", "device")), "hip": Api("HIP", "hip", ("mock", "device"))}
     if understudy and runs:
         listing = subprocess.run([understudy, "api-names"], capture_output=True, text=True).stdout
         for prefix, kind, name in map(str.split, listing.splitlines()):

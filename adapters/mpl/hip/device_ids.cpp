@@ -38,13 +38,9 @@ bool look_up(std::vector<int>& ids, const char* list, int base) {
   return true;
 }
 
-const char* amd_variable(const char* name) {
-  return platform::nvidia ? nullptr : std::getenv(name);
-}
-
 /// Null where nothing picks from the devices that ROCR leaves.
 const char* hip_list() {
-  const char* list = amd_variable("HIP_VISIBLE_DEVICES");
+  const char* list = std::getenv("HIP_VISIBLE_DEVICES");
   return list ? list : std::getenv("CUDA_VISIBLE_DEVICES");
 }
 
@@ -54,7 +50,7 @@ std::optional<std::vector<int>> from_variables(int count) {
   std::iota(ids.begin(), ids.end(), 0);
   constexpr int any_base = 0;
   if (look_up(ids, hip_list(), 10) &&
-      look_up(ids, amd_variable("ROCR_VISIBLE_DEVICES"), any_base)) {
+      look_up(ids, std::getenv("ROCR_VISIBLE_DEVICES"), any_base)) {
     return ids;
   }
   return std::nullopt;

@@ -13,7 +13,6 @@ namespace understudy::adapters::mpl {
 namespace {
 
 using HookList = std::vector<void (*)(void*)>;
-using NativeStatus = decltype(ADAPTER_NATIVE_FREE(nullptr));
 
 /// A list is replaced and never changed, so hooks run with no lock held and may free in turn.
 struct Hooks {
@@ -32,17 +31,17 @@ std::shared_ptr<const HookList> registered_hooks() {
   return hooks().list;
 }
 
-NativeStatus runtime_free(void* pointer) {
+hipError_t runtime_free(void* pointer) {
   static const auto function = [] {
-    void* next = dlsym(RTLD_NEXT, platform::native_free_name);
+    void* next = dlsym(RTLD_NEXT, "hipFree");
     // The runtime is not after this library in a program that links it first.
-    if (!next) next = dlsym(RTLD_DEFAULT, platform::native_free_name);
-    return reinterpret_cast<NativeStatus (*)(void*)>(next);
+    if (!next) next = dlsym(RTLD_DEFAULT, "hipFree");
+    return reinterpret_cast<hipError_t (*)(void*)>(next);
   }();
   return function(pointer);
 }
 
-NativeStatus run_hooks_and_free(void* pointer) {
+hipError_t run_hooks_and_free(void* pointer) {
   if (const auto list = registered_hooks(); list && pointer) {
     for (const auto hook : *list) hook(pointer);
   }
@@ -56,7 +55,7 @@ void remove_free_hooks() {
   hooks().list.reset();
 }
 
-bool free_with_hooks(void* pointer) { return run_hooks_and_free(pointer) == NativeStatus{}; }
+bool free_with_hooks(void* pointer) { return run_hooks_and_free(pointer) == hipSuccess; }
 
 void free_without_hooks(void* pointer) { std::ignore = runtime_free(pointer); }
 
@@ -71,6 +70,6 @@ extern "C" int MPL_gpu_free_hook_register(void (*free_hook)(void*)) {
 }
 
 /// Takes the place of the runtime's function in the program that links this library.
-extern "C" NativeStatus ADAPTER_NATIVE_FREE(void* pointer) { return run_hooks_and_free(pointer); }
+extern "C" hipError_t hipFree(void* pointer) { return run_hooks_and_free(pointer); }
 
 }  // namespace understudy::adapters::mpl

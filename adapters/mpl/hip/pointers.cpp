@@ -9,10 +9,9 @@ namespace {
 constexpr MPL_pointer_attr_t unregistered{MPL_GPU_POINTER_UNREGISTERED_HOST,
                                           MPL_GPU_DEVICE_INVALID};
 
-/// ROCm 5 and NVIDIA refuse to describe plain host memory. From ROCm 6 a refusal is a real error.
+/// ROCm 5 refuses to describe plain host memory. From ROCm 6 a refusal is a real error.
 /// It is the runtime that decides, not the headers.
 bool runtime_refuses_host_memory() {
-  if (platform::nvidia) return true;
   int version = 0;
   // Its success also wipes our refusal from ROCm 5's last error.
   check(hipRuntimeGetVersion(&version));
@@ -20,7 +19,7 @@ bool runtime_refuses_host_memory() {
 }
 
 MPL_pointer_type_t type_of(const hipPointerAttribute_t& found) {
-  // ROCm 5.2 calls managed memory host memory and sets the flag; NVIDIA has a type and no flag.
+  // ROCm 5.2 calls managed memory host memory and sets the flag.
   if (found.isManaged) return MPL_GPU_POINTER_MANAGED;
   const auto type = platform::memory_type(found);
   if (type == hipMemoryTypeDevice) return MPL_GPU_POINTER_DEV;
@@ -33,7 +32,6 @@ MPL_pointer_attr_t describe(const void* pointer) {
   const hipError_t status = hipPointerGetAttributes(&found, pointer);
   if (status == hipErrorInvalidValue && runtime_refuses_host_memory()) return unregistered;
   check(status);
-  // Not told by the addresses: NVIDIA leaves them null in a thread that has not chosen a device.
   if (found.device < 0) return unregistered;
   return {type_of(found), found.device};
 }
@@ -46,8 +44,7 @@ Allocation allocation_of(const void* pointer) {
   const auto address = reinterpret_cast<hipDeviceptr_t>(const_cast<void*>(pointer));
   hipDeviceptr_t base{};
   std::size_t size_bytes = 0;
-  // On NVIDIA this is a driver call, which fails in a thread that has not chosen a device.
-  on_device(attributes.device, [&] { return hipMemGetAddressRange(&base, &size_bytes, address); });
+  check(hipMemGetAddressRange(&base, &size_bytes, address));
   return {attributes, reinterpret_cast<std::byte*>(base), size_bytes};
 }
 

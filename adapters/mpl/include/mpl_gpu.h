@@ -150,11 +150,7 @@ int MPL_gpu_query_is_same_dev(int first_id, int second_id);
 /* For a launcher, so these need no MPL_gpu_init. The list names each visible device. Any of its
  * entries make a value for the variable, which gives a new process those devices and no others.
  * List and value last until the calling thread next asks for one. */
-#ifdef __HIP_PLATFORM_NVIDIA__
-#define MPL_GPU_DEV_AFFINITY_ENV "CUDA_VISIBLE_DEVICES"
-#else
 #define MPL_GPU_DEV_AFFINITY_ENV "HIP_VISIBLE_DEVICES"
-#endif
 int MPL_gpu_get_dev_count(int* device_count, int* max_dev_id, int* max_subdev_id);
 int MPL_gpu_get_dev_list(int* count, char*** list, bool of_subdevices);
 int MPL_gpu_dev_affinity_to_env(int count, char** list, char** value);

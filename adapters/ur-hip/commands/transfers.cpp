@@ -4,7 +4,6 @@
 #include <climits>
 #include <cstring>
 
-#include "adapters/ur-hip/common/hip_platforms.hpp"
 #include "adapters/ur-hip/memory/pointers.hpp"
 
 namespace understudy::adapters::ur_hip {
@@ -46,7 +45,7 @@ bool suits_memset(const void* destination, std::size_t word_bytes) {
 void set_words(const Stream& stream, void* destination, Pattern word, std::size_t count) {
   std::uint32_t value = 0;
   std::memcpy(&value, word.data(), word.size());
-  const hipDeviceptr_t address = hip_platform::device_address(destination);
+  const hipDeviceptr_t address = destination;
   if (word.size() == 1) {
     CHECK_HIP(hipMemsetD8Async(address, value, count, stream.native()));
   } else if (word.size() == 2) {

@@ -1,9 +1,7 @@
 #include <array>
-#include <optional>
 
 #include "adapters/ur-hip/commands/command.hpp"
 #include "adapters/ur-hip/commands/transfers.hpp"
-#include "adapters/ur-hip/common/hip_platforms.hpp"
 #include "adapters/ur-hip/common/ranges.hpp"
 #include "adapters/ur-hip/ur_releases.hpp"
 
@@ -12,7 +10,7 @@ namespace {
 
 struct Advice {
   ur_usm_advice_flags_t flags;
-  std::optional<hipMemoryAdvise> hip;
+  hipMemoryAdvise hip;
   bool about_host = false;
 };
 
@@ -24,13 +22,13 @@ constexpr std::array<Advice, 12> advice_table = {{
     {UR_USM_ADVICE_FLAG_CLEAR_PREFERRED_LOCATION_HOST, hipMemAdviseUnsetPreferredLocation, true},
     {UR_USM_ADVICE_FLAG_CLEAR_ACCESSED_BY_DEVICE | reset, hipMemAdviseUnsetAccessedBy},
     {UR_USM_ADVICE_FLAG_CLEAR_ACCESSED_BY_HOST, hipMemAdviseUnsetAccessedBy, true},
-    {UR_USM_ADVICE_FLAG_CLEAR_NON_COHERENT_MEMORY | reset, hip_platform::unset_coarse_grain},
+    {UR_USM_ADVICE_FLAG_CLEAR_NON_COHERENT_MEMORY | reset, hipMemAdviseUnsetCoarseGrain},
     {UR_USM_ADVICE_FLAG_SET_READ_MOSTLY, hipMemAdviseSetReadMostly},
     {UR_USM_ADVICE_FLAG_SET_PREFERRED_LOCATION, hipMemAdviseSetPreferredLocation},
     {UR_USM_ADVICE_FLAG_SET_PREFERRED_LOCATION_HOST, hipMemAdviseSetPreferredLocation, true},
     {UR_USM_ADVICE_FLAG_SET_ACCESSED_BY_DEVICE, hipMemAdviseSetAccessedBy},
     {UR_USM_ADVICE_FLAG_SET_ACCESSED_BY_HOST, hipMemAdviseSetAccessedBy, true},
-    {UR_USM_ADVICE_FLAG_SET_NON_COHERENT_MEMORY, hip_platform::set_coarse_grain},
+    {UR_USM_ADVICE_FLAG_SET_NON_COHERENT_MEMORY, hipMemAdviseSetCoarseGrain},
 }};
 
 void check_range(const Command& command, const void* pointer, std::size_t size_bytes) {
@@ -137,9 +135,9 @@ ur_result_t urEnqueueUSMAdvise(ur_queue_handle_t queue, const void* pointer, siz
     command.submit([&](const Stream&) {
       if (!can_move(command, pointer)) return;
       for (const Advice& advice : advice_table) {
-        if ((flags & advice.flags) == 0 || !advice.hip) continue;
+        if ((flags & advice.flags) == 0) continue;
         const int target = advice.about_host ? hipCpuDeviceId : command.device().ordinal();
-        CHECK_HIP(hipMemAdvise(pointer, size_bytes, *advice.hip, target));
+        CHECK_HIP(hipMemAdvise(pointer, size_bytes, advice.hip, target));
       }
     });
   });

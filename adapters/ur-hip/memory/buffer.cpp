@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <bit>
 
-#include "adapters/ur-hip/common/hip_platforms.hpp"
 #include "adapters/ur-hip/common/ranges.hpp"
 #include "adapters/ur-hip/common/reply.hpp"
 #include "adapters/ur-hip/memory/pointers.hpp"
@@ -68,11 +67,11 @@ Ref<Buffer> import_buffer(Context& context, void* memory, bool owned) {
   std::size_t size_bytes = 0;
   {
     const DeviceScope scope(owner);
-    CHECK_HIP(hipMemGetAddressRange(&base, &size_bytes, hip_platform::device_address(memory)));
+    CHECK_HIP(hipMemGetAddressRange(&base, &size_bytes, memory));
   }
   // The memory stays the application's unless this call succeeds.
   LateErrors::rethrow();
-  size_bytes -= static_cast<char*>(memory) - static_cast<char*>(hip_platform::pointer_to(base));
+  size_bytes -= static_cast<char*>(memory) - static_cast<char*>(base);
   return make<Buffer>(std::make_shared<Storage>(context, size_bytes, owner, memory, owned), 0,
                       size_bytes, UR_MEM_FLAG_READ_WRITE);
 }

@@ -7,7 +7,7 @@ namespace understudy::adapters::ur_hip {
 std::optional<int> device_holding(const void* pointer) {
   hipPointerAttribute_t attributes{};
   const hipError_t result = hipPointerGetAttributes(&attributes, pointer);
-  // How ROCm 5 and NVIDIA's platform answer for pageable memory. ROCm 6 leaves the pointers null.
+  // How ROCm 5 answers for pageable memory. ROCm 6 leaves the pointers null.
   if (result == hipErrorInvalidValue) return std::nullopt;
   check(result, "hipPointerGetAttributes");
   if (attributes.devicePointer == nullptr || attributes.hostPointer != nullptr) return std::nullopt;

@@ -5,7 +5,6 @@
 namespace understudy::adapters::ur_hip {
 
 /// The ordinal of the device whose own memory this is. None for host and managed memory.
-/// A device must be current: NVIDIA's platform tells no addresses to a thread without one.
 std::optional<int> device_holding(const void* pointer);
 
 }  // namespace understudy::adapters::ur_hip

@@ -4,7 +4,6 @@
 #include <map>
 #include <mutex>
 
-#include "adapters/ur-hip/common/hip_platforms.hpp"
 #include "adapters/ur-hip/common/ranges.hpp"
 #include "adapters/ur-hip/memory/block.hpp"
 
@@ -41,7 +40,7 @@ class Provider {
       return;
     }
     const DeviceScope scope(*settings_.device);
-    CHECK_HIP(hipMemsetD8Async(hip_platform::device_address(pointer), 0, size_bytes, nullptr));
+    CHECK_HIP(hipMemsetD8Async(pointer, 0, size_bytes, nullptr));
     CHECK_HIP(hipStreamSynchronize(nullptr));
   }
 

@@ -22,7 +22,6 @@ bool Device::has(hipDeviceAttribute_t feature) const {
 
 DeviceScope::DeviceScope(const Device& device) : ordinal_(device.ordinal()) {
   CHECK_HIP(hipGetDevice(&previous_));
-  // Also where it is current already: on NVIDIA's platform this gives a new thread its context.
   CHECK_HIP(hipSetDevice(ordinal_));
 }
 

@@ -79,7 +79,7 @@ std::span<std::byte> Program::global(const Device& device, const char* name) con
   require(result != hipErrorNotFound, UR_RESULT_ERROR_INVALID_VALUE,
           "the program has no such variable");
   check(result, "hipModuleGetGlobal");
-  return {static_cast<std::byte*>(hip_platform::pointer_to(address)), size_bytes};
+  return {static_cast<std::byte*>(address), size_bytes};
 }
 
 hipFunction_t Program::function(const Device& device, const std::string& name) const {

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "adapters/ur-hip/common/chains.hpp"
-#include "adapters/ur-hip/common/hip_platforms.hpp"
 #include "adapters/ur-hip/common/reply.hpp"
 #include "adapters/ur-hip/platform/platform.hpp"
 #include "adapters/ur-hip/queue/callbacks.hpp"
@@ -27,10 +26,7 @@ ur_queue_flags_t flags_of(const ur_queue_properties_t* properties) {
 Device& device_of(hipStream_t stream, const Context& context, ur_device_handle_t named) {
   if (named != nullptr) return context.member(named);
   if (context.devices().size() == 1) return context.first_device();
-  const std::optional<int> ordinal = hip_platform::device_of(stream);
-  require(ordinal.has_value(), UR_RESULT_ERROR_INVALID_DEVICE,
-          "HIP cannot tell the stream's device, so it must be named");
-  return context.member(Platform::instance().device(*ordinal).handle());
+  return context.member(Platform::instance().device(hipGetStreamDeviceId(stream)).handle());
 }
 
 void answer(const Queue& queue, ur_queue_info_t query, const Reply& reply) {

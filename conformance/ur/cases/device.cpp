@@ -158,15 +158,13 @@ ur_device_binary_t binary_for(const char* target) {
 TEST(device, SelectsTheBinaryThatItCanRun) {
   checks("urDeviceSelectBinary: the selected binary can run on the device");
   NEEDS(hip_runtime());
-  // NVIDIA's platform names no architecture. The simulator is AMD's, whatever card it describes.
-  const bool is_amd = !hip().device_facts(ordinal_of(last_device())).architecture.empty();
   const std::array binaries{binary_for(UR_DEVICE_BINARY_TARGET_SPIRV64_FPGA),
                             binary_for(UR_DEVICE_BINARY_TARGET_NVPTX64),
                             binary_for(UR_DEVICE_BINARY_TARGET_AMDGCN),
                             binary_for(UR_DEVICE_BINARY_TARGET_SPIRV64_X86_64)};
   std::uint32_t selected = binaries.size();
   MUST(urDeviceSelectBinary(last_device(), binaries.data(), binaries.size(), &selected));
-  EXPECT_EQ(selected, is_amd ? 2U : 1U);
+  EXPECT_EQ(selected, 2U);
 }
 
 TEST(device, SelectsNoForeignBinary) {

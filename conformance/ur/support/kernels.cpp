@@ -91,14 +91,14 @@ const Bytes& lasting_binary(Device device) {
   const std::string architecture = hip().device_facts(ordinal).architecture;
   const std::lock_guard lock(mutex);
   Bytes& binary = binaries[ordinal];
-  if (binary.empty()) binary = on_nvidia ? write_ptx(ordinal) : write_binary(architecture);
+  if (binary.empty()) binary = on_nvidia() ? write_ptx(ordinal) : write_binary(architecture);
   return binary;
 }
 
 }  // namespace
 
 Need kernels() {
-  return {(simulator().met || on_nvidia) && has_hip(), "a kernel compiled for this device"};
+  return {(simulator().met || on_nvidia()) && has_hip(), "a kernel compiled for this device"};
 }
 
 Bytes program_binary(Device device) { return lasting_binary(device); }

@@ -7,7 +7,7 @@ from pathlib import Path
 from . import cpp
 from .exports import exported_functions, version_script
 from .headers import read_api
-from .model import Api, Function, GeneratorError
+from .model import ADDRESS, Api, Function, GeneratorError, Parameter
 
 COMPILER_ABI = Path(__file__).resolve().parent.parent / "compiler_abi.h"
 OPTIONAL_HEADERS = ("hip_deprecated.h", "hip_gl_interop.h", "hiprtc.h")
@@ -107,7 +107,14 @@ std::span<const Export> exports();
 """)
 
 
-def exports_source(
+def half_conversions(helpers: list[str]) -> str:
+    return cpp.lines(
+        f'extern "C" [[gnu::target("f16c")]] {HALF_CONVERSIONS[name].format(name)}'
+        for name in helpers
+    )
+
+
+def export_definitions(
     by_symbol: dict[str, Function], functions: list[Function], helpers: list[str]
 ) -> str:
     index_of = {function.name: index for index, function in enumerate(functions)}
@@ -120,6 +127,60 @@ def exports_source(
             f"{function.result_spelling} export{number}({cpp.parameter_list(function)})"
         ]
     )
+    return f"""#pragma GCC visibility push(default)
+{definitions}
+{half_conversions(helpers)}#pragma GCC visibility pop
+"""
+
+
+def with_unknown_arguments(function: Function) -> Function:
+    """One that no header declares gets all that registers can pass, and gives what one holds."""
+    if function.source:
+        return function
+    words = tuple(Parameter(f"word{index}", "void*", ADDRESS) for index in range(6))
+    return replace(function, result_spelling="void*", result=ADDRESS, parameters=words)
+
+
+def forwarder_source(includes: str, by_symbol: dict[str, Function], helpers: list[str]) -> str:
+    by_symbol = {symbol: with_unknown_arguments(each) for symbol, each in by_symbol.items()}
+    functions = list({function.name: function for function in by_symbol.values()}.values())
+    symbol_of = {function.name: symbol for symbol, function in by_symbol.items()}
+    behaviours = cpp.lines(
+        cpp.behaviour(
+            index, each, f"((std::add_pointer_t<{cpp.function_type(each)}>)real_functions[{index}])"
+        )
+        for index, each in enumerate(functions)
+    )
+    symbols = cpp.lines(f'  "{symbol_of[each.name]}",' for each in functions)
+    return f"""{cpp.BANNER}{"#include <immintrin.h>" if helpers else ""}
+{includes}
+#include <type_traits>
+
+#include "mocks/hip/forward/library.hpp"
+
+namespace understudy::mocks::hip {{
+
+const int forwarded_abi = HIP_VERSION_MAJOR;
+void* real_functions[{len(functions)}];
+const char* const real_symbols[] = {{
+{symbols}}};
+
+namespace {{
+
+{behaviours}
+{cpp.BindingTable(functions).text()}
+}}  // namespace
+
+{export_definitions(by_symbol, functions, helpers)}
+std::span<registry::Binding> bindings() {{ return all_bindings; }}
+
+}}  // namespace understudy::mocks::hip
+"""
+
+
+def exports_source(
+    by_symbol: dict[str, Function], functions: list[Function], helpers: list[str]
+) -> str:
     plain = [plain_form(function, functions) for function in functions]
     behaviours = cpp.lines(
         cpp.behaviour(index, function, f"Runtime::{function.name}")
@@ -131,10 +192,6 @@ def exports_source(
     table = cpp.lines(
         f'    {{"{symbol}", reinterpret_cast<void*>(&export{number})}},'
         for number, symbol in enumerate(by_symbol)
-    )
-    conversions = cpp.lines(
-        f'extern "C" [[gnu::target("f16c")]] {HALF_CONVERSIONS[name].format(name)}'
-        for name in helpers
     )
     return f"""{cpp.BANNER}#define UNDERSTUDY_OPTIONAL [[gnu::weak]]
 {"#include <immintrin.h>" if helpers else ""}
@@ -148,10 +205,7 @@ namespace {{
 {cpp.drop_missing_behaviours("Runtime", plain)}
 }}  // namespace
 
-#pragma GCC visibility push(default)
-{definitions}
-{conversions}#pragma GCC visibility pop
-
+{export_definitions(by_symbol, functions, helpers)}
 std::span<registry::Binding> bindings() {{ return all_bindings; }}
 
 std::span<const Export> exports() {{
@@ -164,12 +218,16 @@ std::span<const Export> exports() {{
 """
 
 
+def api_text(include: Path) -> str:
+    # hip_ext.h drags in the whole device library, so only the generator reads it.
+    return f'{include_lines(include)}#include <hip/hip_ext.h>\n#include "{COMPILER_ABI}"\n'
+
+
 def generate(includes: list[Path], library: Path | None, nm: str) -> dict[str, str]:
     if library is None:
         raise GeneratorError("--library must name AMD's libamdhip64")
     headers = include_lines(includes[0])
-    # hip_ext.h drags in the whole device library, so only the generator reads it.
-    text = f'{headers}#include <hip/hip_ext.h>\n#include "{COMPILER_ABI}"\n'
+    text = api_text(includes[0])
     api = read_api(text, includes, [includes[0] / "hip", COMPILER_ABI], ["__HIP_PLATFORM_AMD__"])
 
     symbols = exported_functions(library, nm)
@@ -182,5 +240,6 @@ def generate(includes: list[Path], library: Path | None, nm: str) -> dict[str, s
         "generated/hip_names.hpp": cpp.names("hip_names", functions, api.types["hipError_t"]),
         "generated/hip_runtime.hpp": runtime_header(headers, functions),
         "hip_exports.cpp": exports_source(by_symbol, functions, helpers),
+        "hip_forward.cpp": forwarder_source(headers, by_symbol, helpers),
         "hip_exports.map": version_script(symbols),
     }

@@ -26,6 +26,8 @@ void take(const journal::Note& note, CaseLog& log) {
   if (key == keys::varies) log.varies = true;
   if (key == keys::skipped && !log.symptoms.skipped) log.symptoms.skipped = value;
   if (key == keys::expected) log.expected_rules.insert(value);
+  if (key == keys::allowed) log.allowed_rules.insert(value);
+  if (key == keys::of_machine) log.machine_keys.insert(value);
   if (key == keys::failed_release) log.a_release_failed = true;
   if (key == keys::refused_release) log.refused_releases.emplace(value, detail);
   if (key == keys::calls) {
@@ -69,18 +71,25 @@ void explain_death(CaseLog& log, const isolation::Outcome& outcome, int pid, dou
   if (!log.has_ended) log.seconds = exit.seconds;
 }
 
-void add_findings(CaseLog& log, const Journal& journal) {
+void add_findings(CaseLog& log, const Journal& journal, bool is_first) {
   if (const auto real = journal.values(UNDERSTUDY_REAL_RUNTIME_NOTE); !real.empty()) {
-    throw InputError(fmt::format("{} loaded the real HIP runtime, {}, in the mock tier", log.name,
+    throw InputError(fmt::format("{} loaded the real HIP runtime, {}, past Understudy", log.name,
                                  real.front()));
   }
   results::Symptoms& symptoms = log.symptoms;
   log.idle_thread_acted = journal.has(journal::keys::idle_thread_acted);
   for (const auto& [kind, message] : journal.notices()) log.notices.push_back({kind, message});
-  symptoms.findings = journal.findings();
+  // One that came before any case began is the first case's.
+  const auto is_its = [&](const std::string& name) { return name == log.name || (is_first && name.empty()); };
+  const auto group_of = [&](const journal::Raised& each) { return is_its(each.case_name) ? "own" : ""; };
+  const std::vector<journal::Raised> raised_in_it = journal.findings_by(group_of)["own"];
+  symptoms.findings.assign(raised_in_it.begin(), raised_in_it.end());
   // The runner's own processes mean nothing to a reader.
   for (Finding& finding : symptoms.findings) finding.process.clear();
-  std::vector<findings::Suppression> suppressed = journal.suppressed;
+  std::erase_if(symptoms.findings,
+                [&](const Finding& each) { return log.allowed_rules.contains(each.rule); });
+  std::vector<Journal::Hidden> suppressed = journal.suppressed;
+  std::erase_if(suppressed, [&](const Journal::Hidden& each) { return !is_its(each.case_name); });
   for (const std::string& rule : log.expected_rules) {
     const auto has_rule = [&](const auto& each) { return each.rule == rule; };
     const std::size_t raised =
@@ -135,13 +144,14 @@ std::vector<CaseLog> logs_of(const SuiteProgram& suite, const runner::Request& r
     if (!log.has_ended && !log.symptoms.skipped) log.symptoms.skipped = "it is disabled";
   }
   last.output = outcome.exit.output;
-  add_findings(last, outcome.journal);
+  for (CaseLog& log : logs) add_findings(log, outcome.journal, &log == logs.data());
   return logs;
 }
 
 void judge(const CaseLog& log, results::CaseResult& result) {
   conclude(log.symptoms, result);
   result.observations = log.observations;
+  result.machine_keys = log.machine_keys;
   result.checks = log.symptoms.claim;
   result.seconds = log.seconds;
   result.suppressed = log.suppressed;
@@ -162,6 +172,7 @@ void judge_trial(CaseLog log, const CaseLog& clean, const Journal& journal,
   symptoms.checks.clear();
   symptoms.skipped.reset();
   log.observations.clear();
+  log.machine_keys.clear();
   for (const auto& [call, error] : log.refused_releases) {
     if (clean.refused_releases.contains({call, error}) || log.a_release_failed) continue;
     symptoms.checks.push_back(

@@ -19,6 +19,8 @@ struct CaseLog {
   double seconds = 0;
   results::Symptoms symptoms;  // without the findings that the case expected
   std::set<std::string> expected_rules;
+  std::set<std::string> allowed_rules;
+  std::set<std::string> machine_keys;
   std::map<std::string, std::string> observations;
   std::vector<std::string> last_calls;
   std::string output;

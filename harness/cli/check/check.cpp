@@ -53,7 +53,7 @@ class Session {
   };
 
   void add_cases(const Stage& stage) {
-    const std::size_t batch_size = options_.is_mock_tier() ? 1 : device_tier::batch_size;
+    const std::size_t batch_size = device_tier::batch_size(options_);
     std::vector<Entry> batch;
     for (const std::string& name : stage.suite->cases) {
       batch.push_back({name, recorder_.reserve()});
@@ -198,7 +198,6 @@ int jobs_for(const CheckOptions& options) {
 /// `before_the_cases` runs once every mistake in the options has been found.
 void record_check(const CheckOptions& options, Recorder& recorder,
                   const std::function<void(const Plan&)>& before_the_cases = {}) {
-  recorder.heading().tier = options.tier;
   Plan plan(options);
   checked_faults(options.simulation.faults);
   {
@@ -251,6 +250,7 @@ int check(const CheckOptions& options) {
     record_check(options, recorder, [&](const Plan& plan) {
       if (!options.simulation.base.empty()) take_base(options, plan, recorder);
     });
+    device_tier::try_on_simulator(options, recorder, [](const CheckOptions& mock, Recorder& its) { record_check(mock, its); });
   });
 }
 

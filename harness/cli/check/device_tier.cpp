@@ -4,37 +4,60 @@
 
 #include <algorithm>
 #include <array>
+#include <set>
 #include <understudy/input_error.hpp>
 
 #include "harness/cli/device/runtime.hpp"
-#include "harness/results/result_text.hpp"
 
 namespace understudy::cli::device_tier {
-namespace {
 
-void refuse_if(bool is_given, std::string_view option) {
-  if (is_given) throw InputError(fmt::format("{} needs the simulator, not --tier device", option));
+std::size_t batch_size(const CheckOptions& options) {
+  constexpr std::size_t most_cases = 64;
+  const bool has_real_runtime = !options.is_mock_tier() || options.simulation.is_forwarded;
+  // A fault's number counts the calls of its process.
+  return has_real_runtime && !options.sweep && options.simulation.faults.empty() ? most_cases : 1;
 }
 
-}  // namespace
+void try_on_simulator(const CheckOptions& options, Recorder& recorder,
+                      const std::function<void(const CheckOptions&, Recorder&)>& record_check) {
+  if (options.is_mock_tier()) return;
+  std::set<std::string> failed;
+  recorder.amend([&](const results::CaseResult& result) {
+    if (!result.failures.empty()) failed.insert(result.name);
+  });
+  if (failed.empty()) return;
 
-Scenario this_machine(const CheckOptions& options) {
-  refuse_if(!options.simulation.machines.empty(), "--machine");
-  refuse_if(!options.simulation.rocms.empty(), "--rocm");
-  refuse_if(!options.simulation.faults.empty(), "--fail");
-  refuse_if(options.sweep, "--sweep");
-
-  const ProbedMachine probed = probe_machine();
-  require_real_gpu(probed);
-  if (probed.device_count < options.required_devices) {
-    throw InputError(fmt::format("--require-devices is {}, but the runtime has {}",
-                                 options.required_devices,
-                                 text::counted(probed.device_count, "device")));
+  results::Run simulated;
+  try {
+    const files::ScratchFolder scratch;
+    CheckOptions mock = options;
+    mock.simulation = simulation_of({.machine = recorder.heading().machines.at(0), .real_runtime = recorder.heading().ran_on},
+                                    options.simulation, scratch.path());
+    mock.filters = {failed.begin(), failed.end()};
+    mock.shard = CheckOptions().shard;
+    mock.required_cases = 0;
+    mock.jobs = 0;
+    mock.is_of_base = true;  // its lines are not the device tier's
+    simulated = recorder.run_aside("mock", [&](Recorder& aside) { record_check(mock, aside); });
+  } catch (const InputError& error) {
+    recorder.heading().notices.push_back(
+        {"not-tried-on-simulator", fmt::format("no failure was tried on the simulator: {}", error.what())});
+    return;
   }
-  return {.machine = probed.machine,
-          .settings = {.seed = options.simulation.seed},
-          .is_simulated = false,
-          .real_runtime = probed.runtime};
+
+  // A sweep gives a call site to whichever selected case comes to it first.
+  const auto key_of = [](const results::CaseResult& result, const results::Failure& failure) {
+    return std::pair(result.fault.empty() ? result.name : result.failed_call, failure.cause);
+  };
+  std::set<std::pair<std::string, std::string>> shown;
+  for (const results::CaseResult& result : simulated.cases) {
+    for (const results::Failure& failure : result.failures) shown.insert(key_of(result, failure));
+  }
+  recorder.amend([&](results::CaseResult& result) {
+    for (results::Failure& failure : result.failures) {
+      failure.on_simulator = shown.contains(key_of(result, failure)) ? results::reproduced : "not reproduced";
+    }
+  });
 }
 
 bool is_fault_of_the_machine(const results::CaseResult& result) {

@@ -4,16 +4,18 @@
 
 #include <cstddef>
 
+#include "harness/cli/common/recorder.hpp"
 #include "harness/cli/common/verbs.hpp"
 
 namespace understudy::cli::device_tier {
 
-/// Starting a real runtime takes long, so one process runs this many cases.
-inline constexpr std::size_t batch_size = 64;
+/// How many cases one process runs. Starting a real runtime takes long.
+std::size_t batch_size(const CheckOptions& options);
 
-/// The pre-flight check, and the machine that we are on. Throws InputError where the tier cannot
-/// run, or where an option needs the simulator.
-Scenario this_machine(const CheckOptions& options);
+/// After a device run, has `record_check` run the cases that failed in the mock tier, on the
+/// captured machine, and marks each failure with whether it showed there too.
+void try_on_simulator(const CheckOptions& options, Recorder& recorder,
+                      const std::function<void(const CheckOptions&, Recorder&)>& record_check);
 
 /// Whether all that failed is what a shared or sick machine does to any program. Wrong bytes and
 /// crashes never are: a race looks just so, and passes the next time.

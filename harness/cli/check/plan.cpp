@@ -10,7 +10,6 @@
 #include <understudy/input_error.hpp>
 
 #include "harness/cli/check/case_log.hpp"
-#include "harness/cli/check/device_tier.hpp"
 #include "harness/cli/common/environment.hpp"
 #include "harness/cli/common/installation.hpp"
 #include "harness/cli/device/runtime.hpp"
@@ -42,27 +41,14 @@ void forget_gtest_variables() {
   unsetenv("XML_OUTPUT_FILE");
 }
 
-// They speak of the real GPUs, and a replay command must mean the same everywhere.
-void forget_device_variables() {
-  for (const char* name : {"HIP_VISIBLE_DEVICES", "CUDA_VISIBLE_DEVICES", "ROCR_VISIBLE_DEVICES",
-                           "HSA_XNACK", "HSA_OVERRIDE_GFX_VERSION", "HIP_LAUNCH_BLOCKING",
-                           "AMD_SERIALIZE_KERNEL", "AMD_SERIALIZE_COPY"}) {
-    unsetenv(name);
-  }
-}
-
 isolation::Service runner_for(const SuiteProgram& suite, const Scenario& scenario,
                               const CheckOptions& options) {
   return [&](MessageSocket& owner, const std::filesystem::path& scratch) {
     forget_gtest_variables();
     if (options.is_of_base) keep_coverage_in(scratch);
     export_settings(scenario.settings, scratch);
-    if (options.is_mock_tier()) {
-      forget_device_variables();
-      use_simulator();
-    } else {
-      use_real_runtime(suite.hip_abi);
-    }
+    if (options.is_mock_tier()) forget_device_variables();
+    use_runtime(scenario, suite.hip_abi);
     dup2(owner.number(), STDIN_FILENO);
     std::exit(execute({suite.file, std::string(runner::serve_option),
                        std::string(runner::protocol_version), scratch}));
@@ -134,13 +120,8 @@ results::CaseResult Stage::blank_result(const std::string& name) const {
 Plan::Plan(const CheckOptions& options)
     : options_(options),
       shard_(parse_shard(options.shard)),
-      scenarios_(options.is_mock_tier() ? scenarios_of(options.simulation)
-                                        : std::vector{device_tier::this_machine(options)}),
+      scenarios_(scenarios_in_tier(options.simulation, true)),
       suites_(find_suites(options)) {
-  if (options.is_mock_tier()) require_simulator();
-  if (options.is_mock_tier() && options.required_devices != 0) {
-    throw InputError("--require-devices needs --tier device");
-  }
   for (const SuiteProgram& suite : suites_) {
     for (const Scenario& scenario : scenarios_) {
       stages_.push_back({&suite, &scenario, runner_for(suite, scenario, options)});
@@ -224,7 +205,6 @@ void Plan::describe_in(results::Run& run) const {
   note("--filter", {options_.filters.begin(), options_.filters.end()});
   note("--exclude", {options_.exclusions.begin(), options_.exclusions.end()});
   if (options_.sweep) note("--sweep", {std::to_string(options_.repeats)});
-  run.tier = options_.tier;
   for (const auto& [key, value] : scenarios_.front().real_runtime) run.ran_on[key] = value;
   run.shard = shard_;
   for (const SuiteProgram& suite : suites_) {

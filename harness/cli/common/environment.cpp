@@ -15,9 +15,9 @@
 
 namespace understudy::cli {
 
-void require_simulator() {
-  const std::filesystem::path simulator = installation::simulator(installation::hip_abis().front());
-  for (const std::filesystem::path& part : {simulator, installation::loader_module()}) {
+void require_seam(const std::filesystem::path& folder) {
+  const std::filesystem::path seam = folder / installation::simulator(installation::hip_abis().front()).filename();
+  for (const std::filesystem::path& part : {seam, installation::loader_module()}) {
     if (!exists(part)) throw InputError(fmt::format("{} is missing; build it", part.string()));
     if (part.string().find_first_of(":;") != std::string::npos) {
       throw InputError(
@@ -28,16 +28,27 @@ void require_simulator() {
   }
 }
 
-void use_simulator() {
-  setenv(UNDERSTUDY_SIMULATORS_VARIABLE, installation::simulators_folder().c_str(), 1);
+void use_simulator() { use_seam(installation::simulators_folder()); }
+
+void use_seam(const std::filesystem::path& folder) {
+  setenv(UNDERSTUDY_SIMULATORS_VARIABLE, folder.c_str(), 1);
   unsetenv(UNDERSTUDY_TEST_EVENTS_VARIABLE);
   unsetenv(UNDERSTUDY_SUBSTITUTE_VARIABLE);
   prepend_to_variable("LD_AUDIT", installation::loader_module());
   // For the programs that cannot be audited.
-  prepend_to_variable("LD_LIBRARY_PATH", installation::simulators_folder());
+  prepend_to_variable("LD_LIBRARY_PATH", folder);
   // GCC 12's AddressSanitizer now and then misjudges the thread-local storage of a library
   // that was loaded late, as an audited one is, and its leak check then crashes.
   prepend_to_variable("ASAN_OPTIONS", "intercept_tls_get_addr=0");
+}
+
+// They speak of the real GPUs, and a replay command must mean the same everywhere.
+void forget_device_variables() {
+  for (const char* name : {"HIP_VISIBLE_DEVICES", "CUDA_VISIBLE_DEVICES", "ROCR_VISIBLE_DEVICES",
+                           "HSA_XNACK", "HSA_OVERRIDE_GFX_VERSION", "HIP_LAUNCH_BLOCKING",
+                           "AMD_SERIALIZE_KERNEL", "AMD_SERIALIZE_COPY"}) {
+    unsetenv(name);
+  }
 }
 
 void keep_coverage_in(const std::filesystem::path& scratch) {

@@ -11,10 +11,14 @@
 namespace understudy::cli {
 
 /// Throws InputError unless the simulator can be put in the real runtime's place.
-void require_simulator();
+void require_seam(const std::filesystem::path& folder);
 
 /// Sets the variables that give this process's programs, and theirs, the simulator.
 void use_simulator();
+/// The same for the simulators or the forwarders in that folder.
+void use_seam(const std::filesystem::path& folder);
+
+void forget_device_variables();
 
 /// Coverage counters go to `scratch`, so that a base's never mix with the subject's.
 void keep_coverage_in(const std::filesystem::path& scratch);

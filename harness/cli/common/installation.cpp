@@ -36,6 +36,10 @@ std::filesystem::path simulator(int abi) {
   return simulators_folder() / fmt::format("libamdhip64.so.{}", abi);
 }
 
+std::filesystem::path forwarders_folder() { return prefix() / "lib/understudy/forward"; }
+
+std::filesystem::path nvidia_folder() { return prefix() / "lib/understudy/nvidia"; }
+
 std::filesystem::path loader_module() { return prefix() / "lib/understudy/loader.so"; }
 
 std::filesystem::path rocm_folder() { return prefix() / "lib/understudy/rocm"; }

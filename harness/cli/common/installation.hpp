@@ -15,6 +15,9 @@ std::filesystem::path suites_folder();
 std::filesystem::path device_tier_prefix(int abi);
 std::filesystem::path simulators_folder();
 std::filesystem::path simulator(int abi);
+std::filesystem::path forwarders_folder();
+/// Holds our libamdhip64 over CUDA, if that was built.
+std::filesystem::path nvidia_folder();
 std::filesystem::path loader_module();
 /// Laid out as a ROCm is, with the headers of the default ABI.
 std::filesystem::path rocm_folder();

@@ -51,8 +51,9 @@ std::vector<std::optional<RocmVersion>> releases(const std::vector<std::string>&
 }  // namespace
 
 std::vector<std::string> Scenario::arguments() const {
-  if (!is_simulated) return {"--tier", "device", "--seed", std::to_string(settings.seed)};
   std::vector<std::string> words = {"--machine", settings.machine};
+  if (!is_simulated) words = {"--tier", "device"};
+  if (is_forwarded) words.emplace_back("--forwarded");
   if (settings.rocm) words.insert(words.end(), {"--rocm", to_text(*settings.rocm)});
   words.insert(words.end(), {"--seed", std::to_string(settings.seed)});
   for (const fs::path& file : settings.suppression_files) {
@@ -79,6 +80,7 @@ std::vector<Scenario> scenarios_of(const SimulationOptions& options) {
     for (const std::optional<RocmVersion>& rocm : releases(options.rocms)) {
       settings.rocm = rocm;
       scenarios.push_back({{names.back(), machine_file::to_toml(spec)}, settings});
+      scenarios.back().is_forwarded = options.is_forwarded;
     }
   }
   return scenarios;
@@ -98,6 +100,7 @@ std::map<std::string, std::string> inputs_of(const SimulationOptions& options) {
   std::map<std::string, std::string> inputs = {
       {"--seed", std::to_string(options.seed)},
       {"--rocm", fmt::to_string(fmt::join(rocms, " "))},
+      {"--forwarded", options.is_forwarded ? "yes" : ""},
       {"--fail", fmt::to_string(fmt::join(options.faults, " "))},
       {"--suppress", checksums(options.suppression_files)},
       {"--expect", checksums(options.expectation_files)}};

@@ -37,6 +37,18 @@ std::vector<results::Run> stored_runs(const std::string& base, const fs::path& o
   return runs;
 }
 
+/// A results file serves as the machine file of its run.
+std::string mock_replay_of(const CaseResult& result, const fs::path& out) {
+  constexpr std::string_view tier = " --tier device";
+  std::string replay = result.replay;
+  const std::size_t at = replay.find(tier);
+  if (at == std::string::npos) return "";
+  const fs::path machine = out.empty() ? "captured.toml" : out / results::results_file;
+  return replay.replace(at, tier.size(),
+                        fmt::format(" --machine {}{}", text::shell_quoted(machine.string()),
+                                    result.rocm.empty() ? "" : " --rocm " + result.rocm));
+}
+
 /// An entry for a case that was renamed would otherwise stay for ever.
 void mention_unknown_cases(const Expectation& entry, const std::vector<std::string>& names,
                            std::vector<results::Notice>& notices) {
@@ -77,7 +89,7 @@ void mention_missing_tests(std::span<const Expectation> entries, results::Run& r
 
 Recorder::Recorder(const std::string& command, SimulationOptions options)
     : options_(std::move(options)),
-      heading_{.command = command, .complete = false, .ran_on = installation::description()},
+      heading_{.command = command, .tier = options_.tier, .complete = false, .ran_on = installation::description()},
       began_at_(now_seconds()) {
   heading_.ran_on["runtime"] = "simulator";
   if (options_.out.empty()) return;
@@ -142,6 +154,20 @@ void Recorder::load_expectations() {
 
 void Recorder::set_all_cases(std::vector<std::string> names) { all_cases_ = std::move(names); }
 
+results::Run Recorder::run_aside(const std::string& tier,
+                                 const std::function<void(Recorder&)>& work) const {
+  Recorder aside(heading_.command, {.tier = tier});
+  aside.is_of_base_ = true;
+  aside.heading_.inputs = heading_.inputs;
+  work(aside);
+  aside.heading_.complete = true;
+  return aside.unjudged();
+}
+
+void Recorder::amend(const std::function<void(CaseResult&)>& change) {
+  for (auto& [place, result] : results_) change(result);
+}
+
 void Recorder::take_base(const std::function<void(Recorder&)>& run_build,
                          std::span<const CaseResult> planned, bool is_a_subject) {
   if (options_.base.empty()) return;
@@ -151,12 +177,7 @@ void Recorder::take_base(const std::function<void(Recorder&)>& run_build,
   }
   std::vector<results::Run> runs;
   if (is_a_subject || is_a_build(options_.base)) {
-    Recorder of_base(heading_.command, {});
-    of_base.is_of_base_ = true;
-    of_base.heading_.inputs = heading_.inputs;
-    run_build(of_base);
-    of_base.heading_.complete = true;
-    runs = {of_base.unjudged()};
+    runs = {run_aside(options_.tier, run_build)};
     if (heading_.command != "check" && !runs[0].problems.empty()) {
       throw InputError(
           fmt::format("with the base {}, {}", options_.base, runs[0].problems.front()));
@@ -174,6 +195,7 @@ void Recorder::take_base(const std::function<void(Recorder&)>& run_build,
 
 void Recorder::record(std::size_t place, CaseResult result) {
   add_implied_notices(result);
+  if (!options_.is_mock_tier() && !result.failures.empty()) result.mock_replay = mock_replay_of(result, options_.out);
   if (!result.failures.empty() && is_red(result)) ++red_;
   results_[place] = std::move(result);
 }

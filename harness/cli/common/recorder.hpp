@@ -39,6 +39,11 @@ class Recorder {
   void take_base(const std::function<void(Recorder& of_base)>& run_build,
                  std::span<const results::CaseResult> planned = {}, bool is_a_subject = false);
 
+  /// What `work` records with a recorder of its own, which prints and saves nothing.
+  [[nodiscard]] results::Run run_aside(const std::string& tier, const std::function<void(Recorder&)>& work) const;
+  /// Visits each result so far.
+  void amend(const std::function<void(results::CaseResult&)>& change);
+
   /// A place in the results, whose order so does not depend on which job ends first.
   std::size_t reserve() { return reserved_++; }
   void record(std::size_t place, results::CaseResult result);

@@ -16,7 +16,6 @@ struct CheckOptions {
   std::string adapter;
   std::string subject;
   std::vector<std::string> suites;
-  std::string tier = "mock";
   std::vector<std::string> filters;
   std::vector<std::string> exclusions;
   bool sweep = false;
@@ -25,11 +24,10 @@ struct CheckOptions {
   std::string shard = "1/1";
   double timeout_seconds = default_case_seconds;
   bool list = false;
-  std::size_t required_devices = 0;
   std::size_t required_cases = 0;
   bool is_of_base = false;
 
-  [[nodiscard]] bool is_mock_tier() const { return tier == "mock"; }
+  [[nodiscard]] bool is_mock_tier() const { return simulation.is_mock_tier(); }
 };
 
 struct RunOptions {
@@ -47,10 +45,19 @@ struct SweepOptions {
   double timeout_seconds = 0;  // 0: none for the clean run, and from its duration for the others
 };
 
+struct CalibrateOptions {
+  std::string out = "understudy-calibration.txt";
+  std::vector<std::string> suites;
+  std::size_t sequences = 10'000;
+  std::uint64_t seed = 0;
+  int jobs = 1;
+};
+
 /// Each returns its exit status, and throws InputError and Interrupted.
 int check(const CheckOptions& options);
 int run(const RunOptions& options);
 int sweep(const SweepOptions& options);
+int calibrate(const CalibrateOptions& options);
 /// Prints this machine as a machine file of that name.
 int capture(const std::string& name);
 /// Prints where two result folders differ.

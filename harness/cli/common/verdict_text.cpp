@@ -46,23 +46,29 @@ std::string circumstances(const results::Run& run, std::span<const CaseResult* c
   return text::printable(text);
 }
 
+std::string mock_line(const CaseResult& result, std::span<const results::Failure> failures) {
+  if (result.mock_replay.empty()) return "";
+  return text::printable(field("mock", mock_label(failures) + ": " + pasteable(result.mock_replay)));
+}
+
 void print_cause(std::FILE* stream, const Cause& cause) {
   const CaseResult& example = *cause.example;
   const std::string fault =
       example.failed_call.empty() ? "" : ", after a failed " + example.failed_call;
   fmt::print(
-      stream, "{} {}  ({})\n{}  {:9}{}\n\n",
+      stream, "{} {}  ({})\n{}  {:9}{}\n{}\n",
       painted(stream, cause.is_bug() ? Colour::red : Colour::yellow, cause.label),
       text::printable(cause.title), extent_of(cause),
       text::printable(field("at", place_of(*cause.failure)) +
                       field("example", example.name + fault + ": " + cause.failure->message)),
-      "replay", text::printable(pasteable(example.replay)));
+      "replay", text::printable(pasteable(example.replay)), mock_line(example, {cause.failure, 1}));
 }
 
 void print_in_full(std::FILE* stream, const results::Run& run, CaseResult result) {
   const CaseResult* only = &result;
   const bool is_red = fails_the_run(result) && result.status != Status::xpass;
   result.replay = pasteable(result.replay);
+  if (!result.mock_replay.empty()) result.mock_replay = pasteable(result.mock_replay);
   fmt::print(stream, "{} {}  ({})\n{}\n",
              painted(stream, is_red ? Colour::red : Colour::yellow,
                      text::upper_case(name_of(result.status))),
@@ -77,9 +83,9 @@ void print_findings(std::FILE* stream, const CaseResult& result) {
   if (result.findings.empty() || result.reason != results::reason_for(result.findings)) {
     std::ranges::for_each(text::split(result.reason, '\n'), say);
   }
-  fmt::print(stream, "{}  {:9}{}\n",
+  fmt::print(stream, "{}  {:9}{}\n{}",
              text::printable(field("stack", fmt::to_string(fmt::join(result.stack, "\n")))),
-             "replay", text::printable(pasteable(result.replay)));
+             "replay", text::printable(pasteable(result.replay)), mock_line(result, result.failures));
 }
 
 void print_causes(std::FILE* stream, const results::Run& run, const Summary& summary,

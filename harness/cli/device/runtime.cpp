@@ -27,11 +27,23 @@ constexpr double probe_seconds = 120;
 
 std::string library_name(int abi) { return fmt::format("libamdhip64.so.{}", abi); }
 
+/// HIP's own variable decides; without it, and with no ROCm named, whose driver is here.
+bool is_nvidia_machine() {
+  if (const std::string platform = text::variable("HIP_PLATFORM"); !platform.empty()) {
+    return platform == "nvidia";
+  }
+  return text::variable("ROCM_PATH").empty() && access("/dev/kfd", F_OK) != 0 &&
+         access("/dev/nvidiactl", F_OK) == 0;
+}
+
 /// A ROCm that the user names is the only one tried, so a typing error never tests another.
 std::vector<fs::path> runtime_folders() {
+  if (is_nvidia_machine()) return {installation::nvidia_folder()};
   const std::string library_path = text::variable("LD_LIBRARY_PATH");
   std::vector<fs::path> folders;
-  for (const std::string_view entry : text::split(library_path, ':')) folders.emplace_back(entry);
+  for (const std::string_view entry : text::split(library_path, ':')) {
+    if (entry != installation::forwarders_folder()) folders.emplace_back(entry);
+  }
 
   std::vector<fs::path> roots = {"/opt/rocm", "/usr"};
   for (const char* variable : {"HIP_ROOT", "ROCM_PATH"}) {
@@ -74,6 +86,9 @@ ExitStatus run_probe(const fs::path& answer) {
 }
 
 [[noreturn]] void refuse_missing_runtime() {
+  if (is_nvidia_machine()) {
+    throw InputError("this build has no HIP runtime for NVIDIA GPUs; run `scripts/setup nvidia`, and build again");
+  }
   std::vector<int> abis = installation::hip_abis();
   std::ranges::sort(abis);
   throw InputError(
@@ -108,6 +123,22 @@ std::string why_no_device(const ProbedMachine& probed) {
   return "its driver is there, but has none that it supports";
 }
 
+std::string no_gpu_text(const ProbedMachine& probed) {
+  return fmt::format("{} finds no GPU: {}", probed.runtime.at("runtime"), why_no_device(probed));
+}
+
+void require_real_runtime(const ProbedMachine& probed) {
+  if (!probed.is_simulated) return;
+  if (!runtime_abi()) refuse_missing_runtime();
+  throw InputError(
+      "the simulator was loaded in place of the real HIP runtime; look for it in "
+      "LD_LIBRARY_PATH, LD_PRELOAD, LD_AUDIT and ROCM_PATH");
+}
+
+void refuse_if(bool is_given, std::string_view option) {
+  if (is_given) throw InputError(fmt::format("{} needs the simulator, not --tier device", option));
+}
+
 }  // namespace
 
 fs::path built_for_real_runtime(const fs::path& program) {
@@ -131,6 +162,19 @@ void use_real_runtime(std::optional<int> hip_abi) {
   }
 }
 
+void use_runtime(const Scenario& scenario, std::optional<int> hip_abi) {
+  if (scenario.is_simulated && !scenario.is_forwarded) return use_simulator();
+  std::vector<std::string> files;
+  for (const int abi : installation::hip_abis()) {
+    if (const auto folder = scenario.is_simulated ? installation::simulators_folder() : runtime_folder(abi)) {
+      files.push_back(folder->string() + UNDERSTUDY_REAL_RUNTIME_MARK + library_name(abi));
+    }
+  }
+  setenv(UNDERSTUDY_REAL_RUNTIMES_VARIABLE, fmt::to_string(fmt::join(files, ":")).c_str(), 1);
+  if (!scenario.is_simulated) use_real_runtime(hip_abi);
+  use_seam(installation::forwarders_folder());
+}
+
 ProbedMachine probe_machine() {
   const files::ScratchFolder scratch;
   const fs::path answer = scratch.path() / "machine.json";
@@ -146,16 +190,49 @@ ProbedMachine probe_machine() {
 }
 
 void require_real_gpu(const ProbedMachine& probed) {
-  if (probed.is_simulated) {
-    if (!runtime_abi()) refuse_missing_runtime();
-    throw InputError(
-        "the simulator was loaded in place of the real HIP runtime; look for it in "
-        "LD_LIBRARY_PATH, LD_PRELOAD, LD_AUDIT and ROCM_PATH");
+  require_real_runtime(probed);
+  if (probed.device_count == 0) throw InputError(no_gpu_text(probed));
+}
+
+Scenario real_scenario(const SimulationOptions& options, bool needs_gpu) {
+  refuse_if(!options.machines.empty(), "--machine");
+  refuse_if(!options.rocms.empty(), "--rocm");
+  refuse_if(options.is_forwarded, "--forwarded");
+  Scenario scenario = scenarios_of(options).front();
+
+  const ProbedMachine probed = probe_machine();
+  needs_gpu || options.required_devices != 0 ? require_real_gpu(probed) : require_real_runtime(probed);
+  if (probed.device_count < options.required_devices) {
+    throw InputError(fmt::format("--require-devices is {}, but the runtime has {}",
+                                 options.required_devices,
+                                 text::counted(probed.device_count, "device")));
   }
-  if (probed.device_count == 0) {
-    throw InputError(
-        fmt::format("{} finds no GPU: {}", probed.runtime.at("runtime"), why_no_device(probed)));
+  scenario.machine = probed.machine;
+  scenario.is_simulated = false;
+  scenario.real_runtime = probed.runtime;
+  if (probed.device_count == 0) scenario.why_no_gpu = no_gpu_text(probed);
+  return scenario;
+}
+
+std::vector<Scenario> scenarios_in_tier(const SimulationOptions& options, bool needs_gpu) {
+  if (options.is_mock_tier() && options.required_devices != 0) {
+    throw InputError("--require-devices needs --tier device");
   }
+  std::vector<Scenario> scenarios =
+      options.is_mock_tier() ? scenarios_of(options) : std::vector{real_scenario(options, needs_gpu)};
+  if (options.is_mock_tier()) require_seam(installation::simulators_folder());
+  if (!options.is_mock_tier() || options.is_forwarded) require_seam(installation::forwarders_folder());
+  return scenarios;
+}
+
+SimulationOptions simulation_of(const Scenario& real, SimulationOptions options, const fs::path& scratch) {
+  const fs::path file = scratch / (real.machine.name + ".toml");
+  files::write_atomically(file, real.machine.file);
+  options.tier = "mock";
+  options.required_devices = 0;
+  options.machines = {file};
+  if (real.real_runtime.contains("rocm")) options.rocms = {real.real_runtime.at("rocm")};
+  return options;
 }
 
 }  // namespace understudy::cli

@@ -1,6 +1,6 @@
 // An LD_AUDIT module (see rtld-audit(7)) that hands out the simulator of the right ABI whenever the
 // HIP runtime is asked for. Unlike a library path or a preload, that also holds against an RPATH
-// and against dlopen with a full path.
+// and against dlopen with a full path. In the device tier the forwarders are in the simulators' place.
 
 #include <dlfcn.h>
 #include <gnu/libc-version.h>
@@ -39,6 +39,10 @@ static const char* file_name(const char* path) {
 static bool is_hip_runtime(const char* path) {
   const char* name = file_name(path);
   return starts_with(name, "libamdhip64.so") || starts_with(name, "libamdhip64-");
+}
+
+static bool is_beneath_forwarder(const char* path) {
+  return strstr(path, UNDERSTUDY_REAL_RUNTIME_MARK "libamdhip64.so.") != NULL;
 }
 
 static long abi_in_name(const char* path) {
@@ -198,7 +202,7 @@ char* la_objsearch(const char* name, uintptr_t* cookie, unsigned flag) {
   if (is_starting && program != NULL && is_valgrind()) restart_valgrind();
   if (is_starting && program != NULL && cannot_be_audited(name)) restart_without_audit();
   if (is_substituted(name)) return substitute;
-  char* simulator = is_hip_runtime(name) ? simulator_for(name) : NULL;
+  char* simulator = is_hip_runtime(name) && !is_beneath_forwarder(name) ? simulator_for(name) : NULL;
   return simulator == NULL ? (char*)name : simulator;
 }
 
@@ -211,7 +215,7 @@ static int gtest_count;
 unsigned la_objopen(struct link_map* map, Lmid_t name_space, uintptr_t* cookie) {
   if (program == NULL && name_space == LM_ID_BASE) program = map;
   if (is_starting && map != program) make_room_for_tls(map);
-  if (is_hip_runtime(map->l_name) && !is_simulator(map->l_name)) {
+  if (is_hip_runtime(map->l_name) && !is_simulator(map->l_name) && !is_beneath_forwarder(map->l_name)) {
     understudy_append_note(journal, UNDERSTUDY_REAL_RUNTIME_NOTE, map->l_name, "", 0);
   }
   const bool may_have_gtest = map == program || strstr(file_name(map->l_name), "gtest") != NULL;

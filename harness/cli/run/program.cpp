@@ -12,7 +12,9 @@
 #include "harness/cli/common/elf_file.hpp"
 #include "harness/cli/common/environment.hpp"
 #include "harness/cli/common/installation.hpp"
+#include "harness/cli/device/runtime.hpp"
 #include "harness/cli/loader/variables.h"
+#include "harness/support/containers.hpp"
 #include "harness/support/files.hpp"
 #include "harness/support/text.hpp"
 
@@ -46,7 +48,7 @@ std::string filter_in(const std::vector<std::string>& command) {
 }
 
 Scenario only_scenario(const SimulationOptions& options) {
-  std::vector<Scenario> scenarios = scenarios_of(options);
+  std::vector<Scenario> scenarios = scenarios_in_tier(options, false);
   if (scenarios.size() != 1) throw InputError("only `check` takes several machines or releases");
   scenarios.front().settings.leaks_at_exit = true;
   return std::move(scenarios.front());
@@ -57,7 +59,6 @@ Scenario only_scenario(const SimulationOptions& options) {
 Program::Program(std::vector<std::string> words, const SimulationOptions& options)
     : command(std::move(words)), scenario(only_scenario(options)) {
   require_runnable(command.front());
-  require_simulator();
 }
 
 Program Program::base(const std::string& build) const {
@@ -92,7 +93,7 @@ int Program::exec(const runner::Request& request, const fs::path& scratch) const
   settings.faults = request.faults;
   settings.site_repeats = request.site_repeats;
   export_settings(settings, scratch);
-  use_simulator();
+  use_runtime(scenario, std::nullopt);
   setenv(UNDERSTUDY_TEST_EVENTS_VARIABLE, "1", 1);
   setenv(UNDERSTUDY_SUBSTITUTE_VARIABLE, substitute_.c_str(), 1);
   if (is_base_) {
@@ -143,6 +144,8 @@ std::string Program::replay(const std::vector<std::string>& faults, const std::s
 void Program::describe_in(results::Run& heading) const {
   heading.subjects = {{.suite = heading.command, .path = command.front()}};
   heading.machines = {scenario.machine};
+  for (const auto& [key, value] : scenario.real_runtime) heading.ran_on[key] = value;
+  if (!scenario.why_no_gpu.empty()) add_once(heading.notices, results::Notice{"no-gpu", scenario.why_no_gpu});
   heading.inputs["command"] = replay_command(command).substr(std::strlen("understudy "));
 }
 
@@ -158,7 +161,10 @@ results::CaseResult Program::blank_result(const std::string& name, const Journal
                              .replay = replay(faults),
                              .idle_thread_acted = journal.has(journal::keys::idle_thread_acted)};
   const std::set<int> abis = journal.simulated_abis();
-  if (const std::optional<RocmVersion>& rocm = scenario.settings.rocm) {
+  if (!scenario.is_simulated) {
+    const auto rocm = scenario.real_runtime.find("rocm");
+    if (rocm != scenario.real_runtime.end()) result.rocm = rocm->second;
+  } else if (const std::optional<RocmVersion>& rocm = scenario.settings.rocm) {
     result.rocm = to_text(*rocm);
     result.what_if = std::ranges::any_of(abis, [&](int abi) { return abi != rocm->major; });
   } else if (!abis.empty()) {
@@ -175,8 +181,8 @@ std::optional<std::string> Program::problem_with(const Journal& journal) const {
         real.front(), fmt::join(installation::hip_abis(), " and "));
   }
   if (journal.simulated_abis().empty()) {
-    return "no process loaded the simulator, so nothing was checked: the program does not use "
-           "libamdhip64, or clears its environment first";
+    return fmt::format("no process loaded the {}, so nothing was checked: the program does not use "
+           "libamdhip64, or clears its environment first", scenario.is_simulated ? "simulator" : "forwarder");
   }
   if (!substitute_.empty() && !journal.has(UNDERSTUDY_SUBSTITUTED_NOTE)) {
     return fmt::format("the program loads no library named {}",

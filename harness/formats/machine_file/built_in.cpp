@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <filesystem>
+#include <nlohmann/json.hpp>
 #include <understudy/input_error.hpp>
 
 #include "harness/formats/machine_file/values.hpp"
@@ -24,7 +25,17 @@ constexpr std::array built_ins{
 
 constexpr std::uintmax_t max_file_mib = 4;
 
+MachineSpec load_from_results(const std::string& file) {
+  const auto run = nlohmann::json::parse(files::read_text(file), nullptr, false);
+  const nlohmann::json::json_pointer place("/machines/0/file");
+  if (!run.contains(place) || !run[place].is_string() || run["machines"].size() != 1) {
+    throw InputError(fmt::format("{} is not the results of a run on one machine", text::printable(file)));
+  }
+  return parse_machine(run[place].get<std::string>(), "device");
+}
+
 MachineSpec load_file(const std::string& file) {
+  if (file.ends_with(".json")) return load_from_results(file);
   std::error_code no_size;
   const std::uintmax_t size_bytes = std::filesystem::file_size(file, no_size);
   if (!no_size && size_bytes > max_file_mib << 20) {

@@ -78,6 +78,8 @@ void expect_finding(std::string_view rule_id);
 
 /// Records a value that the runtime gave, for comparing tiers. Keys are unique within a case.
 void observe(std::string_view key, std::string_view value);
+/// The same for a value that the simulator takes from its machine file.
+void observe_machine(std::string_view key, std::string_view value);
 
 /// What is alive now, such as what enumerating devices made, is not the case's leak.
 void begin_leak_scope();

@@ -72,7 +72,6 @@ void add_values(const std::string& label, Side first, Side second,
   for (const Side& side : {first, second}) {
     for (const auto& [key, value] : side.result->observations) keys.insert(key);
   }
-  into.values += keys.size();
   for (const std::string& key : keys) {
     Mismatch values{first.result,
                     second.result,
@@ -80,14 +79,16 @@ void add_values(const std::string& label, Side first, Side second,
                     key,
                     observed(*first.result, key),
                     observed(*second.result, key)};
-    if (values.in_first == values.in_second) continue;
+    // The simulator was told these, so a match says nothing of it.
+    const bool is_of_machine = first.result->machine_keys.contains(key) || second.result->machine_keys.contains(key);
+    const bool matches = values.in_first == values.in_second;
+    ++(is_of_machine && matches ? into.machine_values : into.values);
+    if (matches) continue;
     if (const bool is_first = is_on_nvidia(*first.run); is_first != is_on_nvidia(*second.run)) {
       const Difference* difference = find_difference(differences, first.result->name, key,
-                                                     is_first ? values.in_second : values.in_first);
-      if (difference != nullptr &&
-          difference->nvidia == (is_first ? values.in_first : values.in_second)) {
-        values.explanation = difference->title;
-      }
+                                                     is_first ? values.in_second : values.in_first,
+                                                     is_first ? values.in_first : values.in_second);
+      if (difference != nullptr) values.explanation = difference->title;
     }
     into.mismatches.push_back(std::move(values));
   }

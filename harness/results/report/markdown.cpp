@@ -59,9 +59,10 @@ std::string cause_text(const results::Cause& cause) {
   const results::CaseResult& example = *cause.example;
   const std::string place = place_of(*cause.failure);
   return fmt::format(
-      "**{}** {} ({}){}\n  - example: {} on {}: {}\n  - replay: {}", cause.label, code(cause.title),
+      "**{}** {} ({}){}\n  - example: {} on {}: {}\n  - replay: {}{}", cause.label, code(cause.title),
       extent_of(cause), place.empty() ? "" : "\n  - at " + code(place), code(example.name),
-      code(example.machine), code(cause.failure->message), whole_code(example.replay));
+      code(example.machine), code(cause.failure->message), whole_code(example.replay),
+ example.mock_replay.empty() ? "" : fmt::format("\n  - {}: {}", results::mock_label({cause.failure, 1}), whole_code(example.mock_replay)));
 }
 
 std::string disagreement_text(const comparison::Mismatch& each) {

@@ -80,7 +80,7 @@ void aside(const std::function<void()>& experiment) {
     } catch (...) {  // NOLINT(bugprone-empty-catch): it ends the experiment, and not the case.
     }
   };
-  if (controls::Simulator* loaded = controls::simulator()) {
+  if (controls::LeakWatch* loaded = controls::leak_watch()) {
     loaded->forgive_leaks_of(run);
   } else {
     run();
@@ -90,13 +90,18 @@ void aside(const std::function<void()>& experiment) {
 
 void expect_finding(std::string_view rule_id) {
   ASSERT_TRUE(findings::rule_named(rule_id)) << "no rule has the id " << rule_id;
-  if (simulator().met) note(keys::expected, rule_id);
+  note(simulator().met ? keys::expected : keys::allowed, rule_id);
 }
 
 void observe(std::string_view key, std::string_view value) { note(keys::observed, key, value); }
 
+void observe_machine(std::string_view key, std::string_view value) {
+  observe(key, value);
+  note(keys::of_machine, key);
+}
+
 void begin_leak_scope() {
-  if (controls::Simulator* loaded = controls::simulator()) loaded->begin_leak_scope();
+  if (controls::LeakWatch* loaded = controls::leak_watch()) loaded->begin_leak_scope();
 }
 
 void abandon(const std::string& message, std::source_location where) {

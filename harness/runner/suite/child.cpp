@@ -44,7 +44,9 @@ class Listener final : public testing::EmptyTestEventListener {
     if (suite_.begin_case) suite_.begin_case();
     // The first case began before the subject was loaded. If it is disabled, it never comes here.
     const std::string name = case_name(suite_, test);
-    if (name != request_.cases.front()) begin_case(name);
+    if (name == request_.cases.front()) return;
+    findings::close_case();
+    begin_case(name);
   }
 
   void OnTestPartResult(const testing::TestPartResult& part) override {
@@ -67,7 +69,7 @@ class Listener final : public testing::EmptyTestEventListener {
   void OnTestEnd(const testing::TestInfo& /*test*/) override {
     if (!is_case_process()) return;
     fault_watch::conclude(request_.blames_swallowing);
-    if (controls::simulator() != nullptr) look_for_leaks();
+    if (controls::leak_watch() != nullptr) look_for_leaks();
     if (!has_failed_ && !findings::raised().empty()) call_history::note_latest();
     note(keys::ended, fmt::format("{:.6f}", call_history::end_case()));
     // After a device fault every later call fails, so the rest of a batch needs a fresh process.
@@ -90,8 +92,8 @@ class Listener final : public testing::EmptyTestEventListener {
   }
 
   void look_for_leaks() const {
-    if (leaks_wait_for_the_exit) return controls::simulator()->report_leaks_at_exit();
-    controls::simulator()->report_leaks();
+    if (leaks_wait_for_the_exit) return controls::leak_watch()->report_leaks_at_exit();
+    controls::leak_watch()->report_leaks();
     if (!suite_.blame_finding) return;
     for (const Finding& finding : findings::raised()) {
       note(keys::finding_blame, finding.message, pack(suite_.blame_finding(finding)));

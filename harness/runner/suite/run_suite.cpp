@@ -18,7 +18,7 @@ namespace {
 
 Listing list_cases(const cases::Suite& suite) {
   Listing listing{.suite = std::string(suite.name),
-                  .is_simulated = controls::simulator() != nullptr,
+                  .is_simulated = controls::is_any_simulator_loaded(),
                   .has_subject = suite.load_subject != nullptr};
   const testing::UnitTest& all = *testing::UnitTest::GetInstance();
   for (int group_index = 0; group_index < all.total_test_suite_count(); ++group_index) {

@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "harness/runtime/registry/bypass.hpp"
+#include "harness/runtime/registry/observer.hpp"
 #include "harness/support/immortal.hpp"
 #include "mocks/hip/simulated/call.hpp"
 #include "mocks/hip/simulated/devices/visibility.hpp"
@@ -62,6 +63,7 @@ struct Library {
   [[nodiscard]] Needs needs_of(const Binding& binding) const { return needs[&binding - first]; }
 
   machine::Simulation simulation{HIP_VERSION_MAJOR, read_environment};
+  const bool is_beneath_forwarder = controls::has_forwarder();
   const Binding* first = bindings().data();
   std::vector<Needs> needs;
 };
@@ -150,6 +152,12 @@ constexpr registry::Seam seam{.default_behaviour = run_body,
                               .current_device = [] { return this_thread().device; },
                               .name_of = name_of};
 
+/// As a real runtime would: the hooks, the log and the findings are the forwarder's.
+Status run_unseen(const Binding& binding, void** arguments) {
+  const registry::Unobserved unobserved;
+  return run_body(binding, arguments);
+}
+
 }  // namespace
 
 // The last error is set out here, so that it also follows what a hook or a fault returns.
@@ -157,7 +165,7 @@ Status enter(Binding& binding, void** arguments) {
   Library& self = library();
   machine::ThreadState& thread = self.simulation.this_thread();
   const bool outer_keeps = std::exchange(thread.keeps_last_error, false);
-  const Status status = registry::dispatch(seam, binding, arguments);
+  const Status status = self.is_beneath_forwarder ? run_unseen(binding, arguments) : registry::dispatch(seam, binding, arguments);
   const bool keeps = std::exchange(thread.keeps_last_error, outer_keeps);
   if (keeps || self.needs_of(binding) == Needs::nothing) return status;
 

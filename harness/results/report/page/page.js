@@ -161,7 +161,8 @@ function showVerdict() {
 
 const causeRow = (cause) => html("article", {},
   html("p", {}, causeBadge(cause), " ", causeLink(cause)),
-  faint(cause.place ? [code(cause.place), " · "] : [], cause.extent));
+  faint(cause.place ? [code(cause.place), " · "] : [], cause.extent,
+    cause.onSimulator ? ` · ${cause.onSimulator}` : []));
 
 const causesView = (causes) => (causes.length ? paged(causes, causeRow, 30) : null);
 
