@@ -14,11 +14,6 @@ auto memory_type(const auto& attributes) {
 
 }  // namespace
 
-bool on_nvidia() {
-  static const bool has_cudas_names = std::string_view(hipGetErrorName(hipSuccess)) == "cudaSuccess";
-  return has_cudas_names;
-}
-
 std::string status_name(hipError_t status) {
 #define NAME(enumerator) \
   case enumerator:       \

@@ -10,7 +10,10 @@
 namespace understudy::conformance {
 
 /// Whether the runtime is our libamdhip64 over CUDA. Asking does not start it.
-bool on_nvidia();
+inline bool on_nvidia() {
+  static const bool has_cudas_names = std::string(hipGetErrorName(hipSuccess)) == "cudaSuccess";
+  return has_cudas_names;
+}
 
 /// For the calls that take a hipDeviceptr_t.
 inline hipDeviceptr_t address(const void* pointer) {

@@ -15,6 +15,7 @@ from .model import Function, GeneratorError
 ROOT = Path(__file__).resolve().parents[3]
 AMENDED = ROOT / "real-device/nvidia/amended.hpp"
 NOT_SUPPORTED = 801
+RENAME = re.compile(r"(\w+)[\s\\]+(?:__CUDA_API_PT\w+\()?(\w+)\)?")
 # HIP's own forms of these read through a null pointer, take only the first of a list, or print.
 STRAIGHT_TO_THE_DRIVER = re.compile(
     r"hipStreamWriteValue\d+|hipMem(Create|[GS]etAccess|GetAllocation\w+)"
@@ -45,7 +46,7 @@ class Thunks:
         unit = parse(f'#include "{AMENDED}"', includes, ["__HIP_PLATFORM_NVIDIA__"])
         cursors = list(declarations(unit.cursor, (*map(str, nvidia_includes), str(AMENDED))))
         macros = (each for each in cursors if each.kind == CursorKind.MACRO_DEFINITION)
-        renames = (re.fullmatch(r"(\w+)[\s\\]+(\w+)", source_of(each)) for each in macros)
+        renames = (RENAME.fullmatch(source_of(each)) for each in macros)
         self._renames = {match[1]: match[2] for match in renames if match}
         self._layouts = Layouts(self._renames)
         self._callees: dict[tuple[str, int], Cursor] = {}
@@ -65,6 +66,8 @@ class Thunks:
 
     def _callee(self, name: str, arity: int) -> Cursor | None:
         """What HIP 5.7 lacks is CUDA's call of the same name, as in its later releases."""
+        if name == "hipGetProcAddress":  # CUDA's gives CUDA's functions
+            return None
         rest = name.removeprefix("hip")
         names = [f"amended_{name}", name, f"cuda{rest}", f"cu{rest.removeprefix('Drv')}"]
         for each in names[-1:] if STRAIGHT_TO_THE_DRIVER.fullmatch(name) else names:
