@@ -11,7 +11,7 @@ function(understudy_benchmark name)
   set_target_properties(${name}_benchmark PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
   target_link_libraries(${name}_benchmark PRIVATE benchmark::benchmark ${ARGN})
   if(UNDERSTUDY_TESTS)
-    add_test(NAME benchmarks.${name} COMMAND ${name}_benchmark --benchmark_min_time=0.001)
+    add_test(NAME benchmarks.${name} COMMAND ${launcher} $<TARGET_FILE:${name}_benchmark> --benchmark_min_time=0.001)
     set_tests_properties(benchmarks.${name} PROPERTIES FAIL_REGULAR_EXPRESSION "ERROR OCCURRED")
   endif()
 endfunction()
@@ -21,6 +21,10 @@ if(TARGET Understudy::ur_mock)
 endif()
 
 understudy_benchmark(simulator hip${UNDERSTUDY_HIP_ABI}_headers hip${UNDERSTUDY_HIP_ABI}_mock)
+
+set(launcher understudy run --forwarded --)
+understudy_benchmark(forwarding understudy_base hip${UNDERSTUDY_HIP_ABI}_headers hip${UNDERSTUDY_HIP_ABI}_mock ${CMAKE_DL_LIBS})
+unset(launcher)
 
 # Without optimisation, which would merge the calls that give its findings their stacks.
 add_executable(scale_program scale.cpp)

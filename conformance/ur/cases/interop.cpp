@@ -45,7 +45,7 @@ TEST(interop, QueueOnTheDefaultStreamCanBeImported) {
 TEST(interop, QueueDestroysAStreamThatItOwns) {
   checks("Native handle ownership: an object that owns a handle releases it on destruction");
   suspect({"urQueueCreateWithNativeHandle", "urQueueRelease"});
-  NEEDS(simulator());  // which reports the stream if it is left
+  NEEDS(cases::leak_check());  // which reports the stream if it is left
   const Bench bench;
   const Memory memory = bench.memory(MemoryKind::device, native_bytes);
   Native stream = Native::stream(bench.device);
@@ -176,7 +176,7 @@ TEST(interop, BarrierWaitsForAnImportedEvent) {
 TEST(interop, EventDestroysAHandleThatItOwns) {
   checks("Native handle ownership: an object that owns a handle releases it on destruction");
   suspect({"urEventCreateWithNativeHandle", "urEventRelease"});
-  NEEDS(simulator());  // which reports the event if it is left
+  NEEDS(cases::leak_check());  // which reports the event if it is left
   const Bench bench;
   const ForeignFill fill(bench, Ownership::transferred);
   wait_for(fill.event);

@@ -25,7 +25,7 @@ void note_called(const char* name) {
 }
 
 bool is_audited(const Call& call) {
-  return call.is_of_the_case && call.is_outermost && links_hip() && cases::simulator().met;
+  return call.is_of_the_case && call.is_outermost && links_hip() && cases::leak_check().met;
 }
 
 void before_call(const Call& call) {

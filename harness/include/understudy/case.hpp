@@ -22,6 +22,8 @@ struct Need {
 };
 
 Need simulator();
+/// Leaks are reported: by the simulator, or by the forwarder over a real runtime.
+Need leak_check();
 
 /// Skips the case unless the need is met. For a test body or SetUp.
 #define NEEDS(need)                                                  \

@@ -21,6 +21,8 @@ namespace keys = runner::keys;
 
 Need simulator() { return {controls::simulator() != nullptr, "the simulator"}; }
 
+Need leak_check() { return {controls::leak_watch() != nullptr, "a check for leaks"}; }
+
 std::vector<SimulatedDevice> simulated_devices() {
   return each_as(controls::simulator()->machine().devices,
                  [](const machine_file::DeviceSpec& spec) {

@@ -114,3 +114,5 @@ if(UNDERSTUDY_ROCRAND)
 else()
   understudy_missing("Debian's librocrand1 was not found, so no test runs it. Run scripts/setup test.")
 endif()
+
+add_subdirectory(forward)

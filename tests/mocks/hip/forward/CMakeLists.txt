@@ -1,0 +1,8 @@
+add_executable(forward_test forward_test.cpp)
+understudy_compile_quickly(forward_test)
+target_link_libraries(forward_test PRIVATE hip_bindings hip${UNDERSTUDY_HIP_ABI}_mock lib::gmock lib::gtest_main)
+set_target_properties(forward_test PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+add_test(NAME forward.checker COMMAND understudy run --forwarded -- $<TARGET_FILE:forward_test>)
+add_test(NAME forward.suites COMMAND understudy check --forwarded --require-cases 600)
+set_tests_properties(forward.checker PROPERTIES LABELS unit)
+set_tests_properties(forward.suites PROPERTIES LABELS mock PROCESSORS 2)
