@@ -7,7 +7,8 @@ target_link_libraries(understudy_debug_info PUBLIC understudy_base PRIVATE lib::
 # The process under test starts it, and so never loads libdw itself.
 add_executable(understudy_symbolise symbolise.cpp)
 target_link_libraries(understudy_symbolise PRIVATE understudy_debug_info)
-set_target_properties(understudy_symbolise PROPERTIES OUTPUT_NAME symbolise
+# It gets no library path, and a bundle has its libraries in the folder above.
+set_target_properties(understudy_symbolise PROPERTIES OUTPUT_NAME symbolise BUILD_RPATH $ORIGIN/..
                       RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/understudy)
 add_dependencies(understudy_core understudy_symbolise)
 

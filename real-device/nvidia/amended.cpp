@@ -52,6 +52,24 @@ hipError_t amended_hipGetDeviceProperties(DeviceProperties* properties, int devi
   return hipSuccess;
 }
 
+hipError_t amended_hipDeviceGetAttribute(int* value, hipDeviceAttribute_t attribute, int device) {
+  const auto ask = [&](cudaDeviceAttr cudas) { return as_status(cudaDeviceGetAttribute(value, cudas, device)); };
+  switch (attribute) {
+    case hipDeviceAttributeMaxTexture1DLinear:
+      return ask(cudaDevAttrMaxTexture1DLinearWidth);
+    case hipDeviceAttributePhysicalMultiProcessorCount:
+      return ask(cudaDevAttrMultiProcessorCount);
+    case hipDeviceAttributeImageSupport:
+    case hipDeviceAttributeCanUseStreamWaitValue: {
+      const hipError_t status = ask(cudaDevAttrWarpSize);
+      if (status == hipSuccess) *value = 1;  // all of CUDA's devices have these
+      return status;
+    }
+    default:
+      return hipDeviceGetAttribute(value, attribute, device);
+  }
+}
+
 hipError_t amended_hipPointerGetAttributes(PointerAttributes* attributes, const void* pointer) {
   if (attributes == nullptr) return hipErrorInvalidValue;
   cudaError_t status = cudaPointerGetAttributes(attributes, pointer);
@@ -60,6 +78,8 @@ hipError_t amended_hipPointerGetAttributes(PointerAttributes* attributes, const 
       attributes->devicePointer == nullptr && understudy::nvidia::give_thread_a_context()) {
     status = cudaPointerGetAttributes(attributes, pointer);
   }
+  // By the lack of addresses, a program for ROCm 6 tells memory that the runtime does not know.
+  if (attributes->type == cudaMemoryTypeUnregistered) attributes->hostPointer = attributes->devicePointer = nullptr;
   attributes->isManaged = attributes->type == cudaMemoryTypeManaged ? 1 : 0;
   attributes->allocationFlags = 0;
   return as_status(status);

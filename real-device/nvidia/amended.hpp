@@ -30,6 +30,7 @@ struct PointerAttributes : cudaPointerAttributes {
 };
 
 hipError_t amended_hipGetDeviceProperties(DeviceProperties* properties, int device);
+hipError_t amended_hipDeviceGetAttribute(int* value, hipDeviceAttribute_t attribute, int device);
 hipError_t amended_hipPointerGetAttributes(PointerAttributes* attributes, const void* pointer);
 
 // AMD's own flags and advice, which are hints, and which the NVIDIA headers define as 0 or lack.

@@ -4,17 +4,19 @@
 #include <optional>
 #include <string>
 
+#include "real-device/nvidia/visibility.hpp"
+
 namespace understudy::nvidia {
 namespace {
 
-// As on ROCm, HIP's variable comes before CUDA's. The driver reads only its own, and only now.
+// The driver reads only its own variable, and only now.
 CUresult start_with_visible_devices() {
   constexpr const char* cudas_variable = "CUDA_VISIBLE_DEVICES";
-  const char* hips_list = std::getenv("HIP_VISIBLE_DEVICES");
-  if (hips_list == nullptr) return cuInit(0);
   const char* cudas_list = std::getenv(cudas_variable);
+  const std::optional<std::string> list = cuda_device_list(std::getenv("ROCR_VISIBLE_DEVICES"), std::getenv("HIP_VISIBLE_DEVICES"), cudas_list);
+  if (!list) return cuInit(0);
   const auto earlier = cudas_list == nullptr ? std::nullopt : std::optional<std::string>(cudas_list);
-  setenv(cudas_variable, hips_list, 1);
+  setenv(cudas_variable, list->c_str(), 1);
   const CUresult status = cuInit(0);
   int ignored = 0;
   cudaGetDeviceCount(&ignored);

@@ -27,7 +27,8 @@ std::vector<Answers> read_answers(const std::filesystem::path& file) {
   const std::string content = exists(file, ignored) ? files::read_text(file) : "";
   std::vector<Answers> all(1);
   const std::vector<std::string_view> lines = text::split(content, '\n');
-  for (std::size_t index = 0; index < static_cast<std::size_t>(std::ranges::count(content, '\n')); ++index) {
+  const std::size_t whole_lines = std::ranges::count(content, '\n');
+  for (std::size_t index = 0; index < whole_lines; ++index) {
     const std::vector<std::string_view> parts = text::split(lines[index], '\t');
     if (parts.size() == 3) {
       all.back().push_back({std::string(parts[0]), std::string(parts[1]), std::string(parts[2])});
