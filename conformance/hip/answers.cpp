@@ -11,7 +11,6 @@ std::string current_case() {
 }
 
 Release reported_release() {
-  if (on_nvidia()) return {6, 3};
   int version = 0;
   HIP_OK(hipRuntimeGetVersion(&version));
   return {version / 10'000'000, version / 100'000 % 100};

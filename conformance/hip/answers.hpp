@@ -20,7 +20,7 @@ using cases::expect_finding;
 /// Its major and its minor version.
 using Release = std::pair<int, int>;
 
-/// The release that the runtime reports. NVIDIA's answers are set against ROCm 6.3's.
+/// The release that the runtime reports.
 Release release();
 
 template <class T>

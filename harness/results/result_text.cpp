@@ -74,7 +74,7 @@ std::string field(std::string_view label, std::string_view content) {
 std::string mock_label(std::span<const Failure> failures) {
   if (failures.empty() || failures.front().on_simulator.empty()) return "to try it on the simulator";
   const auto shown = std::ranges::count(failures, reproduced, &Failure::on_simulator);
-  if (shown == 0) return "not reproduced on the simulator";
+  if (shown == 0) return failures.front().on_simulator + " on the simulator";
   return fmt::format("{}reproduced on the simulator", shown == std::ssize(failures) ? "" : "partly ");
 }
 

@@ -36,7 +36,21 @@ hipError_t with_driver_launch(const cudaKernelNodeParams* launch, const auto& ca
   return as_status(call(&drivers));
 }
 
+hipError_t as_rocm_version(cudaError_t status, int* version) {
+  constexpr int rocm_6_3 = 60'300'000;
+  if (status == cudaSuccess) *version += rocm_6_3;
+  return as_status(status);
+}
+
 }  // namespace
+
+hipError_t amended_hipRuntimeGetVersion(int* version) {
+  return as_rocm_version(cudaRuntimeGetVersion(version), version);
+}
+
+hipError_t amended_hipDriverGetVersion(int* version) {
+  return as_rocm_version(cudaDriverGetVersion(version), version);
+}
 
 hipError_t amended_hipGetDeviceProperties(DeviceProperties* properties, int device) {
   if (properties == nullptr) return hipErrorInvalidValue;

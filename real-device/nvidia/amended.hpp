@@ -33,6 +33,10 @@ hipError_t amended_hipGetDeviceProperties(DeviceProperties* properties, int devi
 hipError_t amended_hipDeviceGetAttribute(int* value, hipDeviceAttribute_t attribute, int device);
 hipError_t amended_hipPointerGetAttributes(PointerAttributes* attributes, const void* pointer);
 
+// Programs choose their features by ROCm's number. This is 6.3, with CUDA's number as its patch level.
+hipError_t amended_hipRuntimeGetVersion(int* version);
+hipError_t amended_hipDriverGetVersion(int* version);
+
 // AMD's own flags and advice, which are hints, and which the NVIDIA headers define as 0 or lack.
 hipError_t amended_hipHostMalloc(void** pointer, size_t size, unsigned flags);
 hipError_t amended_hipEventCreateWithFlags(hipEvent_t* event, unsigned flags);

@@ -35,7 +35,10 @@ std::map<std::string, std::string> describe_runtime() {
   const int version = version_from(hipRuntimeGetVersion, "hipRuntimeGetVersion");
   const std::string headers = dotted(HIP_VERSION_MAJOR, HIP_VERSION_MINOR);
   if (std::string_view(hipGetErrorName(hipSuccess)) == "cudaSuccess") {
-    const auto cuda = [](int number) { return "CUDA " + dotted(number / 1000, number / 10 % 100); };
+    const auto cuda = [](int number) {
+      const int patch_level = number % 100'000;
+      return "CUDA " + dotted(patch_level / 1000, patch_level / 10 % 100);
+    };
     return {{"platform", "nvidia"},
             {"hip_headers", headers},
             {"runtime", cuda(version)},

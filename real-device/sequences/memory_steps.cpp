@@ -30,7 +30,8 @@ void free_with_another_call(Player& player) {
   const std::size_t way = player.below(3);
   player.wait_for(buffer);
   if (way == 2) {
-    if (buffer.kind == Kind::registered) return;
+    // ROCm unregisters any memory that it knows, and so would free it under later steps.
+    if (buffer.kind != Kind::pageable) return;
     note_on(player, "hipHostUnregister", buffer, "", hipHostUnregister(buffer.start));
   } else if (buffer.kind == Kind::registered || buffer.kind == Kind::pageable) {
     note_on(player, way == 0 ? "hipFree" : "hipHostFree", buffer, "",

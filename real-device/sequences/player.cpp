@@ -26,7 +26,7 @@ const char* Buffer::kind_name() const {
 }
 
 void Player::note(const std::string& key, const std::string& call, const std::string& answer) {
-  lines_ += fmt::format("{}\t{}\t{}\n", key, answer, call);
+  answers_ << key << '\t' << answer << '\t' << call << '\n';
 }
 
 bool Player::note(const std::string& key, const std::string& call, hipError_t status) {
@@ -190,7 +190,7 @@ void Player::finish() {
   }
 }
 
-std::string Player::play(std::span<const std::uint64_t> steps) {
+void Player::play(std::span<const std::uint64_t> steps) {
   std::vector<Step> all;
   for (const std::span<const Step> family : {memory_steps(), transfer_steps(), stream_steps()}) {
     all.insert(all.end(), family.begin(), family.end());
@@ -202,12 +202,13 @@ std::string Player::play(std::span<const std::uint64_t> steps) {
     for (const std::uint64_t step : steps) {
       random_.seed(step / all.size());
       all[step % all.size()](*this);
+      answers_.flush();  // a crash must not take the earlier calls with it
     }
     finish();
   } catch (const Stuck&) {
     std::ignore = hipDeviceSynchronize();
   }
-  return lines_;
+  answers_ << '\n' << std::flush;
 }
 
 }  // namespace understudy::sequences

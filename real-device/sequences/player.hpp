@@ -10,6 +10,7 @@
 #include <array>
 #include <cstdint>
 #include <optional>
+#include <ostream>
 #include <random>
 #include <span>
 #include <string>
@@ -54,8 +55,10 @@ class Player {
  public:
   using Step = void (*)(Player&);
 
-  /// Its lines: each has a key, an answer and the call, with tabs between.
-  std::string play(std::span<const std::uint64_t> steps);
+  explicit Player(std::ostream& answers) : answers_(answers) {}
+
+  /// Writes lines of a key, an answer and the call, with tabs between, and then an empty line.
+  void play(std::span<const std::uint64_t> steps);
 
   std::size_t below(std::size_t count) { return random_() % count; }
   template <class T>
@@ -96,7 +99,7 @@ class Player {
   void finish();
 
   std::minstd_rand random_;
-  std::string lines_;
+  std::ostream& answers_;
   std::array<std::optional<Buffer>, 4> buffers_;
   std::array<std::optional<Stream>, 3> streams_;
   std::array<std::optional<Event>, 3> events_;

@@ -68,6 +68,7 @@ void copy_rows(Player& player) {
   const bool is_too_wide = width > 1 && player.below(6) == 0;
   const std::size_t from_pitch = is_too_wide ? width - 1 : width + player.below(8);
   std::string form = is_too_wide ? ", wider than its pitch" : "";
+  if (is_too_wide && height == 1) form += ", one row";
   if (width * height == 0) form += to_pitch * from_pitch == 0 ? ", empty, pitch 0" : ", empty";
   route.note(player, "hipMemcpy2D", form,
              fmt::format("pitches {} and {}, {} by {}", to_pitch, from_pitch, width, height),

@@ -30,13 +30,18 @@ foreach(abi IN LISTS UNDERSTUDY_HIP_ABIS)
 endforeach()
 
 understudy_add_suite(shared SOURCES shared_gpu_suite.cpp FOLDER ${CMAKE_CURRENT_BINARY_DIR})
+understudy_add_suite(seam SOURCES seam_suite.cpp FOLDER ${CMAKE_CURRENT_BINARY_DIR})
+
+set(nvidia ${PROJECT_SOURCE_DIR}/real-device/nvidia)
+understudy_test(nvidia SOURCES nvidia_test.cpp ${nvidia}/translated.cpp ${nvidia}/visibility.cpp
+                LINK understudy_base)
 
 set(amd_rocm "")
 if(EXISTS ${UNDERSTUDY_DEPS}/hip-runtime/lib/libamdhip64.so.${UNDERSTUDY_HIP_ABI})
   set(amd_rocm ${UNDERSTUDY_DEPS}/hip-runtime)
 endif()
 set(environment PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/harness/cli AMD_ROCM=${amd_rocm})
-foreach(name capture record shared_gpu)
+foreach(name calibrate capture record seam shared_gpu)
   understudy_python_test(real_device.${name} test_${name}.py ENVIRONMENT ${environment})
 endforeach()
 understudy_python_test(real_device.other_abis test_other_abis.py LABELS uninstrumented

@@ -1,5 +1,5 @@
-// A HIP runtime that is not the simulator, with one device that can only be described. It gets the
-// device tier past its pre-flight check on a machine with no GPU.
+// A HIP runtime that is not the simulator, with one device that has memory and does no work. It
+// gets the device tier past its pre-flight check on a machine with no GPU.
 
 #include <hip/hip_runtime_api.h>
 
@@ -34,6 +34,19 @@ hipError_t hipDeviceGetAttribute(int* /*value*/, hipDeviceAttribute_t /*which*/,
 
 hipError_t hipDeviceGetPCIBusId(char* text, int size, int /*device*/) {
   std::snprintf(text, size, "0000:41:00.0");
+  return hipSuccess;
+}
+
+hipError_t hipSetDevice(int device) { return device == 0 ? hipSuccess : hipErrorInvalidDevice; }
+
+hipError_t hipMalloc(void** memory, size_t size) {
+  if (memory == nullptr) std::abort();
+  *memory = std::malloc(size);
+  return hipSuccess;
+}
+
+hipError_t hipFree(void* memory) {
+  std::free(memory);
   return hipSuccess;
 }
 

@@ -20,13 +20,21 @@ class Bundle(Session):
         super().setUp()
         self.environment.pop("LD_LIBRARY_PATH", None)
 
-    def test_it_is_small_ours_and_relocatable(self):
+    def test_it_is_small_whole_and_relocatable(self):
         self.execute([PACK, BUILD, "packed"], 0)
         bundle = (self.folder / "packed").rename(self.folder / "moved")
         files = [path for path in bundle.rglob("*") if path.is_file()]
-        self.assertLess(sum(path.stat().st_size for path in files), 40e6)
-        foreign = ("libumf", "libur_loader", "libsycl", "libamdhip64")
-        self.assertEqual([path for path in files if path.name.startswith(foreign)], [])
+        self.assertLess(sum(path.stat().st_size for path in files), 70e6)
+        foreign = ("libur_loader", "libsycl", "libamdhip64", "libcuda")
+        libraries = [path.name for path in (bundle / "lib").iterdir()]
+        self.assertEqual([name for name in libraries if name.startswith(foreign)], [])
+        # The simulator is in it too, so this shows that it has all that the pools need.
+        self.environment["LD_LIBRARY_PATH"] = str(bundle / "lib")
+        if b"libumf" in (BUILD / "lib/libur_adapter_hip.so.0").read_bytes():
+            self.assertIn("libumf.so.1", libraries)
+            pools = ["--filter", "ur.pool.*", "--require-cases", "20"]
+            self.execute([bundle / "bin/understudy", "check", *pools], 0)
+        del self.environment["LD_LIBRARY_PATH"]
 
         archive = self.folder / "understudy-device.tar.gz"
         self.environment["ROCM_PATH"] = str(HERE / "rocm")
@@ -101,7 +109,7 @@ class Packed(Session):
         self.assertIn("needs a file", self.execute(["packed/run", "--archive"], 2).err)
 
     def test_packing_again_keeps_what_was_added(self):
-        for name in ("results.tar.gz", "lib/libumf.so.1", "expectations/mine.toml"):
+        for name in ("results.tar.gz", "lib/libmine.so.1", "expectations/mine.toml"):
             self.write(f"packed/{name}", "mine")
         before = self.contents()
         self.pack(0)

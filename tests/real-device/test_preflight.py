@@ -4,7 +4,7 @@ import os
 import unittest
 from pathlib import Path
 
-from driver import BUILD, TROUBLED, UNDERSTUDY, Session
+from driver import BUILD, PROGRAM, TROUBLED, UNDERSTUDY, Session
 
 CHECK = ["check", "--tier", "device"]
 BARE_ROCM = BUILD / "tests/real-device/rocm"
@@ -31,14 +31,22 @@ class WithNoRuntime(Preflight):
         self.environment["ROCM_PATH"] = str(BARE_ROCM)
         self.environment["LD_LIBRARY_PATH"] = str(BUILD / "lib/understudy/hip")
         self.both_refuse("the simulator was loaded")
+        self.refused(["run", "--tier", "device", "--", PROGRAM], "the simulator was loaded")
+
+    def test_nvidia_without_its_driver_is_named(self):
+        if Path("/dev/nvidiactl").exists():
+            self.skipTest("needs a machine with no driver")
+        self.environment["HIP_PLATFORM"] = "nvidia"
+        self.both_refuse("NVIDIA")
 
     def test_the_device_tier_under_run_is_refused(self):
-        outcome = self.understudy("run", "--", UNDERSTUDY, *CHECK, status=2)
-        self.assertIn("the simulator was loaded", outcome.err)
+        for options in ([], ["--forwarded"]):
+            outcome = self.understudy("run", *options, "--", UNDERSTUDY, *CHECK, status=2)
+            self.assertIn("the simulator was loaded", outcome.err)
 
     def test_options_of_the_other_tier_are_refused(self):
         self.refused([*CHECK, "--machine", "pair"], "--machine needs the simulator")
-        self.refused([*CHECK, "--sweep"], "--sweep needs the simulator")
+        self.refused([*CHECK, "--rocm", "6"], "--rocm needs the simulator")
         self.refused(["check", *TROUBLED, "--require-devices", "1"], "needs --tier device")
 
 
@@ -72,6 +80,17 @@ class WithAmdsLibrary(Preflight):
     def test_a_variable_that_hides_the_devices_is_named(self):
         self.environment["ROCR_VISIBLE_DEVICES"] = ""
         self.both_refuse("finds no GPU: ROCR_VISIBLE_DEVICES is ''")
+
+    def test_its_calls_are_traced_and_can_be_made_to_fail(self):
+        self.environment["ROCR_VISIBLE_DEVICES"] = ""
+        words = ["--tier", "device", "--trace", "calls.txt"]
+        program = ["--", PROGRAM, "describe"]
+        self.assertRegex(self.understudy("run", *words, *program).out, r"0 devices, ROCm 6\.")
+        calls = self.folder / "calls.txt"
+        self.assertRegex(calls.read_text(), r"hipGetDeviceCount\(.*hipErrorNoDevice")
+        fault = ["--fail", "hipRuntimeGetVersion=hipErrorUnknown"]
+        self.assertIn("ROCm 0.0", self.understudy("run", *words, *fault, *program).out)
+        self.assertRegex(calls.read_text(), r"hipRuntimeGetVersion\(.*hipErrorUnknown")
 
     def test_the_suites_own_binaries_pass_their_cases_for_no_device(self):
         self.environment["ROCR_VISIBLE_DEVICES"] = ""

@@ -24,7 +24,8 @@ const Bytes& lasting_binary(Device device) {
   static std::mutex mutex;
   static std::map<std::string, Bytes> binaries;
   const std::string architecture = hip().device_facts(ordinal_of(device)).architecture;
-  const std::string processor = architecture.substr(0, architecture.find(':'));
+  const std::string processor =
+      architecture.starts_with("sm_") ? "gfx90a" : architecture.substr(0, architecture.find(':'));
   demand(cases::machine_code(processor));
   const std::lock_guard lock(mutex);
   Bytes& binary = binaries[processor];

@@ -50,12 +50,15 @@ void try_on_simulator(const CheckOptions& options, Recorder& recorder,
     return std::pair(result.fault.empty() ? result.name : result.failed_call, failure.cause);
   };
   std::set<std::pair<std::string, std::string>> shown;
+  std::set<std::string> skipped;
   for (const results::CaseResult& result : simulated.cases) {
+    if (result.status == results::Status::skip) skipped.insert(result.name);
     for (const results::Failure& failure : result.failures) shown.insert(key_of(result, failure));
   }
   recorder.amend([&](results::CaseResult& result) {
+    const char* otherwise = skipped.contains(result.name) ? "skipped" : "not reproduced";
     for (results::Failure& failure : result.failures) {
-      failure.on_simulator = shown.contains(key_of(result, failure)) ? results::reproduced : "not reproduced";
+      failure.on_simulator = shown.contains(key_of(result, failure)) ? results::reproduced : otherwise;
     }
   });
 }

@@ -21,7 +21,7 @@ using comparison::Sequence;
 constexpr std::size_t sequences_in_a_batch = 500;
 constexpr double batch_seconds = 300;
 
-/// Those of each sequence that was played to its end.
+/// Those of each sequence that was played to its end, and last those of the one that was not.
 std::vector<Answers> read_answers(const std::filesystem::path& file) {
   std::error_code ignored;
   const std::string content = exists(file, ignored) ? files::read_text(file) : "";
@@ -36,7 +36,6 @@ std::vector<Answers> read_answers(const std::filesystem::path& file) {
       all.emplace_back();
     }
   }
-  all.pop_back();
   return all;
 }
 
@@ -63,10 +62,11 @@ class Batches {
     files::write_atomically(file, lines);
     pool_.add({&service_, {.subject = file, .timeout_seconds = batch_seconds},
                [=, this](const isolation::Outcome& outcome) {
+                 std::vector<Answers> played = read_answers(file + ".answers");
+                 played.back().push_back({"the process", to_text(outcome.exit), "(a call of the next step)"});
+                 played.resize(std::min(played.size(), end - first));
                  std::size_t next = first;
-                 for (Answers& each : read_answers(file + ".answers")) answers_[next++] = std::move(each);
-                 if (next == end) return;
-                 answers_[next++] = {{"the process", to_text(outcome.exit), "(its calls were lost)"}};
+                 for (Answers& each : played) answers_[next++] = std::move(each);
                  if (next != end) add(next, end);
                }});
   }

@@ -94,8 +94,7 @@ void Allocations::forget_freed() {
   }
 }
 
-std::optional<Access> Allocations::access(const Region& region, bool writes) {
-  const Allocation* allocation = find(region.start);
+std::optional<Access> Allocations::access(const Allocation* allocation, const Region& region, bool writes) {
   if (allocation == nullptr || !(allocation->is_alive || is_unreadable(region.start))) {
     return Access{.region = region, .writes = writes};
   }

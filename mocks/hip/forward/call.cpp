@@ -21,7 +21,9 @@ Status Call::submit(Command& command) {
   if (watch.streams.is_captured(*own)) return forward();
   watch.streams.prepare(*own, command);
   const Status status = forward();
-  if (status == hipSuccess) watch.streams.submitted(*own, command);
+  if (status != hipSuccess) return status;
+  if (!command.accesses.empty()) command.call = findings::CallSite::here();
+  watch.streams.submitted(*own, command);
   return status;
 }
 

@@ -46,6 +46,7 @@ void Objects::destroy(Family& family, Address real, Handle handle) {
 
 void Objects::forget_device(int device) {
   for (Family& family : families_) {
+    family.last_found = nullptr;
     std::erase_if(family.objects, [&](const auto& entry) {
       if (entry.second.device == device) checker_.leaks().forget(entry.second.handle);
       return entry.second.device == device;

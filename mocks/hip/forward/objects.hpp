@@ -26,14 +26,16 @@ struct Object {
 struct Family {
   /// Dead or alive.
   Object* find(Address real) {
+    if (last_found != nullptr && last_found->first == real) return &last_found->second;
     const auto found = objects.find(real);
-    return found == objects.end() ? nullptr : &found->second;
+    return found == objects.end() ? nullptr : &(last_found = &*found)->second;
   }
   Handle next_handle() { return ++last_handle; }
 
   std::string_view type_name;
   Handle last_handle;
   std::unordered_map<Address, Object> objects;
+  std::pair<const Address, Object>* last_found = nullptr;
 };
 
 class Objects {

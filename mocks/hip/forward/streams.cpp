@@ -27,7 +27,7 @@ std::shared_ptr<Stream> Streams::add(Stream stream) {
 }
 
 void Streams::created(Address real, Handle handle, bool is_blocking) {
-  created_[real] =
+  last_found_ = created_[real] =
       add({static_cast<hipStream_t>(pointer_to(real)), handle, current_device, is_blocking});
 }
 
@@ -36,6 +36,7 @@ void Streams::destroyed(Address real, Handle handle) {
   if (entry.empty()) return;
   Stream& stream = *entry.mapped();
   captures_.erase(handle);
+  last_found_.reset();
   while (!stream.fences.empty()) drop_oldest_fence(stream);
   // Nobody can ask about its work any more.
   if (can_check()) host_waited_for({stream.latest});
@@ -50,8 +51,9 @@ const std::shared_ptr<Stream>& Streams::null_stream(int device) {
 
 std::shared_ptr<Stream> Streams::find(Address real, bool default_is_per_thread) {
   if (real > per_thread_handle) {
+    if (last_found_ && address_of(last_found_->real) == real) return last_found_;
     const auto known = created_.find(real);
-    return known == created_.end() ? nullptr : known->second;
+    return last_found_ = known == created_.end() ? nullptr : known->second;
   }
   if (real <= legacy_handle && !default_is_per_thread) return null_stream(current_device);
   std::shared_ptr<Stream>& stream = implicit_[{current_device, this_thread_id()}];
@@ -65,6 +67,7 @@ std::shared_ptr<Stream> Streams::find(Address real, bool default_is_per_thread) 
 void Streams::forget_device(int device) {
   host_waited_for(work_of_device(device));
   const auto is_its = [&](const auto& entry) { return entry.second->device == device; };
+  last_found_.reset();
   std::erase_if(all_, is_its);
   std::erase_if(created_, is_its);
   std::erase_if(implicit_, is_its);
@@ -80,6 +83,7 @@ bool Streams::is_captured(const Stream& stream) const {
 
 // During a capture, a query from any thread may end it with an error.
 bool Streams::can_check() {
+  if (unseen_waits_.empty()) return captures_.empty();
   std::erase_if(unseen_waits_,
                 [&](const auto& wait) { return checker_.host_has_waited_for(wait.second); });
   return captures_.empty() && unseen_waits_.empty();
@@ -100,10 +104,8 @@ void Streams::drop_oldest_fence(Stream& stream) {
 }
 
 void Streams::fence(Stream& stream) {
-  if (!std::exchange(stream.latest_needs_fence, false) || !can_check() || !can_name(stream) ||
-      checker_.host_has_waited_for(stream.latest)) {
-    return;
-  }
+  stream.latest_needs_fence = false;
+  if (checker_.host_has_waited_for(stream.latest) || !can_check() || !can_name(stream)) return;
   if (stream.fences.size() == most_fences) checker_.host_waited_for(stream.fences.front().command);
   while (!stream.fences.empty() && checker_.host_has_waited_for(stream.fences.front().command)) {
     drop_oldest_fence(stream);
@@ -141,9 +143,20 @@ bool Streams::is_pending(const checker::PastAccess& access) {
   }
 }
 
+void Streams::check_postponed() {
+  if (!postponed_.accesses.empty() && !checker_.host_has_waited_for(postponed_.position)) {
+    for (const Access& access : postponed_.accesses) checker_.kernel_accessed(postponed_, access);
+  }
+  postponed_.accesses.clear();
+}
+
 void Streams::prepare(Stream& stream, const Command& command) {
-  for_each_predecessor(stream, [&](Stream& each) { fence(each); });
-  if (!can_check()) return;
+  for_each_predecessor(stream, [&](Stream& each) {
+    if (each.latest_needs_fence) fence(each);
+  });
+  unrivalled_ = nullptr;
+  if (command.accesses.empty() || !can_check()) return;
+  check_postponed();
   std::vector<checker::PastAccess> rivals;
   for (const Access& access : command.accesses) {
     for (const checker::PastAccess* other : checker_.host_races().conflicts_with(access)) {
@@ -154,6 +167,7 @@ void Streams::prepare(Stream& stream, const Command& command) {
       if (!is_ordered) rivals.push_back(*other);
     }
   }
+  if (rivals.empty()) unrivalled_ = &command;
   for (const checker::PastAccess& rival : rivals) {
     if (!is_pending(rival)) checker_.host_waited_for(rival.position);
   }
@@ -165,10 +179,19 @@ void Streams::submitted(Stream& stream, Command& command) {
     if (each.latest.id != 0) command.after.push_back(each.latest);
   });
   command.stream = stream.handle;
-  if (!command.accesses.empty()) command.call = findings::CallSite::here();
+  stream.latest_needs_fence = !command.accesses.empty();
+  const bool is_unrivalled = std::exchange(unrivalled_, nullptr) == &command;
+  if (!command.accesses.empty()) {
+    check_postponed();
+    if (is_unrivalled) postponed_.accesses.swap(command.accesses);
+  }
   checker_.submitted(command);
   stream.latest = command.position;
-  stream.latest_needs_fence = !command.accesses.empty();
+  if (is_unrivalled && stream.latest_needs_fence) {
+    postponed_.stream = command.stream;
+    postponed_.position = command.position;
+    postponed_.call = command.call;
+  }
 }
 
 void Streams::lose_track() {

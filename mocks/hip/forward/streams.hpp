@@ -54,7 +54,7 @@ class Streams {
   /// Whether work on it would join a graph, and not run.
   [[nodiscard]] bool is_captured(const Stream& stream) const;
 
-  /// Before and after the real call.
+  /// Before and after the real call. A command with accesses must have its call site.
   void prepare(Stream& stream, const Command& command);
   void submitted(Stream& stream, Command& command);
   /// The stream's latest command waits for something that we cannot follow, such as a value in
@@ -77,6 +77,7 @@ class Streams {
   void fence(Stream& stream);
   void drop_oldest_fence(Stream& stream);
   bool is_pending(const checker::PastAccess& access);
+  void check_postponed();
 
   checker::Checker& checker_;
   Objects& objects_;
@@ -84,7 +85,12 @@ class Streams {
   std::unordered_map<Address, std::shared_ptr<Stream>> created_;
   std::map<std::pair<int, pid_t>, std::shared_ptr<Stream>> implicit_;  // a null one has no thread
   std::map<int, std::vector<hipEvent_t>> spare_events_;
+  std::shared_ptr<Stream> last_found_;  // of those that were created
   std::set<Handle> captures_;
+  /// The latest command with accesses, if it had no rival. The checker hears of those only when
+  /// another such command comes, and never if the host has waited for it by then.
+  Command postponed_;
+  const Command* unrivalled_ = nullptr;  // between the two halves of its submission
   std::vector<std::pair<int, Position>> unseen_waits_;  // each with its device
 };
 

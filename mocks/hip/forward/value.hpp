@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cstring>
 #include <string_view>
 
 #include "harness/runtime/registry/signature.hpp"
@@ -10,7 +11,12 @@ namespace understudy::mocks::hip::forward {
 
 /// An argument, or a part of one, in the layout of whichever ABI was called.
 struct Value {
-  [[nodiscard]] std::uint64_t word() const { return registry::load_word(*type, at); }
+  [[nodiscard]] std::uint64_t word() const {
+    std::uint64_t whole = 0;
+    if (type->size_bytes != sizeof whole) return registry::load_word(*type, at);
+    std::memcpy(&whole, at, sizeof whole);
+    return whole;
+  }
   [[nodiscard]] Value pointee() const { return {type->pointee, pointer_to(word())}; }
   [[nodiscard]] Value field(std::string_view name) const {
     const registry::Field& found = *std::ranges::find(type->fields, name, &registry::Field::name);

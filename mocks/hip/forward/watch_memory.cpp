@@ -59,6 +59,7 @@ Status allocate_on_stream(Call& call) {
   command.accesses = {
       call.watch.memory.add({call.output(0), call[1].word(), MemoryKind::device, stream->device})
           .write_of_all()};
+  command.call = findings::CallSite::here();
   call.watch.streams.submitted(*stream, command);
   return status;
 }

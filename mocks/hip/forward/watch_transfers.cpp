@@ -17,16 +17,19 @@ bool is_well_formed(const Region& region) {
          (region.slices == 1 || region.slice_pitch_bytes >= region.rows * region.row_pitch_bytes);
 }
 
-Status transfer(Call& call, const Sides& sides) {
+// Inline, since each frame under the call site costs time to unwind.
+[[gnu::always_inline]] inline Status transfer(Call& call, const Sides& sides) {
   Command command;
+  command.accesses.reserve(sides.size());
   const std::shared_ptr<Stream> stream = call.stream();
   bool is_all_elsewhere = true;
   bool touches_host = false;
   for (const Region& side : sides) {
     if (!is_well_formed(side)) continue;
-    const std::optional<Access> access = call.watch.memory.access(side, &side == sides.data());
+    const Allocation* memory = call.watch.memory.find(side.start);
+    const auto access = Allocations::access(memory, side, &side == sides.data());
     if (!access) return hipErrorInvalidValue;
-    const Allocation* memory = call.watch.memory.find_alive(side.start);
+    if (access->is_pageable()) memory = nullptr;
     touches_host |= memory == nullptr || memory->kind != MemoryKind::device;
     if (memory == nullptr) continue;
     command.accesses.push_back(*access);

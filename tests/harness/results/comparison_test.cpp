@@ -55,6 +55,14 @@ TEST(Compare, DeclarationCoversOnlyItsOwnAnswersAndPlatforms) {
   EXPECT_FALSE(compare(pitch_on("amd", "256"), pitch_on("amd", "512"), differences).agrees());
 }
 
+TEST(Compare, ValueFromTheMachineFileIsNoMatchButCanDiffer) {
+  auto simulated = pitch_on("amd", "256");
+  simulated.cases[0].machine_keys = {"pitch"};
+  const std::string text = to_text(compare(simulated, pitch_on("amd", "256"), {}));
+  EXPECT_THAT(text, HasSubstr("Values: none to compare\nApart from those, 1 value from the machine"));
+  EXPECT_FALSE(compare(simulated, pitch_on("amd", "64"), {}).agrees());
+}
+
 TEST(Compare, ValueSeenInOneRunOnlyDiffers) {
   const Comparison result = compare(pitch_on("amd", "256"), run_of({{.name = "hip.rows.Pad"}}), {});
   EXPECT_FALSE(result.agrees());

@@ -111,7 +111,9 @@ std::shared_ptr<Module> load_module(code_object::Bytes image, int device,
           hipErrorInvalidImage);
   code_object::Selection selection;
   try {
-    selection = code_object::select_code(image, the_machine().device(device).spec.architecture);
+    // A captured NVIDIA GPU stands behind ROCm's behaviour, and so takes AMD's code.
+    const std::string& own = the_machine().device(device).spec.architecture;
+    selection = code_object::select_code(image, own.starts_with("sm_") ? "gfx90a" : own);
   } catch (const code_object::Malformed&) {
     throw ApiError{hipErrorInvalidImage};
   }

@@ -97,6 +97,15 @@ TEST_F(Forwarder, NamesARaceWithWorkThatIsNotTheLastOfItsStream) {
   EXPECT_THAT(rules(), ElementsAre("race"));
 }
 
+TEST_F(Forwarder, NamesARaceWithWorkThatOnlyMarkersFollow) {
+  hold(first);
+  OK(hipMemsetAsync(memory, 1, size, first));
+  OK(hipEventRecord(event, first));
+  OK(hipStreamQuery(second));
+  OK(hipMemsetAsync(memory, 2, size, second));
+  EXPECT_THAT(rules(), ElementsAre("race"));
+}
+
 TEST_F(Forwarder, TellsRowsFromTheGapsBetweenThem) {
   hold(first);
   OK(hipMemset2DAsync(memory, 16, 1, 8, 16, first));

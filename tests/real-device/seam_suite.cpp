@@ -1,0 +1,34 @@
+// Cases for the forwarder over a runtime that is not the simulator, and that only has memory.
+
+#include <hip/hip_runtime_api.h>
+
+#include <understudy/case.hpp>
+
+namespace {
+
+void* allocate() {
+  void* memory = nullptr;
+  EXPECT_EQ(hipMalloc(&memory, 64), hipSuccess);
+  return memory;
+}
+
+TEST(batch, IsTidy) { EXPECT_EQ(hipFree(allocate()), hipSuccess); }
+
+TEST(batch, Leaks) { allocate(); }
+
+TEST(batch, FollowsALeak) { EXPECT_EQ(hipFree(allocate()), hipSuccess); }
+
+TEST(batch, LeaksInTheSamePlace) { allocate(); }
+
+TEST(batch, NeedsWhatTheSimulatorHas) { EXPECT_EQ(hipDeviceSynchronize(), hipSuccess); }
+
+TEST(batch, NeedsHardware) {
+  NEEDS((understudy::cases::Need{!understudy::cases::simulator().met, "hardware"}));
+  FAIL();
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  return understudy::cases::run_suite(argc, argv, {.name = "seam"});
+}

@@ -1,0 +1,74 @@
+"""The device tier has findings, traces and faults, and tries its failures on the simulator."""
+
+import unittest
+
+from driver import BUILD, PROGRAM, TOY, Session
+
+HERE = BUILD / "tests/real-device"
+SEAM = ["--suite", HERE / "suite-seam"]
+DEVICE = ["--tier", "device"]
+
+
+class OverAnotherRuntime(Session):
+    def setUp(self):
+        super().setUp()
+        self.environment["ROCM_PATH"] = str(HERE / "rocm")
+        self.environment.pop("LD_LIBRARY_PATH", None)
+
+    def causes(self, *words):
+        cases = self.cases(*words, status=1)
+        return {case["name"]: case["causes"] for case in cases if case["causes"]}
+
+    def test_each_leak_of_a_batch_goes_to_its_case_with_the_mock_tiers_cause(self):
+        words = ["check", *SEAM, "--exclude", "*.Needs*"]
+        on_device = self.causes(*words, *DEVICE)
+        self.assertEqual(set(on_device), {"seam.batch.Leaks", "seam.batch.LeaksInTheSamePlace"})
+        self.assertEqual(on_device, self.causes(*words))
+
+    def test_a_sweep_finds_what_it_finds_in_the_mock_tier(self):
+        for words in (
+            ["check", *TOY, "--filter", "*.Leaks", "--filter", "*.WithCare", "--sweep"],
+            ["sweep", "--", PROGRAM, "leak_on_error"],
+        ):
+            on_device = self.causes(words[0], *DEVICE, *words[1:])
+            self.assertIn("leak-memory", str(on_device))
+            self.assertEqual(on_device, self.causes(*words))
+
+    def test_the_report_says_which_failures_the_simulator_reproduces(self):
+        cases = {case["name"]: case for case in self.cases("check", *SEAM, *DEVICE, status=1)}
+        leak, other = cases["seam.batch.Leaks"], cases["seam.batch.NeedsWhatTheSimulatorHas"]
+        self.assertEqual(leak["failures"][0]["on_simulator"], "reproduced")
+        self.assertEqual(other["failures"][0]["on_simulator"], "not reproduced")
+        skipped = cases["seam.batch.NeedsHardware"]
+        self.assertEqual(skipped["failures"][0]["on_simulator"], "skipped")
+        self.understudy("report", "out", "--out", "page.html", "--markdown", "page.md", status=1)
+        for text in (self.last.out, (self.folder / "page.md").read_text()):
+            self.assertRegex(text, r"(mock +|- )reproduced on the simulator: .*Leaks")
+            self.assertRegex(text, r"not reproduced on the simulator: .*NeedsWhat")
+
+        del self.environment["ROCM_PATH"]
+        [again] = self.replay({"replay": leak["mock_replay"]}, status=1)
+        self.assertEqual(again["causes"], leak["causes"])
+        self.assertEqual(self.results("again")["tier"], "mock")
+        self.assertIn("multiprocessors = 7", self.results("again")["machines"][0]["file"])
+        self.replay({"replay": other["mock_replay"]}, status=0)
+
+    def test_any_program_is_traced_and_checked(self):
+        self.understudy("run", *DEVICE, "--", PROGRAM, "careful")
+        words = ["run", *DEVICE, "--trace", "calls.txt", "--", PROGRAM, "leak"]
+        [case] = self.cases(*words, status=1)
+        self.assertEqual(case["findings"][0]["rule"], "leak-memory")
+        self.assertRegex((self.folder / "calls.txt").read_text(), r"hipMalloc\(.*buffer#1")
+
+    def test_the_results_count_hip_calls(self):
+        self.cases("check", *SEAM, *DEVICE, "--filter", "*.IsTidy")
+        self.assertIn("hipFree", self.results()["api"])
+
+    def test_the_forwarder_over_the_simulator_is_the_mock_tier(self):
+        self.cases("check", *SEAM, "--forwarded", "--filter", "*.IsTidy")
+        self.assertEqual(self.results()["tier"], "mock")
+        self.refused(["check", *SEAM, *DEVICE, "--forwarded"], "--forwarded needs the simulator")
+
+
+if __name__ == "__main__":
+    unittest.main()
