@@ -45,6 +45,11 @@ hipError_t hipMalloc(void** memory, size_t size) {
   return hipSuccess;
 }
 
+hipError_t hipPointerGetAttributes(hipPointerAttribute_t* attributes, const void* /*pointer*/) {
+  *attributes = {};
+  return hipSuccess;
+}
+
 hipError_t hipFree(void* memory) {
   std::free(memory);
   return hipSuccess;

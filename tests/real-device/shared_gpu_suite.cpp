@@ -15,7 +15,9 @@ bool device_has_faulted = false;
 class gpu : public testing::Test {
   void SetUp() override {
     const std::string name = testing::UnitTest::GetInstance()->current_test_info()->name();
-    understudy::files::append("starts", name + " " + std::to_string(getpid()) + "\n");
+    if (!understudy::cases::simulator().met) {  // where each failure is tried afterwards
+      understudy::files::append("starts", name + " " + std::to_string(getpid()) + "\n");
+    }
     ASSERT_FALSE(device_has_faulted);
   }
 };

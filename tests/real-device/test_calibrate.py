@@ -40,12 +40,8 @@ class Calibrate(Session):
         sent = (self.folder / "sent.txt").read_text()
         self.assertIn("multiprocessors = 7", sent)
         self.assertIn("seam.batch.NeedsWhatTheSimulatorHas: A pass, B fail", sent)
-        self.assertRegex(
-            sent,
-            r"hipHostFree\(null\): hipErrorNotSupported on the GPU, hipSuccess on the simulator"
-            r" \(\d+ sequences?\)\n  hipHostFree\(null\)\n\n"
-            r"|hipStreamDestroy\(null\): hipErrorNotSupported on the GPU.*\n  hipStreamDestroy",
-        )
+        shrunk = r"  aligned_alloc.*\n  hipMemcpy.*\n\n"
+        self.assertRegex(sent, rf"\nhipMemcpy: hipErrorNotSupported on the GPU, .*\n{shrunk}")
         self.assertIn("Sequences: 40 with", sent)
         for private in (self.folder, BUILD, Path.home(), socket.gethostname()):
             self.assertNotRegex(sent, rf"(^|\s){private}\b")

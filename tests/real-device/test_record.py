@@ -31,10 +31,12 @@ class Record(Session):
 
         declared = tomllib.loads((ROOT / "fixtures/platform-differences.toml").read_text())
         manual = (ROOT / "docs/device-tier.md").read_text()
+        calibration = (RECORD / "calibration.txt").read_text()
         for difference in declared["difference"]:
-            self.assertIn(difference["title"], printed, "it was not seen on the hardware")
+            self.assertIn(difference["title"], printed + calibration, "the hardware did not show it")
             self.assertIn(difference["title"], manual)
         self.assertIn(re.search("Values: .*", printed)[0], manual)
+        self.assertIn(re.search("Sequences: 10000 .* 0 unexplained", calibration)[0], manual)
 
     def test_it_is_a_clean_run_on_the_built_in_machine(self):
         run = recorded()

@@ -168,6 +168,10 @@ void use_runtime(const Scenario& scenario, std::optional<int> hip_abi) {
   for (const int abi : installation::hip_abis()) {
     if (const auto folder = scenario.is_simulated ? installation::simulators_folder() : runtime_folder(abi)) {
       files.push_back(folder->string() + UNDERSTUDY_REAL_RUNTIME_MARK + library_name(abi));
+      // Such a runtime, as conda's is, needs its own C++ library, and ours would be loaded first.
+      if (exists(*folder / "libstdc++.so.6") && !folder->string().starts_with("/usr/")) {
+        prepend_to_variable("LD_LIBRARY_PATH", *folder);
+      }
     }
   }
   setenv(UNDERSTUDY_REAL_RUNTIMES_VARIABLE, fmt::to_string(fmt::join(files, ":")).c_str(), 1);
