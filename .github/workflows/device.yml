@@ -25,8 +25,8 @@ jobs:
       - uses: ./.github/actions/prepare
         with:
           cache: bundle
-      # An artifact would lose the programs' permissions.
-      - run: scripts/bundle "$PLATFORM" bundle && tar -cf bundle.tar bundle
+      # An artifact would lose the programs' permissions. Anyone can fetch it, so Intel's UMF stays out.
+      - run: scripts/bundle "$PLATFORM" bundle && tar -cf bundle.tar --exclude 'libumf.*' bundle
       - uses: actions/upload-artifact@v7
         with:
           name: bundle

@@ -13,6 +13,9 @@ constexpr Handle first_family = 2;
 std::string_view noun_of(std::string_view type_name) {
   if (type_name == "graph_exec") return "executable";
   if (type_name == "graph_node") return "node";
+  if (type_name == "mem_generic_allocation_handle") return "memory";
+  if (type_name == "texture_object") return "texture";
+  if (type_name == "surface_object") return "surface";
   if (type_name == "mem_pool") return "pool";
   return type_name == "ctx" ? "context" : type_name;
 }

@@ -20,6 +20,7 @@ struct Object {
   Position recorded;       // of an event
   bool is_shared = false;  // an event that another process may record
   Handle module = 0;       // of a function
+  std::int64_t references = 1;  // the program's
 };
 
 /// All objects of one type.

@@ -5,29 +5,70 @@
 namespace understudy::mocks::hip::forward {
 namespace {
 
-Object& create_output(const Call& call, std::size_t index, std::optional<Rule> leak_rule) {
+/// Not every ABI has a handle type for every kind of object, so some watchers name the family.
+Object& create_output(const Call& call, std::size_t index, std::optional<Rule> leak_rule,
+                      const char* family = nullptr) {
   Objects& objects = call.watch.objects;
-  return objects.create(objects.family(call[index].type->pointee->name), call.output(index),
-                        current_device, leak_rule);
+  return objects.create(objects.family(family != nullptr ? family : call[index].type->pointee->name),
+                        call.output(index), current_device, leak_rule);
 }
 
-Watcher creates(Rule leak_rule) {
-  return [leak_rule](Call& call) {
+Watcher creates(Rule leak_rule, const char* family = nullptr) {
+  return [=](Call& call) {
     const Status status = call.forward();
-    if (status == hipSuccess) create_output(call, 0, leak_rule);
+    if (status == hipSuccess && call.output(0) != 0) create_output(call, 0, leak_rule, family);
     return status;
   };
 }
 
-Status destroy_object(Call& call) {
-  Family& family = call.watch.objects.family(call[0].type->name);
+Status destroy_object(Call& call, const char* family_name) {
+  Family& family = call.watch.objects.family(family_name != nullptr ? family_name : call[0].type->name);
   const Address real = call[0].word();
   const Object* object = family.find(real);
   const Handle handle = object == nullptr ? 0 : object->handle;
   const Status status = call.forward();
   if (status != hipSuccess || handle == 0) return status;
   call.watch.objects.destroy(family, real, handle);
-  call.watch.streams.destroyed(real, handle);
+  if (family.type_name == "stream") call.watch.streams.destroyed(real, handle);
+  return status;
+}
+
+Watcher destroys(const char* family = nullptr) {
+  return [=](Call& call) { return destroy_object(call, family); };
+}
+
+/// For an object that the runtime counts, and that may outlive the program's last reference.
+Status count_references(Call& call, std::size_t index, std::int64_t change) {
+  Family& family = call.watch.objects.family(call[index].type->name);
+  const Object* before = family.find(call[index].word());
+  const Handle handle = before == nullptr ? 0 : before->handle;
+  const Status status = call.forward();
+  Object* object = family.find(call[index].word());
+  if (status != hipSuccess || object == nullptr || object->handle != handle) return status;
+  object->references += change;
+  if (object->references <= 0) call.watch.checker.leaks().forget(handle);
+  return status;
+}
+
+std::int64_t count_in(const Call& call, std::size_t index) {
+  return static_cast<std::int64_t>(call[index].word());
+}
+
+Status create_user_object(Call& call) {
+  const Status status = call.forward();
+  if (status == hipSuccess) create_output(call, 0, Rule::leak_handle).references = count_in(call, 3);
+  return status;
+}
+
+Status give_to_graph(Call& call) {
+  return count_references(call, 1, (call[3].word() & hipGraphUserObjectMove) != 0 ? -count_in(call, 2) : 0);
+}
+
+Status reserve_addresses(Call& call) {
+  const Status status = call.forward();
+  if (status != hipSuccess) return status;
+  create_output(call, 0, Rule::leak_memory, "reservation");
+  call.watch.memory.forget_freed();
   return status;
 }
 
@@ -113,6 +154,14 @@ void add_object_watchers(Watchers& watchers) {
       {"hipIpcOpenEventHandle", create_event},
       {"hipModuleGetFunction", get_function},
       {"hipStreamEndCapture", end_capture},
+      {"hipUserObjectCreate", create_user_object},
+      {"hipUserObjectRetain", [](Call& call) { return count_references(call, 0, count_in(call, 1)); }},
+      {"hipUserObjectRelease", [](Call& call) { return count_references(call, 0, -count_in(call, 1)); }},
+      {"hipGraphRetainUserObject", give_to_graph},
+      {"hipMemAddressReserve", reserve_addresses},
+      {"hipMemAddressFree", destroys("reservation")},
+      // Whether hipMemRetainAllocationHandle counts differs between releases, so one release will do.
+      {"hipMemRelease", [](Call& call) { return count_references(call, 0, -1); }},
       {"hipGetDeviceCount", count_devices},
       {"hipSetDevice", set_device},
       {"hipDeviceReset", [](Call& call) { return reset_device(call, current_device); }},
@@ -126,7 +175,17 @@ void add_object_watchers(Watchers& watchers) {
   add(creates(Rule::leak_graph), {"hipGraphCreate", "hipGraphClone", "hipGraphInstantiate",
                                   "hipGraphInstantiateWithFlags", "hipGraphInstantiateWithParams"});
   add(creates(Rule::leak_handle), {"hipMemPoolCreate", "hipMemPoolImportFromShareableHandle"});
-  add(destroy_object, {"hipStreamDestroy", "hipEventDestroy", "hipModuleUnload", "hipGraphDestroy",
+  add(creates(Rule::leak_memory), {"hipMemCreate", "hipMemImportFromShareableHandle"});
+  add(creates(Rule::leak_memory, "array"),
+      {"hipMallocArray", "hipMalloc3DArray", "hipArrayCreate", "hipArray3DCreate"});
+  add(destroys("array"), {"hipFreeArray", "hipArrayDestroy"});
+  add(creates(Rule::leak_memory, "mipmap"), {"hipMallocMipmappedArray", "hipMipmappedArrayCreate"});
+  add(destroys("mipmap"), {"hipFreeMipmappedArray", "hipMipmappedArrayDestroy"});
+  add(creates(Rule::leak_handle, "texture_object"), {"hipCreateTextureObject", "hipTexObjectCreate"});
+  add(destroys("texture_object"), {"hipDestroyTextureObject", "hipTexObjectDestroy"});
+  add(creates(Rule::leak_handle, "surface_object"), {"hipCreateSurfaceObject"});
+  add(destroys("surface_object"), {"hipDestroySurfaceObject"});
+  add(destroys(), {"hipStreamDestroy", "hipEventDestroy", "hipModuleUnload", "hipGraphDestroy",
                        "hipGraphExecDestroy", "hipMemPoolDestroy"});
   add(choose_device_otherwise, {"hipCtxCreate", "hipCtxDestroy", "hipCtxSetCurrent",
                                 "hipCtxPushCurrent", "hipCtxPopCurrent", "hipSetValidDevices"});

@@ -192,6 +192,49 @@ TEST_F(Forwarder, NamesEachLeak) {
   EXPECT_THAT(rules(), UnorderedElementsAre("leak-memory", "leak-event", "leak-stream", "leak-graph"));
 }
 
+TEST_F(Forwarder, NamesAnArrayATextureOrAUserObjectOnlyWhileItIsTheProgramsToRelease) {
+  for (const bool releases : {true, false}) {
+    understudy::controls::leak_watch()->begin_leak_scope();
+    const hipChannelFormatDesc format{8, 0, 0, 0, hipChannelFormatKindUnsigned};
+    hipResourceDesc resource{.resType = hipResourceTypeArray};
+    const hipTextureDesc sampling{};
+    hipTextureObject_t texture = nullptr;
+    hipUserObject_t object = nullptr;
+    hipGraph_t graph = nullptr;
+    OK(hipMallocArray(&resource.res.array.array, &format, 8, 8, 0));
+    OK(hipCreateTextureObject(&texture, &resource, &sampling, nullptr));
+    OK(hipUserObjectCreate(&object, this, [](void* /*data*/) {}, 2, hipUserObjectNoDestructorSync));
+    OK(hipGraphCreate(&graph, 0));
+    OK(hipGraphRetainUserObject(graph, object, 1, hipGraphUserObjectMove));
+    OK(hipGraphDestroy(graph));
+    if (releases) {
+      OK(hipUserObjectRelease(object, 1));
+      OK(hipDestroyTextureObject(texture));
+      OK(hipFreeArray(resource.res.array.array));
+    }
+    understudy::controls::leak_watch()->report_leaks();
+    if (releases) {
+      EXPECT_THAT(rules(), IsEmpty());
+    }
+  }
+  EXPECT_THAT(rules(), UnorderedElementsAre("leak-memory", "leak-handle", "leak-handle"));
+}
+
+TEST_F(Forwarder, NamesVirtualMemoryThatIsLeft) {
+  hipMemAllocationProp properties{};
+  properties.type = hipMemAllocationTypePinned;
+  properties.location = {hipMemLocationTypeDevice, 0};
+  std::size_t granule = 0;
+  OK(hipMemGetAllocationGranularity(&granule, &properties, hipMemAllocationGranularityMinimum));
+  void* range = nullptr;
+  hipMemGenericAllocationHandle_t physical = nullptr;
+  understudy::controls::leak_watch()->begin_leak_scope();
+  OK(hipMemAddressReserve(&range, granule, 0, nullptr, 0));
+  OK(hipMemCreate(&physical, granule, &properties, 0));
+  understudy::controls::leak_watch()->report_leaks();
+  EXPECT_THAT(rules(), ElementsAre("leak-memory", "leak-memory"));
+}
+
 TEST_F(Forwarder, RefusesFreedMemoryAndNamesASecondFree) {
   void* gone = nullptr;
   OK(hipMalloc(&gone, size));
