@@ -38,7 +38,9 @@ std::string as_text(T number) {
 }
 
 /// For a value that depends on the machine.
-void record(std::string_view key, const auto& value) { cases::observe_machine(key, as_text(value)); }
+void record(std::string_view key, const auto& value) {
+  cases::observe_machine(key, as_text(value));
+}
 
 bool expect_text(std::string_view key, const std::string& observed, const std::string& on_amd,
                  std::source_location where);

@@ -29,7 +29,9 @@ bool can_access(int from, int to) {
   return can != 0;
 }
 
-std::string text_of(DevicePair pair) { return ", " + as_text(pair.from) + " to " + as_text(pair.to); }
+std::string text_of(DevicePair pair) {
+  return ", " + as_text(pair.from) + " to " + as_text(pair.to);
+}
 
 TEST_F(peers, DeviceIsNotItsOwnPeer) {
   checks("hipDeviceCanAccessPeer: 0 for a device and itself, which cannot be enabled");
@@ -78,7 +80,8 @@ TEST_F(peers, EnableAndDisableAlternate) {
     answer(key("disable first"), hipDeviceDisablePeerAccess(link.to), hipErrorPeerAccessNotEnabled);
     answer(key("flags"), hipDeviceEnablePeerAccess(link.to, 1), hipErrorInvalidValue);
     answer(key("enable"), hipDeviceEnablePeerAccess(link.to, 0), hipSuccess);
-    answer(key("enable again"), hipDeviceEnablePeerAccess(link.to, 0), hipErrorPeerAccessAlreadyEnabled);
+    answer(key("enable again"), hipDeviceEnablePeerAccess(link.to, 0),
+           hipErrorPeerAccessAlreadyEnabled);
     answer(key("disable"), hipDeviceDisablePeerAccess(link.to), hipSuccess);
     answer(key("disable again"), hipDeviceDisablePeerAccess(link.to), hipErrorPeerAccessNotEnabled);
   }

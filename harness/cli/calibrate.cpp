@@ -24,7 +24,8 @@ constexpr std::string_view first_line = "Understudy's simulator, held to real ha
 void claim(const std::string& file) {
   const std::string start = files::start_of(file);
   if (!start.empty() && !start.starts_with(first_line)) {
-    throw InputError(fmt::format("{} was not written by `understudy calibrate`, so it is not replaced", file));
+    throw InputError(
+        fmt::format("{} was not written by `understudy calibrate`, so it is not replaced", file));
   }
   files::write_atomically(file, fmt::format("{}\nThe run did not finish.\n", first_line));
 }
@@ -39,10 +40,12 @@ results::Run checked_run(SimulationOptions simulation, const std::vector<std::st
 /// Without stacks, output and commands, which hold paths.
 std::string failures_text(const results::Summary& summary) {
   std::string lines = results::tally(summary.results) + '\n';
-  for (const std::string& problem : summary.problems) lines += fmt::format("Incomplete: {}\n", problem);
+  for (const std::string& problem : summary.problems)
+    lines += fmt::format("Incomplete: {}\n", problem);
   for (const results::Cause& cause : summary.causes) {
-    lines += fmt::format("\n{}  ({}; {} on the simulator)\n  {}: {}\n", cause.title, extent_of(cause),
-                         cause.failure->on_simulator, cause.example->name, cause.failure->message);
+    lines +=
+        fmt::format("\n{}  ({}; {} on the simulator)\n  {}: {}\n", cause.title, extent_of(cause),
+                    cause.failure->on_simulator, cause.example->name, cause.failure->message);
   }
   return lines;
 }
@@ -76,7 +79,8 @@ int calibrate(const CalibrateOptions& options) {
                                                   : std::vector<comparison::Difference>());
 
   const std::string differences = fmt::format(
-      "== The cases on the simulator (A) and on the GPU (B)\n{}\n== Random sequences, from seed {}\n{}",
+      "== The cases on the simulator (A) and on the GPU (B)\n{}\n== Random sequences, from seed "
+      "{}\n{}",
       to_text(cases), options.seed, to_text(sequences));
   files::write_atomically(
       options.out,

@@ -46,10 +46,12 @@ const std::vector<Difference>& declared_differences() {
 
 const Difference* find_difference(const std::vector<Difference>& differences,
                                   const std::string& case_name, std::string_view key,
-                                  const std::string& amd, const std::optional<std::string>& nvidia) {
+                                  const std::string& amd,
+                                  const std::optional<std::string>& nvidia) {
   const std::string value = case_name + "/" + std::string(key);
   const auto covers = [&](const Difference& difference) {
-    return text::matches_glob(difference.amd, amd) && nvidia.value_or(difference.nvidia) == difference.nvidia &&
+    return text::matches_glob(difference.amd, amd) &&
+           nvidia.value_or(difference.nvidia) == difference.nvidia &&
            std::ranges::any_of(difference.values, [&](const std::string& glob) {
              return text::matches_glob(glob, value);
            });

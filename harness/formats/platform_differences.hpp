@@ -26,6 +26,7 @@ const std::vector<Difference>& declared_differences();
 /// The one that covers this value of this case where AMD answers `amd`; null if none does.
 const Difference* find_difference(const std::vector<Difference>& differences,
                                   const std::string& case_name, std::string_view key,
-                                  const std::string& amd, const std::optional<std::string>& nvidia = {});
+                                  const std::string& amd,
+                                  const std::optional<std::string>& nvidia = {});
 
 }  // namespace understudy::comparison

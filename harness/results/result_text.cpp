@@ -72,10 +72,12 @@ std::string field(std::string_view label, std::string_view content) {
 }
 
 std::string mock_label(std::span<const Failure> failures) {
-  if (failures.empty() || failures.front().on_simulator.empty()) return "to try it on the simulator";
+  if (failures.empty() || failures.front().on_simulator.empty())
+    return "to try it on the simulator";
   const auto shown = std::ranges::count(failures, reproduced, &Failure::on_simulator);
   if (shown == 0) return failures.front().on_simulator + " on the simulator";
-  return fmt::format("{}reproduced on the simulator", shown == std::ssize(failures) ? "" : "partly ");
+  return fmt::format("{}reproduced on the simulator",
+                     shown == std::ssize(failures) ? "" : "partly ");
 }
 
 std::string details(const CaseResult& result) {
@@ -92,7 +94,9 @@ std::string details(const CaseResult& result) {
       first_fields("note", result.notices, [](const Notice& each) { return each.message; });
   // In one piece, so that a word with a newline in it can be pasted.
   lines += fmt::format("  {:{}}{}\n", "replay", label_width, result.replay);
-  if (!result.mock_replay.empty()) lines += fmt::format("  {:{}}{}: {}\n", "mock", label_width, mock_label(result.failures), result.mock_replay);
+  if (!result.mock_replay.empty())
+    lines += fmt::format("  {:{}}{}: {}\n", "mock", label_width, mock_label(result.failures),
+                         result.mock_replay);
   return text::printable(lines);
 }
 

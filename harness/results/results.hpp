@@ -47,7 +47,8 @@ struct Failure {
   Standing standing = Standing::unknown;
   /// For a sweep: which of the lines that share its `failed_call` and this cause; 0 if unknown.
   std::uint64_t failed_place = 0;
-  std::string on_simulator;  // of the device tier's: "reproduced" or "not reproduced", if it was tried
+  std::string
+      on_simulator;       // of the device tier's: "reproduced" or "not reproduced", if it was tried
   std::string full_text;  // what an entry's `cause` words are looked for in; not stored
 
   friend bool operator==(const Failure&, const Failure&) = default;
@@ -88,12 +89,12 @@ struct CaseResult {
   std::string output;                   // the two ends of what it printed
   std::map<std::string, std::string> observations;
   std::set<std::string> machine_keys;  // of the observations that a machine file holds
-  std::uint64_t suppressed = 0;    // how many findings were hidden
-  bool unchecked = false;          // it failed before it came to its own claim
-  bool also_skipped = false;       // without its failures it would be a skip
-  bool varies = false;             // its seed or its threads decide how often a cause shows
-  bool what_if = false;            // `rocm` is not the release that the subject was built for
-  bool idle_thread_acted = false;  // so the seed may not reproduce its order
+  std::uint64_t suppressed = 0;        // how many findings were hidden
+  bool unchecked = false;              // it failed before it came to its own claim
+  bool also_skipped = false;           // without its failures it would be a skip
+  bool varies = false;                 // its seed or its threads decide how often a cause shows
+  bool what_if = false;                // `rocm` is not the release that the subject was built for
+  bool idle_thread_acted = false;      // so the seed may not reproduce its order
   double seconds = 0;
 
   friend bool operator==(const CaseResult&, const CaseResult&) = default;

@@ -30,9 +30,16 @@ hipError_t with_driver_launch(const cudaKernelNodeParams* launch, const auto& ca
   Extras extras(launch->extra);
   const dim3 grid = launch->gridDim;
   const dim3 block = launch->blockDim;
-  const CUDA_KERNEL_NODE_PARAMS drivers{static_cast<CUfunction>(launch->func), grid.x, grid.y,
-                                        grid.z, block.x, block.y, block.z, launch->sharedMemBytes,
-                                        launch->kernelParams, extras.get()};
+  const CUDA_KERNEL_NODE_PARAMS drivers{static_cast<CUfunction>(launch->func),
+                                        grid.x,
+                                        grid.y,
+                                        grid.z,
+                                        block.x,
+                                        block.y,
+                                        block.z,
+                                        launch->sharedMemBytes,
+                                        launch->kernelParams,
+                                        extras.get()};
   return as_status(call(&drivers));
 }
 
@@ -67,7 +74,9 @@ hipError_t amended_hipGetDeviceProperties(DeviceProperties* properties, int devi
 }
 
 hipError_t amended_hipDeviceGetAttribute(int* value, hipDeviceAttribute_t attribute, int device) {
-  const auto ask = [&](cudaDeviceAttr cudas) { return as_status(cudaDeviceGetAttribute(value, cudas, device)); };
+  const auto ask = [&](cudaDeviceAttr cudas) {
+    return as_status(cudaDeviceGetAttribute(value, cudas, device));
+  };
   switch (attribute) {
     case hipDeviceAttributeMaxTexture1DLinear:
       return ask(cudaDevAttrMaxTexture1DLinearWidth);
@@ -93,7 +102,8 @@ hipError_t amended_hipPointerGetAttributes(PointerAttributes* attributes, const 
     status = cudaPointerGetAttributes(attributes, pointer);
   }
   // By the lack of addresses, a program for ROCm 6 tells memory that the runtime does not know.
-  if (attributes->type == cudaMemoryTypeUnregistered) attributes->hostPointer = attributes->devicePointer = nullptr;
+  if (attributes->type == cudaMemoryTypeUnregistered)
+    attributes->hostPointer = attributes->devicePointer = nullptr;
   attributes->isManaged = attributes->type == cudaMemoryTypeManaged ? 1 : 0;
   attributes->allocationFlags = 0;
   return as_status(status);
@@ -130,7 +140,8 @@ hipError_t amended_hipGraphAddKernelNode(CUgraphNode* node, CUgraph graph, const
   });
 }
 
-hipError_t amended_hipGraphKernelNodeSetParams(CUgraphNode node, const cudaKernelNodeParams* launch) {
+hipError_t amended_hipGraphKernelNodeSetParams(CUgraphNode node,
+                                               const cudaKernelNodeParams* launch) {
   return with_driver_launch(launch, [&](const CUDA_KERNEL_NODE_PARAMS* drivers) {
     return cuGraphKernelNodeSetParams(node, drivers);
   });
@@ -147,8 +158,11 @@ hipError_t amended_hipGraphKernelNodeGetParams(CUgraphNode node, cudaKernelNodeP
   if (launch == nullptr) return hipErrorInvalidValue;
   CUDA_KERNEL_NODE_PARAMS got{};
   if (const CUresult status = cuGraphKernelNodeGetParams(node, &got)) return as_status(status);
-  *launch = {got.func, {got.gridDimX, got.gridDimY, got.gridDimZ},
-             {got.blockDimX, got.blockDimY, got.blockDimZ}, got.sharedMemBytes, got.kernelParams,
+  *launch = {got.func,
+             {got.gridDimX, got.gridDimY, got.gridDimZ},
+             {got.blockDimX, got.blockDimY, got.blockDimZ},
+             got.sharedMemBytes,
+             got.kernelParams,
              nullptr};
   return hipSuccess;
 }

@@ -1,7 +1,7 @@
 #pragma once
 
-// The calls for which translating types is not enough. The generator takes amended_X before HIP's X,
-// and translates its arguments alike.
+// The calls for which translating types is not enough. The generator takes amended_X before HIP's
+// X, and translates its arguments alike.
 
 #include <cstdint>
 
@@ -33,7 +33,8 @@ hipError_t amended_hipGetDeviceProperties(DeviceProperties* properties, int devi
 hipError_t amended_hipDeviceGetAttribute(int* value, hipDeviceAttribute_t attribute, int device);
 hipError_t amended_hipPointerGetAttributes(PointerAttributes* attributes, const void* pointer);
 
-// Programs choose their features by ROCm's number. This is 6.3, with CUDA's number as its patch level.
+// Programs choose their features by ROCm's number. This is 6.3, with CUDA's number as its patch
+// level.
 hipError_t amended_hipRuntimeGetVersion(int* version);
 hipError_t amended_hipDriverGetVersion(int* version);
 
@@ -49,7 +50,8 @@ hipError_t amended_hipModuleLaunchKernel(CUfunction function, unsigned grid_x, u
                                          void** arguments, void** extra);
 hipError_t amended_hipGraphAddKernelNode(CUgraphNode* node, CUgraph graph, const CUgraphNode* after,
                                          size_t count, const cudaKernelNodeParams* launch);
-hipError_t amended_hipGraphKernelNodeSetParams(CUgraphNode node, const cudaKernelNodeParams* launch);
+hipError_t amended_hipGraphKernelNodeSetParams(CUgraphNode node,
+                                               const cudaKernelNodeParams* launch);
 hipError_t amended_hipGraphExecKernelNodeSetParams(CUgraphExec executable, CUgraphNode node,
                                                    const cudaKernelNodeParams* launch);
 hipError_t amended_hipGraphKernelNodeGetParams(CUgraphNode node, cudaKernelNodeParams* launch);

@@ -13,9 +13,11 @@ namespace {
 CUresult start_with_visible_devices() {
   constexpr const char* cudas_variable = "CUDA_VISIBLE_DEVICES";
   const char* cudas_list = std::getenv(cudas_variable);
-  const std::optional<std::string> list = cuda_device_list(std::getenv("ROCR_VISIBLE_DEVICES"), std::getenv("HIP_VISIBLE_DEVICES"), cudas_list);
+  const std::optional<std::string> list = cuda_device_list(
+      std::getenv("ROCR_VISIBLE_DEVICES"), std::getenv("HIP_VISIBLE_DEVICES"), cudas_list);
   if (!list) return cuInit(0);
-  const auto earlier = cudas_list == nullptr ? std::nullopt : std::optional<std::string>(cudas_list);
+  const auto earlier =
+      cudas_list == nullptr ? std::nullopt : std::optional<std::string>(cudas_list);
   setenv(cudas_variable, list->c_str(), 1);
   const CUresult status = cuInit(0);
   int ignored = 0;

@@ -13,7 +13,8 @@ int to_amd(std::span<const Enumerator> values, int nvidia) {
 }
 
 void move_field(std::span<std::byte> to, std::span<const std::byte> from,
-                std::span<const Enumerator> values, int (*convert)(std::span<const Enumerator>, int)) {
+                std::span<const Enumerator> values,
+                int (*convert)(std::span<const Enumerator>, int)) {
   std::ranges::fill(to, std::byte{0});
   std::memcpy(to.data(), from.data(), std::min(to.size(), from.size()));
   if (values.empty()) return;

@@ -39,7 +39,8 @@ Entries picked(const Entries& picks, const Entries& left) {
 
 }  // namespace
 
-std::optional<std::string> cuda_device_list(const char* rocrs, const char* hips, const char* cudas) {
+std::optional<std::string> cuda_device_list(const char* rocrs, const char* hips,
+                                            const char* cudas) {
   // Slurm gives a job's devices in both, whoever made them.
   const bool are_alike = rocrs != nullptr && cudas != nullptr && std::string(rocrs) == cudas;
   if (hips == nullptr && (rocrs == nullptr || are_alike)) return std::nullopt;

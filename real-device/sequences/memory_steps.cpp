@@ -65,7 +65,10 @@ void allocate_rows(Player& player) {
   std::size_t pitch = 0;
   const std::string call = fmt::format("hipMallocPitch(width {}, height {})", width, height);
   if (!player.note(call, hipMallocPitch(&memory, &pitch, width, height))) return;
-  player.note(call + " gives", "its memory", memory == nullptr ? "null" : pitch >= width ? "rows" : "short rows");
+  player.note(call + " gives", "its memory",
+              memory == nullptr ? "null"
+              : pitch >= width  ? "rows"
+                                : "short rows");
   player.must("hipFree(rows)", hipFree(memory));
 }
 
@@ -131,7 +134,8 @@ void find_range(Player& player) {
   std::byte* inside = buffer.start + player.below(buffer.size_bytes);
   hipDeviceptr_t base = nullptr;
   std::size_t size = 0;
-  if (note_on(player, "hipMemGetAddressRange", buffer, "", hipMemGetAddressRange(&base, &size, inside))) {
+  if (note_on(player, "hipMemGetAddressRange", buffer, "",
+              hipMemGetAddressRange(&base, &size, inside))) {
     player.note(fmt::format("range of {}", buffer.kind_name()), "its size",
                 size == buffer.size_bytes ? "as allocated" : "another");
   }
@@ -141,7 +145,8 @@ void ask_as_host_memory(Player& player) {
   const Buffer& buffer = player.buffer();
   void* address = nullptr;
   unsigned flags = 0;
-  note_on(player, "hipHostGetDevicePointer", buffer, "", hipHostGetDevicePointer(&address, buffer.start, 0));
+  note_on(player, "hipHostGetDevicePointer", buffer, "",
+          hipHostGetDevicePointer(&address, buffer.start, 0));
   note_on(player, "hipHostGetFlags", buffer, "", hipHostGetFlags(&flags, buffer.start));
 }
 
@@ -150,9 +155,10 @@ void advise(Player& player) {
   const bool sets = player.below(2) == 0;
   if (buffer.kind != Kind::managed) return;
   std::uint32_t is_set = 0;
-  note_on(player, "hipMemAdvise", buffer, sets ? ", read mostly" : ", not read mostly",
-          hipMemAdvise(buffer.start, buffer.size_bytes,
-                       sets ? hipMemAdviseSetReadMostly : hipMemAdviseUnsetReadMostly, player.device));
+  note_on(
+      player, "hipMemAdvise", buffer, sets ? ", read mostly" : ", not read mostly",
+      hipMemAdvise(buffer.start, buffer.size_bytes,
+                   sets ? hipMemAdviseSetReadMostly : hipMemAdviseUnsetReadMostly, player.device));
   note_on(player, "hipMemRangeGetAttribute", buffer, "",
           hipMemRangeGetAttribute(&is_set, sizeof is_set, hipMemRangeAttributeReadMostly,
                                   buffer.start, buffer.size_bytes));
@@ -176,8 +182,10 @@ void prefetch(Player& player) {
 
 std::span<const Player::Step> memory_steps() {
   static constexpr Player::Step steps[] = {
-      free_buffer, free_on_stream, free_with_another_call, allocate_with_flags, allocate_rows,
-      pass_null,   register_with_flags, describe_pointer, find_range, ask_as_host_memory, advise, prefetch};
+      free_buffer,         free_on_stream,   free_with_another_call,
+      allocate_with_flags, allocate_rows,    pass_null,
+      register_with_flags, describe_pointer, find_range,
+      ask_as_host_memory,  advise,           prefetch};
   return steps;
 }
 

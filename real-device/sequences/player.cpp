@@ -41,17 +41,21 @@ void Player::must(const std::string& call, hipError_t status) {
 void Player::allocate(Buffer& buffer) {
   const std::size_t size = buffer.size_bytes;
   void* start = nullptr;
-  const auto call = [&](const char* name) { return fmt::format("{}(&{}, {})", name, buffer.name, size); };
+  const auto call = [&](const char* name) {
+    return fmt::format("{}(&{}, {})", name, buffer.name, size);
+  };
   if (buffer.kind == Kind::device) must(call("hipMalloc"), hipMalloc(&start, size));
   if (buffer.kind == Kind::pinned) must(call("hipHostMalloc"), hipHostMalloc(&start, size, 0));
   if (buffer.kind == Kind::managed) must(call("hipMallocManaged"), hipMallocManaged(&start, size));
-  if (buffer.kind == Kind::pool) must(call("hipMallocAsync"), hipMallocAsync(&start, size, nullptr));
+  if (buffer.kind == Kind::pool)
+    must(call("hipMallocAsync"), hipMallocAsync(&start, size, nullptr));
   if (buffer.kind == Kind::pageable || buffer.kind == Kind::registered) {
     start = std::aligned_alloc(page_bytes, (size / page_bytes + 1) * page_bytes);
     note("malloc", call("aligned_alloc"), "");
   }
   if (buffer.kind == Kind::registered) {
-    must(fmt::format("hipHostRegister({}, {})", buffer.name, size), hipHostRegister(start, size, 0));
+    must(fmt::format("hipHostRegister({}, {})", buffer.name, size),
+         hipHostRegister(start, size, 0));
   }
   buffer.start = static_cast<std::byte*>(start);
 

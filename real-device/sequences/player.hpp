@@ -1,8 +1,9 @@
 #pragma once
 
 // Plays one random sequence of HIP calls, and writes down every answer. A step is a number, from
-// which all its choices follow. It makes what it needs and orders its work after earlier work on the
-// same memory, so any steps in any order are a legal program, but for calls that must be refused.
+// which all its choices follow. It makes what it needs and orders its work after earlier work on
+// the same memory, so any steps in any order are a legal program, but for calls that must be
+// refused.
 
 #include <fmt/format.h>
 #include <hip/hip_runtime_api.h>

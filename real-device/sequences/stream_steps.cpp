@@ -32,11 +32,13 @@ void create_with_flags(Player& player) {
 
 void query_stream(Player& player) {
   const Stream stream = player.stream();
-  player.must(fmt::format("hipStreamSynchronize({})", stream.name), hipStreamSynchronize(stream.handle));
+  player.must(fmt::format("hipStreamSynchronize({})", stream.name),
+              hipStreamSynchronize(stream.handle));
   player.must(fmt::format("hipStreamQuery({})", stream.name), hipStreamQuery(stream.handle));
   if (stream.handle == nullptr) return;
   unsigned flags = 0;
-  player.must(fmt::format("hipStreamGetFlags({})", stream.name), hipStreamGetFlags(stream.handle, &flags));
+  player.must(fmt::format("hipStreamGetFlags({})", stream.name),
+              hipStreamGetFlags(stream.handle, &flags));
   player.note("flags of a stream", "its flags", std::to_string(flags));
 }
 
@@ -45,8 +47,9 @@ void destroy_event(Player& player) { player.release(player.event()); }
 void record(Player& player) {
   Event& event = player.event();
   const Stream stream = player.stream();
-  event.is_recorded |= player.note("hipEventRecord", fmt::format("hipEventRecord({}, {})", event.name, stream.name),
-                                   hipEventRecord(event.handle, stream.handle));
+  event.is_recorded |=
+      player.note("hipEventRecord", fmt::format("hipEventRecord({}, {})", event.name, stream.name),
+                  hipEventRecord(event.handle, stream.handle));
 }
 
 void wait_for_event(Player& player) {
@@ -59,7 +62,8 @@ void wait_for_event(Player& player) {
 }
 
 void synchronize(Player& player, const Event& event) {
-  player.must(fmt::format("hipEventSynchronize({})", event.name), hipEventSynchronize(event.handle));
+  player.must(fmt::format("hipEventSynchronize({})", event.name),
+              hipEventSynchronize(event.handle));
 }
 
 void query_event(Player& player) {
@@ -100,15 +104,17 @@ void try_peer(Player& player) {
   player.must(fmt::format("hipDeviceCanAccessPeer({}, {})", player.device, peer),
               hipDeviceCanAccessPeer(&can_access, player.device, peer));
   const char* link = can_access != 0 ? "linked" : "unlinked";
-  player.note(fmt::format("hipDeviceEnablePeerAccess({})", link), hipDeviceEnablePeerAccess(peer, 0));
-  player.note(fmt::format("hipDeviceDisablePeerAccess({})", link), hipDeviceDisablePeerAccess(peer));
+  player.note(fmt::format("hipDeviceEnablePeerAccess({})", link),
+              hipDeviceEnablePeerAccess(peer, 0));
+  player.note(fmt::format("hipDeviceDisablePeerAccess({})", link),
+              hipDeviceDisablePeerAccess(peer));
 }
 
 }  // namespace
 
 std::span<const Player::Step> stream_steps() {
   static constexpr Player::Step steps[] = {
-      destroy_stream, create_with_flags, query_stream, destroy_event, record, record,
+      destroy_stream, create_with_flags, query_stream, destroy_event, record,  record,
       wait_for_event, query_event,       time_events,  choose_device, try_peer};
   return steps;
 }

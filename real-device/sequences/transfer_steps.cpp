@@ -72,10 +72,11 @@ void copy_rows(Player& player) {
   if (width * height == 0) form += to_pitch * from_pitch == 0 ? ", empty, pitch 0" : ", empty";
   route.note(player, "hipMemcpy2D", form,
              fmt::format("pitches {} and {}, {} by {}", to_pitch, from_pitch, width, height),
-             route.is_async ? hipMemcpy2DAsync(route.to.start, to_pitch, route.from.start, from_pitch,
-                                               width, height, route.direction(), route.stream.handle)
-                            : hipMemcpy2D(route.to.start, to_pitch, route.from.start, from_pitch,
-                                          width, height, route.direction()));
+             route.is_async
+                 ? hipMemcpy2DAsync(route.to.start, to_pitch, route.from.start, from_pitch, width,
+                                    height, route.direction(), route.stream.handle)
+                 : hipMemcpy2D(route.to.start, to_pitch, route.from.start, from_pitch, width,
+                               height, route.direction()));
 }
 
 void copy_with_bad_arguments(Player& player) {
@@ -89,7 +90,8 @@ void copy_with_bad_arguments(Player& player) {
 
 void copy_in_a_graph(Player& player) {
   const Route route(player);
-  if (!route.is_usable() || route.to.kind == Kind::pageable || route.from.kind == Kind::pageable) return;
+  if (!route.is_usable() || route.to.kind == Kind::pageable || route.from.kind == Kind::pageable)
+    return;
   hipGraph_t graph = nullptr;
   hipGraphNode_t node = nullptr;
   hipGraphExec_t executable = nullptr;
@@ -126,7 +128,8 @@ void fill(Player& player) {
   void* start = buffer->start + first * element;
   const std::string name = fmt::format("hipMemsetD{}Async", 8 * element);
   player.note(fmt::format("{}({}{})", name, buffer->kind_name(), count == 0 ? ", count 0" : ""),
-              fmt::format("{}({}+{}, {:#x}, {}, {})", name, buffer->name, first * element, value, count, stream.name),
+              fmt::format("{}({}+{}, {:#x}, {}, {})", name, buffer->name, first * element, value,
+                          count, stream.name),
               element == 1   ? hipMemsetD8Async(start, value, count, stream.handle)
               : element == 2 ? hipMemsetD16Async(start, value, count, stream.handle)
                              : hipMemsetD32Async(start, value, count, stream.handle));
@@ -140,9 +143,10 @@ void fill_rows(Player& player) {
   const std::size_t height = player.below(5);
   const std::size_t pitch = width + player.below(8);
   const auto value = static_cast<int>(player.below(1000));
-  player.note(fmt::format("hipMemset2DAsync({}{})", buffer->kind_name(), width * height == 0 ? ", empty" : ""),
-              fmt::format("hipMemset2DAsync({}, pitch {}, {:#x}, {} by {}, {})", buffer->name, pitch,
-                          value, width, height, stream.name),
+  player.note(fmt::format("hipMemset2DAsync({}{})", buffer->kind_name(),
+                          width * height == 0 ? ", empty" : ""),
+              fmt::format("hipMemset2DAsync({}, pitch {}, {:#x}, {} by {}, {})", buffer->name,
+                          pitch, value, width, height, stream.name),
               hipMemset2DAsync(buffer->start, pitch, value, width, height, stream.handle));
 }
 
@@ -166,8 +170,8 @@ void read_back(Player& player) { player.note_content(player.buffer()); }
 
 std::span<const Player::Step> transfer_steps() {
   static constexpr Player::Step steps[] = {
-      copy, copy, copy, copy_rows, copy_rows, copy_with_bad_arguments, copy_in_a_graph, fill, fill,
-      fill_rows, fill_by_the_host, read_back};
+      copy, copy, copy,      copy_rows,        copy_rows, copy_with_bad_arguments, copy_in_a_graph,
+      fill, fill, fill_rows, fill_by_the_host, read_back};
   return steps;
 }
 

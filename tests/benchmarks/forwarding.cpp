@@ -49,11 +49,13 @@ struct Route {
 void copy_and_synchronize(benchmark::State& state, bool is_bare, int copies) {
   static const Route route;
   auto* copy = is_bare ? bare_form(hipMemcpyAsync, "hipMemcpyAsync") : hipMemcpyAsync;
-  auto* wait = is_bare ? bare_form(hipStreamSynchronize, "hipStreamSynchronize") : hipStreamSynchronize;
+  auto* wait =
+      is_bare ? bare_form(hipStreamSynchronize, "hipStreamSynchronize") : hipStreamSynchronize;
   bool has_failed = copy == nullptr || !route.works;
   while (!has_failed && state.KeepRunning()) {
     for (int count = 0; count < copies; ++count) {
-      has_failed |= copy(route.to, route.from, copy_bytes, hipMemcpyHostToDevice, route.stream) != hipSuccess;
+      has_failed |=
+          copy(route.to, route.from, copy_bytes, hipMemcpyHostToDevice, route.stream) != hipSuccess;
     }
     has_failed |= wait(route.stream) != hipSuccess;
   }

@@ -33,7 +33,9 @@ class Record(Session):
         manual = (ROOT / "docs/device-tier.md").read_text()
         calibration = (RECORD / "calibration.txt").read_text()
         for difference in declared["difference"]:
-            self.assertIn(difference["title"], printed + calibration, "the hardware did not show it")
+            self.assertIn(
+                difference["title"], printed + calibration, "the hardware did not show it"
+            )
             self.assertIn(difference["title"], manual)
         self.assertIn(re.search("Values: .*", printed)[0], manual)
         self.assertIn(re.search("Sequences: 10000 .* 0 unexplained", calibration)[0], manual)

@@ -49,8 +49,7 @@ std::optional<std::vector<int>> from_variables(int count) {
   std::vector<int> ids(count);
   std::iota(ids.begin(), ids.end(), 0);
   constexpr int any_base = 0;
-  if (look_up(ids, hip_list(), 10) &&
-      look_up(ids, std::getenv("ROCR_VISIBLE_DEVICES"), any_base)) {
+  if (look_up(ids, hip_list(), 10) && look_up(ids, std::getenv("ROCR_VISIBLE_DEVICES"), any_base)) {
     return ids;
   }
   return std::nullopt;

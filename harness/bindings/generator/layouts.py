@@ -90,7 +90,9 @@ class Layouts:
         is_same = not clashes and all(left == right for left, right in pairs.items())
         return None if is_same else tuple(sorted(pairs.items()))
 
-    def moves(self, amd: cindex.Type, nvidia: cindex.Type, at: tuple[int, int] = (0, 0)) -> list[Move]:
+    def moves(
+        self, amd: cindex.Type, nvidia: cindex.Type, at: tuple[int, int] = (0, 0)
+    ) -> list[Move]:
         if not (has_named_parts(amd) and has_named_parts(nvidia)):
             return [Move(at[0], amd.get_size(), at[1], nvidia.get_size(), self.values(amd, nvidia))]
         theirs = {name: (type_, offset) for name, type_, offset in members(nvidia, at[1])}

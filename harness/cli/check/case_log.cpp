@@ -73,15 +73,19 @@ void explain_death(CaseLog& log, const isolation::Outcome& outcome, int pid, dou
 
 void add_findings(CaseLog& log, const Journal& journal, bool is_first) {
   if (const auto real = journal.values(UNDERSTUDY_REAL_RUNTIME_NOTE); !real.empty()) {
-    throw InputError(fmt::format("{} loaded the real HIP runtime, {}, past Understudy", log.name,
-                                 real.front()));
+    throw InputError(
+        fmt::format("{} loaded the real HIP runtime, {}, past Understudy", log.name, real.front()));
   }
   results::Symptoms& symptoms = log.symptoms;
   log.idle_thread_acted = journal.has(journal::keys::idle_thread_acted);
   for (const auto& [kind, message] : journal.notices()) log.notices.push_back({kind, message});
   // One that came before any case began is the first case's.
-  const auto is_its = [&](const std::string& name) { return name == log.name || (is_first && name.empty()); };
-  const auto group_of = [&](const journal::Raised& each) { return is_its(each.case_name) ? "own" : ""; };
+  const auto is_its = [&](const std::string& name) {
+    return name == log.name || (is_first && name.empty());
+  };
+  const auto group_of = [&](const journal::Raised& each) {
+    return is_its(each.case_name) ? "own" : "";
+  };
   const std::vector<journal::Raised> raised_in_it = journal.findings_by(group_of)["own"];
   symptoms.findings.assign(raised_in_it.begin(), raised_in_it.end());
   // The runner's own processes mean nothing to a reader.

@@ -250,7 +250,9 @@ int check(const CheckOptions& options) {
     record_check(options, recorder, [&](const Plan& plan) {
       if (!options.simulation.base.empty()) take_base(options, plan, recorder);
     });
-    device_tier::try_on_simulator(options, recorder, [](const CheckOptions& mock, Recorder& its) { record_check(mock, its); });
+    device_tier::try_on_simulator(options, recorder, [](const CheckOptions& mock, Recorder& its) {
+      record_check(mock, its);
+    });
   });
 }
 

@@ -31,8 +31,9 @@ void try_on_simulator(const CheckOptions& options, Recorder& recorder,
   try {
     const files::ScratchFolder scratch;
     CheckOptions mock = options;
-    mock.simulation = simulation_of({.machine = recorder.heading().machines.at(0), .real_runtime = recorder.heading().ran_on},
-                                    options.simulation, scratch.path());
+    mock.simulation = simulation_of(
+        {.machine = recorder.heading().machines.at(0), .real_runtime = recorder.heading().ran_on},
+        options.simulation, scratch.path());
     mock.filters = {failed.begin(), failed.end()};
     mock.shard = CheckOptions().shard;
     mock.required_cases = 0;
@@ -41,7 +42,8 @@ void try_on_simulator(const CheckOptions& options, Recorder& recorder,
     simulated = recorder.run_aside("mock", [&](Recorder& aside) { record_check(mock, aside); });
   } catch (const InputError& error) {
     recorder.heading().notices.push_back(
-        {"not-tried-on-simulator", fmt::format("no failure was tried on the simulator: {}", error.what())});
+        {"not-tried-on-simulator",
+         fmt::format("no failure was tried on the simulator: {}", error.what())});
     return;
   }
 
@@ -58,7 +60,8 @@ void try_on_simulator(const CheckOptions& options, Recorder& recorder,
   recorder.amend([&](results::CaseResult& result) {
     const char* otherwise = skipped.contains(result.name) ? "skipped" : "not reproduced";
     for (results::Failure& failure : result.failures) {
-      failure.on_simulator = shown.contains(key_of(result, failure)) ? results::reproduced : otherwise;
+      failure.on_simulator =
+          shown.contains(key_of(result, failure)) ? results::reproduced : otherwise;
     }
   });
 }

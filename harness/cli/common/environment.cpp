@@ -16,7 +16,8 @@
 namespace understudy::cli {
 
 void require_seam(const std::filesystem::path& folder) {
-  const std::filesystem::path seam = folder / installation::simulator(installation::hip_abis().front()).filename();
+  const std::filesystem::path seam =
+      folder / installation::simulator(installation::hip_abis().front()).filename();
   for (const std::filesystem::path& part : {seam, installation::loader_module()}) {
     if (!exists(part)) throw InputError(fmt::format("{} is missing; build it", part.string()));
     if (part.string().find_first_of(":;") != std::string::npos) {

@@ -40,8 +40,8 @@ struct Scenario {
   Settings settings;  // without a journal
   bool is_simulated = true;
   std::map<std::string, std::string> real_runtime;  // otherwise: its platform and versions
-  bool is_forwarded = false;  // the simulator is in the real runtime's place
-  std::string why_no_gpu;  // for a real runtime that has none
+  bool is_forwarded = false;                        // the simulator is in the real runtime's place
+  std::string why_no_gpu;                           // for a real runtime that has none
 
   /// The options that select it again, from any folder.
   [[nodiscard]] std::vector<std::string> arguments() const;

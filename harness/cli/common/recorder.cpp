@@ -89,7 +89,10 @@ void mention_missing_tests(std::span<const Expectation> entries, results::Run& r
 
 Recorder::Recorder(const std::string& command, SimulationOptions options)
     : options_(std::move(options)),
-      heading_{.command = command, .tier = options_.tier, .complete = false, .ran_on = installation::description()},
+      heading_{.command = command,
+               .tier = options_.tier,
+               .complete = false,
+               .ran_on = installation::description()},
       began_at_(now_seconds()) {
   heading_.ran_on["runtime"] = "simulator";
   if (options_.out.empty()) return;
@@ -195,7 +198,8 @@ void Recorder::take_base(const std::function<void(Recorder&)>& run_build,
 
 void Recorder::record(std::size_t place, CaseResult result) {
   add_implied_notices(result);
-  if (!options_.is_mock_tier() && !result.failures.empty()) result.mock_replay = mock_replay_of(result, options_.out);
+  if (!options_.is_mock_tier() && !result.failures.empty())
+    result.mock_replay = mock_replay_of(result, options_.out);
   if (!result.failures.empty() && is_red(result)) ++red_;
   results_[place] = std::move(result);
 }

@@ -40,7 +40,8 @@ class Recorder {
                  std::span<const results::CaseResult> planned = {}, bool is_a_subject = false);
 
   /// What `work` records with a recorder of its own, which prints and saves nothing.
-  [[nodiscard]] results::Run run_aside(const std::string& tier, const std::function<void(Recorder&)>& work) const;
+  [[nodiscard]] results::Run run_aside(const std::string& tier,
+                                       const std::function<void(Recorder&)>& work) const;
   /// Visits each result so far.
   void amend(const std::function<void(results::CaseResult&)>& change);
 

@@ -48,7 +48,8 @@ std::string circumstances(const results::Run& run, std::span<const CaseResult* c
 
 std::string mock_line(const CaseResult& result, std::span<const results::Failure> failures) {
   if (result.mock_replay.empty()) return "";
-  return text::printable(field("mock", mock_label(failures) + ": " + pasteable(result.mock_replay)));
+  return text::printable(
+      field("mock", mock_label(failures) + ": " + pasteable(result.mock_replay)));
 }
 
 void print_cause(std::FILE* stream, const Cause& cause) {
@@ -85,7 +86,8 @@ void print_findings(std::FILE* stream, const CaseResult& result) {
   }
   fmt::print(stream, "{}  {:9}{}\n{}",
              text::printable(field("stack", fmt::to_string(fmt::join(result.stack, "\n")))),
-             "replay", text::printable(pasteable(result.replay)), mock_line(result, result.failures));
+             "replay", text::printable(pasteable(result.replay)),
+             mock_line(result, result.failures));
 }
 
 void print_causes(std::FILE* stream, const results::Run& run, const Summary& summary,

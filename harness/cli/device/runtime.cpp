@@ -87,7 +87,9 @@ ExitStatus run_probe(const fs::path& answer) {
 
 [[noreturn]] void refuse_missing_runtime() {
   if (is_nvidia_machine()) {
-    throw InputError("this build has no HIP runtime for NVIDIA GPUs; run `scripts/setup nvidia`, and build again");
+    throw InputError(
+        "this build has no HIP runtime for NVIDIA GPUs; run `scripts/setup nvidia`, and build "
+        "again");
   }
   std::vector<int> abis = installation::hip_abis();
   std::ranges::sort(abis);
@@ -166,7 +168,8 @@ void use_runtime(const Scenario& scenario, std::optional<int> hip_abi) {
   if (scenario.is_simulated && !scenario.is_forwarded) return use_simulator();
   std::vector<std::string> files;
   for (const int abi : installation::hip_abis()) {
-    if (const auto folder = scenario.is_simulated ? installation::simulators_folder() : runtime_folder(abi)) {
+    if (const auto folder =
+            scenario.is_simulated ? installation::simulators_folder() : runtime_folder(abi)) {
       files.push_back(folder->string() + UNDERSTUDY_REAL_RUNTIME_MARK + library_name(abi));
       // Such a runtime, as conda's is, needs its own C++ library, and ours would be loaded first.
       if (exists(*folder / "libstdc++.so.6") && !folder->string().starts_with("/usr/")) {
@@ -205,7 +208,8 @@ Scenario real_scenario(const SimulationOptions& options, bool needs_gpu) {
   Scenario scenario = scenarios_of(options).front();
 
   const ProbedMachine probed = probe_machine();
-  needs_gpu || options.required_devices != 0 ? require_real_gpu(probed) : require_real_runtime(probed);
+  needs_gpu || options.required_devices != 0 ? require_real_gpu(probed)
+                                             : require_real_runtime(probed);
   if (probed.device_count < options.required_devices) {
     throw InputError(fmt::format("--require-devices is {}, but the runtime has {}",
                                  options.required_devices,
@@ -222,14 +226,17 @@ std::vector<Scenario> scenarios_in_tier(const SimulationOptions& options, bool n
   if (options.is_mock_tier() && options.required_devices != 0) {
     throw InputError("--require-devices needs --tier device");
   }
-  std::vector<Scenario> scenarios =
-      options.is_mock_tier() ? scenarios_of(options) : std::vector{real_scenario(options, needs_gpu)};
+  std::vector<Scenario> scenarios = options.is_mock_tier()
+                                        ? scenarios_of(options)
+                                        : std::vector{real_scenario(options, needs_gpu)};
   if (options.is_mock_tier()) require_seam(installation::simulators_folder());
-  if (!options.is_mock_tier() || options.is_forwarded) require_seam(installation::forwarders_folder());
+  if (!options.is_mock_tier() || options.is_forwarded)
+    require_seam(installation::forwarders_folder());
   return scenarios;
 }
 
-SimulationOptions simulation_of(const Scenario& real, SimulationOptions options, const fs::path& scratch) {
+SimulationOptions simulation_of(const Scenario& real, SimulationOptions options,
+                                const fs::path& scratch) {
   const fs::path file = scratch / (real.machine.name + ".toml");
   files::write_atomically(file, real.machine.file);
   options.tier = "mock";

@@ -60,10 +60,12 @@ class Batches {
       lines += fmt::format("{}\n", fmt::join(sequences_[index], " "));
     }
     files::write_atomically(file, lines);
-    pool_.add({&service_, {.subject = file, .timeout_seconds = batch_seconds},
+    pool_.add({&service_,
+               {.subject = file, .timeout_seconds = batch_seconds},
                [=, this](const isolation::Outcome& outcome) {
                  std::vector<Answers> played = read_answers(file + ".answers");
-                 played.back().push_back({"the process", to_text(outcome.exit), "(a call of the next step)"});
+                 played.back().push_back(
+                     {"the process", to_text(outcome.exit), "(a call of the next step)"});
                  played.resize(std::min(played.size(), end - first));
                  std::size_t next = first;
                  for (Answers& each : played) answers_[next++] = std::move(each);
@@ -82,9 +84,11 @@ class Batches {
 
 comparison::Play sequence_player(const Scenario& scenario, int jobs) {
   // One build serves both, since the ABIs number some things differently.
-  const std::filesystem::path program = built_for_real_runtime(installation::suites_folder() / "hip-sequences");
+  const std::filesystem::path program =
+      built_for_real_runtime(installation::suites_folder() / "hip-sequences");
   const std::optional<int> abi = read_elf(program).hip_abi();
-  const isolation::Service service = [=](MessageSocket& owner, const std::filesystem::path& scratch) {
+  const isolation::Service service = [=](MessageSocket& owner,
+                                         const std::filesystem::path& scratch) {
     isolation::serve(owner, {}, [&](const runner::Request& request) {
       export_settings(scenario.settings, scratch);
       if (scenario.is_simulated) {
@@ -96,7 +100,9 @@ comparison::Play sequence_player(const Scenario& scenario, int jobs) {
       return execute({program, request.subject, request.subject + ".answers"});
     });
   };
-  return [=](const std::vector<Sequence>& sequences) { return Batches(sequences, service, jobs).play(); };
+  return [=](const std::vector<Sequence>& sequences) {
+    return Batches(sequences, service, jobs).play();
+  };
 }
 
 }  // namespace understudy::cli

@@ -1,6 +1,7 @@
 // An LD_AUDIT module (see rtld-audit(7)) that hands out the simulator of the right ABI whenever the
 // HIP runtime is asked for. Unlike a library path or a preload, that also holds against an RPATH
-// and against dlopen with a full path. In the device tier the forwarders are in the simulators' place.
+// and against dlopen with a full path. In the device tier the forwarders are in the simulators'
+// place.
 
 #include <dlfcn.h>
 #include <gnu/libc-version.h>
@@ -202,7 +203,8 @@ char* la_objsearch(const char* name, uintptr_t* cookie, unsigned flag) {
   if (is_starting && program != NULL && is_valgrind()) restart_valgrind();
   if (is_starting && program != NULL && cannot_be_audited(name)) restart_without_audit();
   if (is_substituted(name)) return substitute;
-  char* simulator = is_hip_runtime(name) && !is_beneath_forwarder(name) ? simulator_for(name) : NULL;
+  char* simulator =
+      is_hip_runtime(name) && !is_beneath_forwarder(name) ? simulator_for(name) : NULL;
   return simulator == NULL ? (char*)name : simulator;
 }
 
@@ -215,7 +217,8 @@ static int gtest_count;
 unsigned la_objopen(struct link_map* map, Lmid_t name_space, uintptr_t* cookie) {
   if (program == NULL && name_space == LM_ID_BASE) program = map;
   if (is_starting && map != program) make_room_for_tls(map);
-  if (is_hip_runtime(map->l_name) && !is_simulator(map->l_name) && !is_beneath_forwarder(map->l_name)) {
+  if (is_hip_runtime(map->l_name) && !is_simulator(map->l_name) &&
+      !is_beneath_forwarder(map->l_name)) {
     understudy_append_note(journal, UNDERSTUDY_REAL_RUNTIME_NOTE, map->l_name, "", 0);
   }
   const bool may_have_gtest = map == program || strstr(file_name(map->l_name), "gtest") != NULL;

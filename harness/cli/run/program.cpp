@@ -145,7 +145,8 @@ void Program::describe_in(results::Run& heading) const {
   heading.subjects = {{.suite = heading.command, .path = command.front()}};
   heading.machines = {scenario.machine};
   for (const auto& [key, value] : scenario.real_runtime) heading.ran_on[key] = value;
-  if (!scenario.why_no_gpu.empty()) add_once(heading.notices, results::Notice{"no-gpu", scenario.why_no_gpu});
+  if (!scenario.why_no_gpu.empty())
+    add_once(heading.notices, results::Notice{"no-gpu", scenario.why_no_gpu});
   heading.inputs["command"] = replay_command(command).substr(std::strlen("understudy "));
 }
 
@@ -181,8 +182,10 @@ std::optional<std::string> Program::problem_with(const Journal& journal) const {
         real.front(), fmt::join(installation::hip_abis(), " and "));
   }
   if (journal.simulated_abis().empty()) {
-    return fmt::format("no process loaded the {}, so nothing was checked: the program does not use "
-           "libamdhip64, or clears its environment first", scenario.is_simulated ? "simulator" : "forwarder");
+    return fmt::format(
+        "no process loaded the {}, so nothing was checked: the program does not use "
+        "libamdhip64, or clears its environment first",
+        scenario.is_simulated ? "simulator" : "forwarder");
   }
   if (!substitute_.empty() && !journal.has(UNDERSTUDY_SUBSTITUTED_NOTE)) {
     return fmt::format("the program loads no library named {}",

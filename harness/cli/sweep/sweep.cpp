@@ -90,7 +90,9 @@ void require_a_good_start(const Program& program, const Outcome& clean) {
 void record_sweep(const Program& program, const SweepOptions& options, Recorder& recorder) {
   program.describe_in(recorder.heading());
   const isolation::Service service = program.service();
-  WorkerPool pool(options.jobs != 0 ? options.jobs : options.simulation.is_mock_tier() ? default_jobs() : 1);
+  WorkerPool pool(options.jobs != 0                   ? options.jobs
+                  : options.simulation.is_mock_tier() ? default_jobs()
+                                                      : 1);
 
   Outcome clean;
   pool.add({&service,

@@ -80,7 +80,8 @@ void add_values(const std::string& label, Side first, Side second,
                     observed(*first.result, key),
                     observed(*second.result, key)};
     // The simulator was told these, so a match says nothing of it.
-    const bool is_of_machine = first.result->machine_keys.contains(key) || second.result->machine_keys.contains(key);
+    const bool is_of_machine =
+        first.result->machine_keys.contains(key) || second.result->machine_keys.contains(key);
     const bool matches = values.in_first == values.in_second;
     ++(is_of_machine && matches ? into.machine_values : into.values);
     if (matches) continue;

@@ -25,11 +25,11 @@ struct Mismatch {
 
 struct Comparison {
   std::vector<Mismatch> mismatches;
-  std::size_t cases = 0;     // that ran in both
-  std::size_t values = 0;    // of those cases
+  std::size_t cases = 0;           // that ran in both
+  std::size_t values = 0;          // of those cases
   std::size_t machine_values = 0;  // more, which match and come from a machine file
-  std::size_t skipped = 0;   // in either run
-  std::size_t unpaired = 0;  // in one run only
+  std::size_t skipped = 0;         // in either run
+  std::size_t unpaired = 0;        // in one run only
 
   [[nodiscard]] std::vector<Mismatch> declared() const;
   [[nodiscard]] std::vector<Mismatch> unexplained() const;

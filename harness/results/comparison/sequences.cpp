@@ -31,10 +31,11 @@ std::optional<SequenceDifference> first_difference(const Answers& simulated, con
     ++tally.answers;
     calls.push_back(named.call);
     if (ours.key == theirs.key && ours.value == theirs.value) continue;
-    const Difference* known = find_difference(declared, sequences_case, named.key, ours.value, theirs.value);
+    const Difference* known =
+        find_difference(declared, sequences_case, named.key, ours.value, theirs.value);
     if (ours.key != theirs.key || known == nullptr) {
-      return SequenceDifference{named.key, ours.key == named.key ? ours.value : none.value,
-                                theirs.value, 1, {}, calls};
+      return SequenceDifference{
+          named.key, ours.key == named.key ? ours.value : none.value, theirs.value, 1, {}, calls};
     }
     ++tally.declared[known->title];
   }
@@ -72,7 +73,9 @@ void shrink(std::vector<SequenceDifference>& differences, const Play& simulated,
       SequenceDifference& owner = *owners[index];
       SequenceComparison uncounted;
       auto found = first_difference(ours[index], theirs[index], declared, uncounted);
-      if (!found || !is_same_difference(*found, owner) || forms[index].size() >= owner.example.size()) continue;
+      if (!found || !is_same_difference(*found, owner) ||
+          forms[index].size() >= owner.example.size())
+        continue;
       found->sequences = owner.sequences;
       found->example = forms[index];
       owner = std::move(*found);
@@ -99,9 +102,8 @@ SequenceComparison compare_sequences(const std::vector<Sequence>& sequences, con
     auto found = first_difference(ours[index], theirs[index], declared, comparison);
     if (!found) continue;
     found->example = sequences[index];
-    const auto known = std::ranges::find_if(comparison.unexplained, [&](const auto& each) {
-      return is_same_difference(each, *found);
-    });
+    const auto known = std::ranges::find_if(
+        comparison.unexplained, [&](const auto& each) { return is_same_difference(each, *found); });
     if (known == comparison.unexplained.end()) {
       comparison.unexplained.push_back(std::move(*found));
       continue;
@@ -125,10 +127,10 @@ std::string to_text(const SequenceComparison& comparison) {
                          each.simulated, text::counted(each.sequences, "sequence"));
     for (const std::string& call : each.calls) lines += fmt::format("  {}\n", call);
   }
-  return text::printable(fmt::format(
-      "{}{}Sequences: {} with {} answers, {} declared, {}\n", lines, lines.empty() ? "" : "\n",
-      comparison.sequences, comparison.answers, declared,
-      text::counted(comparison.unexplained.size(), "unexplained difference")));
+  return text::printable(
+      fmt::format("{}{}Sequences: {} with {} answers, {} declared, {}\n", lines,
+                  lines.empty() ? "" : "\n", comparison.sequences, comparison.answers, declared,
+                  text::counted(comparison.unexplained.size(), "unexplained difference")));
 }
 
 }  // namespace understudy::comparison

@@ -68,7 +68,10 @@ std::string to_text(const Comparison& comparison) {
       values.sections("Declared differences between AMD and NVIDIA", "Values that differ") +
       cases.sections("Expected failures in one run", "Cases that differ") + cases.rate("Cases") +
       values.rate("Values") +
-      (comparison.machine_values == 0 ? "" : fmt::format("Apart from those, {} from the machine file match\n", text::counted(comparison.machine_values, "value"))) +
+      (comparison.machine_values == 0
+           ? ""
+           : fmt::format("Apart from those, {} from the machine file match\n",
+                         text::counted(comparison.machine_values, "value"))) +
       fmt::format("Not compared: {} skipped in either run, {} in one run only\n",
                   comparison.skipped, comparison.unpaired));
 }

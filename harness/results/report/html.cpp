@@ -55,7 +55,8 @@ Json describe_cause(const results::Cause& cause, const Positions& positions) {
                {"cases", cause.cases.size()},
                {"message", printable(cause.failure->message)},
                {"example", positions.at(cause.example)}};
-  if (!cause.failure->on_simulator.empty()) json["onSimulator"] = results::mock_label({cause.failure, 1});
+  if (!cause.failure->on_simulator.empty())
+    json["onSimulator"] = results::mock_label({cause.failure, 1});
   for (const CaseResult* result : cause.results) json["results"].push_back(positions.at(result));
   return json;
 }

@@ -58,11 +58,15 @@ std::vector<std::string> tiers(const Contents& contents) {
 std::string cause_text(const results::Cause& cause) {
   const results::CaseResult& example = *cause.example;
   const std::string place = place_of(*cause.failure);
-  return fmt::format(
-      "**{}** {} ({}){}\n  - example: {} on {}: {}\n  - replay: {}{}", cause.label, code(cause.title),
-      extent_of(cause), place.empty() ? "" : "\n  - at " + code(place), code(example.name),
-      code(example.machine), code(cause.failure->message), whole_code(example.replay),
- example.mock_replay.empty() ? "" : fmt::format("\n  - {}: {}", results::mock_label({cause.failure, 1}), whole_code(example.mock_replay)));
+  return fmt::format("**{}** {} ({}){}\n  - example: {} on {}: {}\n  - replay: {}{}", cause.label,
+                     code(cause.title), extent_of(cause),
+                     place.empty() ? "" : "\n  - at " + code(place), code(example.name),
+                     code(example.machine), code(cause.failure->message),
+                     whole_code(example.replay),
+                     example.mock_replay.empty()
+                         ? ""
+                         : fmt::format("\n  - {}: {}", results::mock_label({cause.failure, 1}),
+                                       whole_code(example.mock_replay)));
 }
 
 std::string disagreement_text(const comparison::Mismatch& each) {

@@ -94,7 +94,8 @@ void Allocations::forget_freed() {
   }
 }
 
-std::optional<Access> Allocations::access(const Allocation* allocation, const Region& region, bool writes) {
+std::optional<Access> Allocations::access(const Allocation* allocation, const Region& region,
+                                          bool writes) {
   if (allocation == nullptr || !(allocation->is_alive || is_unreadable(region.start))) {
     return Access{.region = region, .writes = writes};
   }

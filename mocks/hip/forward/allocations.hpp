@@ -46,7 +46,8 @@ class Allocations {
 
   /// Raises a finding, and gives nothing, for bytes that are freed or out of bounds.
   /// `allocation` is what `find` gives for their start.
-  static std::optional<Access> access(const Allocation* allocation, const Region& region, bool writes);
+  static std::optional<Access> access(const Allocation* allocation, const Region& region,
+                                      bool writes);
   /// For a free that the runtime refused. A live allocation is no finding: NVIDIA refuses some
   /// that AMD takes.
   void report_bad_free(Address address);

@@ -58,8 +58,8 @@ Plan plan_for(const registry::Signature& signature, const Watchers& watchers, Ob
   if (const auto found = watchers.find(name); found != watchers.end()) plan.watcher = found->second;
 
   // Behind these pointers lie arrays, which may be empty.
-  const bool has_arrays =
-      has_one_of(name, {"Nodes", "Edges", "Dependencies", "Resources", "Launch", "Attributes", "Batch"});
+  const bool has_arrays = has_one_of(
+      name, {"Nodes", "Edges", "Dependencies", "Resources", "Launch", "Attributes", "Batch"});
   for (std::size_t index = 0; index < signature.parameters.size(); ++index) {
     const registry::Parameter& parameter = signature.parameters[index];
     const registry::Type& type = *parameter.type;
@@ -94,7 +94,9 @@ class Forwarder final : public controls::LeakWatch {
     reports_at_exit = process_settings().leaks_at_exit;
   }
 
-  [[nodiscard]] const Plan& plan_of(const Binding& binding) const { return plans_[&binding - first_]; }
+  [[nodiscard]] const Plan& plan_of(const Binding& binding) const {
+    return plans_[&binding - first_];
+  }
 
   [[nodiscard]] std::size_t device_count() const override { return watch.device_count; }
   void begin_leak_scope() override { forget_leaks_since(0); }
@@ -229,7 +231,8 @@ Status enter_from_program(Binding& binding, void** arguments) {
   real_result = hipSuccess;
   const Status status = registry::dispatch(seam, binding, arguments);
   if (status == real_result && own_last_error == hipSuccess) return status;
-  if (!binding.signature.returns_status || instance->plan_of(binding).reads_last_error) return status;
+  if (!binding.signature.returns_status || instance->plan_of(binding).reads_last_error)
+    return status;
   if (status != hipSuccess && status != hipErrorNotReady) {
     own_last_error = status == real_result ? hipSuccess : status;
   } else if (success_clears_last_error()) {

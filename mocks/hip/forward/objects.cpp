@@ -25,7 +25,8 @@ std::string_view noun_of(std::string_view type_name) {
 Family& Objects::family(std::string_view type_name) {
   const auto known = std::ranges::find(families_, type_name, &Family::type_name);
   if (known != families_.end()) return *known;
-  return families_.emplace_back(Family{type_name, (first_family + families_.size()) << family_shift});
+  return families_.emplace_back(
+      Family{type_name, (first_family + families_.size()) << family_shift});
 }
 
 Object& Objects::create(Family& family, Address real, int device,

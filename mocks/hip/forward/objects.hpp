@@ -17,9 +17,9 @@ struct Object {
   int device = 0;
   bool is_alive = true;
   findings::CallSite created;
-  Position recorded;       // of an event
-  bool is_shared = false;  // an event that another process may record
-  Handle module = 0;       // of a function
+  Position recorded;            // of an event
+  bool is_shared = false;       // an event that another process may record
+  Handle module = 0;            // of a function
   std::int64_t references = 1;  // the program's
 };
 

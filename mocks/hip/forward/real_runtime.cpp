@@ -46,7 +46,8 @@ registry::Status call_real(const registry::Binding& binding, void** arguments) {
 }
 
 bool success_clears_last_error() {
-  static const bool is_cuda = std::string_view(REAL_CALL(hipGetErrorName, hipSuccess)) == "cudaSuccess";
+  static const bool is_cuda =
+      std::string_view(REAL_CALL(hipGetErrorName, hipSuccess)) == "cudaSuccess";
   return forwarded_abi < 7 && !is_cuda;
 }
 

@@ -32,11 +32,11 @@ void* real_function(const char* symbol);
 
 /// A call of our own. Before ROCm 7 each call overwrites the last error, so make one only just
 /// before a call of the program's, or after one that succeeded.
-#define REAL_CALL(name, ...)                                                      \
-  [&] {                                                                           \
+#define REAL_CALL(name, ...)                                                                \
+  [&] {                                                                                     \
     static const auto function = reinterpret_cast<decltype(&::name)>(real_function(#name)); \
-    const InRealRuntime inside;                                                   \
-    return function(__VA_ARGS__);                                                 \
+    const InRealRuntime inside;                                                             \
+    return function(__VA_ARGS__);                                                           \
   }()
 
 bool success_clears_last_error();

@@ -59,7 +59,9 @@ class Streams {
   void submitted(Stream& stream, Command& command);
   /// The stream's latest command waits for something that we cannot follow, such as a value in
   /// memory. No race is looked for until the host has waited for it.
-  void waits_unseen(const Stream& stream) { unseen_waits_.emplace_back(stream.device, stream.latest); }
+  void waits_unseen(const Stream& stream) {
+    unseen_waits_.emplace_back(stream.device, stream.latest);
+  }
   /// Work has been submitted that we cannot place on any stream.
   void lose_track();
 
@@ -90,7 +92,7 @@ class Streams {
   /// The latest command with accesses, if it had no rival. The checker hears of those only when
   /// another such command comes, and never if the host has waited for it by then.
   Command postponed_;
-  const Command* unrivalled_ = nullptr;  // between the two halves of its submission
+  const Command* unrivalled_ = nullptr;                 // between the two halves of its submission
   std::vector<std::pair<int, Position>> unseen_waits_;  // each with its device
 };
 

@@ -7,7 +7,8 @@ namespace understudy::mocks::hip::forward {
 namespace {
 
 void add_allocation(const Call& call, Address start, std::uint64_t size_bytes, MemoryKind kind) {
-  if (start != 0 && size_bytes != 0) call.watch.memory.add({start, size_bytes, kind, current_device});
+  if (start != 0 && size_bytes != 0)
+    call.watch.memory.add({start, size_bytes, kind, current_device});
 }
 
 Watcher allocates(MemoryKind kind) {
@@ -131,7 +132,8 @@ Status close_shared(Call& call) {
     call.watch.memory.free(open->start, id);
   }
   if (status == hipErrorInvalidValue && !is_open && call[0].word() != 0) {
-    findings::raise(Rule::bad_free, "the pointer is not into another process's memory that is open");
+    findings::raise(Rule::bad_free,
+                    "the pointer is not into another process's memory that is open");
   }
   return status;
 }

@@ -9,8 +9,9 @@ namespace {
 Object& create_output(const Call& call, std::size_t index, std::optional<Rule> leak_rule,
                       const char* family = nullptr) {
   Objects& objects = call.watch.objects;
-  return objects.create(objects.family(family != nullptr ? family : call[index].type->pointee->name),
-                        call.output(index), current_device, leak_rule);
+  return objects.create(
+      objects.family(family != nullptr ? family : call[index].type->pointee->name),
+      call.output(index), current_device, leak_rule);
 }
 
 Watcher creates(Rule leak_rule, const char* family = nullptr) {
@@ -22,7 +23,8 @@ Watcher creates(Rule leak_rule, const char* family = nullptr) {
 }
 
 Status destroy_object(Call& call, const char* family_name) {
-  Family& family = call.watch.objects.family(family_name != nullptr ? family_name : call[0].type->name);
+  Family& family =
+      call.watch.objects.family(family_name != nullptr ? family_name : call[0].type->name);
   const Address real = call[0].word();
   const Object* object = family.find(real);
   const Handle handle = object == nullptr ? 0 : object->handle;
@@ -56,12 +58,14 @@ std::int64_t count_in(const Call& call, std::size_t index) {
 
 Status create_user_object(Call& call) {
   const Status status = call.forward();
-  if (status == hipSuccess) create_output(call, 0, Rule::leak_handle).references = count_in(call, 3);
+  if (status == hipSuccess)
+    create_output(call, 0, Rule::leak_handle).references = count_in(call, 3);
   return status;
 }
 
 Status give_to_graph(Call& call) {
-  return count_references(call, 1, (call[3].word() & hipGraphUserObjectMove) != 0 ? -count_in(call, 2) : 0);
+  return count_references(call, 1,
+                          (call[3].word() & hipGraphUserObjectMove) != 0 ? -count_in(call, 2) : 0);
 }
 
 Status reserve_addresses(Call& call) {
@@ -155,12 +159,15 @@ void add_object_watchers(Watchers& watchers) {
       {"hipModuleGetFunction", get_function},
       {"hipStreamEndCapture", end_capture},
       {"hipUserObjectCreate", create_user_object},
-      {"hipUserObjectRetain", [](Call& call) { return count_references(call, 0, count_in(call, 1)); }},
-      {"hipUserObjectRelease", [](Call& call) { return count_references(call, 0, -count_in(call, 1)); }},
+      {"hipUserObjectRetain",
+       [](Call& call) { return count_references(call, 0, count_in(call, 1)); }},
+      {"hipUserObjectRelease",
+       [](Call& call) { return count_references(call, 0, -count_in(call, 1)); }},
       {"hipGraphRetainUserObject", give_to_graph},
       {"hipMemAddressReserve", reserve_addresses},
       {"hipMemAddressFree", destroys("reservation")},
-      // Whether hipMemRetainAllocationHandle counts differs between releases, so one release will do.
+      // Whether hipMemRetainAllocationHandle counts differs between releases, so one release will
+      // do.
       {"hipMemRelease", [](Call& call) { return count_references(call, 0, -1); }},
       {"hipGetDeviceCount", count_devices},
       {"hipSetDevice", set_device},
@@ -181,12 +188,13 @@ void add_object_watchers(Watchers& watchers) {
   add(destroys("array"), {"hipFreeArray", "hipArrayDestroy"});
   add(creates(Rule::leak_memory, "mipmap"), {"hipMallocMipmappedArray", "hipMipmappedArrayCreate"});
   add(destroys("mipmap"), {"hipFreeMipmappedArray", "hipMipmappedArrayDestroy"});
-  add(creates(Rule::leak_handle, "texture_object"), {"hipCreateTextureObject", "hipTexObjectCreate"});
+  add(creates(Rule::leak_handle, "texture_object"),
+      {"hipCreateTextureObject", "hipTexObjectCreate"});
   add(destroys("texture_object"), {"hipDestroyTextureObject", "hipTexObjectDestroy"});
   add(creates(Rule::leak_handle, "surface_object"), {"hipCreateSurfaceObject"});
   add(destroys("surface_object"), {"hipDestroySurfaceObject"});
   add(destroys(), {"hipStreamDestroy", "hipEventDestroy", "hipModuleUnload", "hipGraphDestroy",
-                       "hipGraphExecDestroy", "hipMemPoolDestroy"});
+                   "hipGraphExecDestroy", "hipMemPoolDestroy"});
   add(choose_device_otherwise, {"hipCtxCreate", "hipCtxDestroy", "hipCtxSetCurrent",
                                 "hipCtxPushCurrent", "hipCtxPopCurrent", "hipSetValidDevices"});
 }

@@ -38,11 +38,11 @@ Status wait_for_event(Call& call) {
 void check_same_device(const Call& call, const Object* event, Handle other, int device) {
   if (event == nullptr || event->device == device) return;
   const Objects& objects = call.watch.objects;
-  findings::raise(Rule::wrong_device,
-                  fmt::format("{} was created on device {}, but is used with {}, on device {}",
-                              objects.name_of(event->handle), event->device,
-                              objects.name_of(other), device),
-                  findings::CallSite::here(), event->created);
+  findings::raise(
+      Rule::wrong_device,
+      fmt::format("{} was created on device {}, but is used with {}, on device {}",
+                  objects.name_of(event->handle), event->device, objects.name_of(other), device),
+      findings::CallSite::here(), event->created);
 }
 
 Status record_event(Call& call) {
@@ -147,8 +147,9 @@ void add_stream_watchers(Watchers& watchers) {
   add(submit_unseen_wait, {"hipStreamWaitValue32", "hipStreamWaitValue64", "hipStreamBatchMemOp",
                            "hipWaitExternalSemaphoresAsync"});
   add(launch_graph, {"hipGraphLaunch"});
-  add(add_waiting_node, {"hipGraphAddEventRecordNode", "hipGraphAddEventWaitNode", "hipGraphAddNode",
-                         "hipGraphAddBatchMemOpNode", "hipGraphAddExternalSemaphoresWaitNode"});
+  add(add_waiting_node,
+      {"hipGraphAddEventRecordNode", "hipGraphAddEventWaitNode", "hipGraphAddNode",
+       "hipGraphAddBatchMemOpNode", "hipGraphAddExternalSemaphoresWaitNode"});
   add(begin_capture, {"hipStreamBeginCapture", "hipStreamBeginCaptureToGraph"});
   add(launch_function, {"hipModuleLaunchKernel", "hipModuleLaunchCooperativeKernel"});
   add(launch_unplaced,

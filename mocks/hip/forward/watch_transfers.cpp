@@ -65,7 +65,7 @@ Sides of_2d_copy(const Call& call) {
 
 Region box(const Value& pitched, const Value& extent) {
   const std::uint64_t pitch = pitched.field("pitch").word();
-  return {pitched.field("ptr").word(),  extent.field("width").word(),
+  return {pitched.field("ptr").word(),   extent.field("width").word(),
           extent.field("height").word(), pitch,
           extent.field("depth").word(),  pitch * pitched.field("ysize").word()};
 }
@@ -136,9 +136,9 @@ void add_transfer_watchers(Watchers& watchers) {
   const auto add = [&](Sides (*sides_of)(const Call&), std::initializer_list<const char*> names) {
     for (const char* name : names) watchers.emplace(name, transfers(sides_of));
   };
-  add(of_copy, {"hipMemcpy", "hipMemcpyAsync", "hipMemcpyWithStream", "hipMemcpyHtoD",
-                "hipMemcpyHtoDAsync", "hipMemcpyDtoH", "hipMemcpyDtoHAsync", "hipMemcpyDtoD",
-                "hipMemcpyDtoDAsync"});
+  add(of_copy,
+      {"hipMemcpy", "hipMemcpyAsync", "hipMemcpyWithStream", "hipMemcpyHtoD", "hipMemcpyHtoDAsync",
+       "hipMemcpyDtoH", "hipMemcpyDtoHAsync", "hipMemcpyDtoD", "hipMemcpyDtoDAsync"});
   add(of_peer_copy, {"hipMemcpyPeerAsync"});
   add(of_2d_copy, {"hipMemcpy2D", "hipMemcpy2DAsync"});
   add(of_3d_copy, {"hipMemcpy3D", "hipMemcpy3DAsync"});

@@ -165,7 +165,8 @@ Status enter(Binding& binding, void** arguments) {
   Library& self = library();
   machine::ThreadState& thread = self.simulation.this_thread();
   const bool outer_keeps = std::exchange(thread.keeps_last_error, false);
-  const Status status = self.is_beneath_forwarder ? run_unseen(binding, arguments) : registry::dispatch(seam, binding, arguments);
+  const Status status = self.is_beneath_forwarder ? run_unseen(binding, arguments)
+                                                  : registry::dispatch(seam, binding, arguments);
   const bool keeps = std::exchange(thread.keeps_last_error, outer_keeps);
   if (keeps || self.needs_of(binding) == Needs::nothing) return status;
 

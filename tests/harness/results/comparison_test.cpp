@@ -59,7 +59,8 @@ TEST(Compare, ValueFromTheMachineFileIsNoMatchButCanDiffer) {
   auto simulated = pitch_on("amd", "256");
   simulated.cases[0].machine_keys = {"pitch"};
   const std::string text = to_text(compare(simulated, pitch_on("amd", "256"), {}));
-  EXPECT_THAT(text, HasSubstr("Values: none to compare\nApart from those, 1 value from the machine"));
+  EXPECT_THAT(text,
+              HasSubstr("Values: none to compare\nApart from those, 1 value from the machine"));
   EXPECT_FALSE(compare(simulated, pitch_on("amd", "64"), {}).agrees());
 }
 

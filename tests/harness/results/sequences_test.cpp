@@ -48,11 +48,15 @@ TEST(Sequences, ADeclarationCoversOnlyItsOwnAnswer) {
   auto known = compare_sequences(sequences, runtime(), runtime("odd"), quirk_of_call5);
   EXPECT_TRUE(known.unexplained.empty());
   EXPECT_EQ(known.declared["Five follows three"], 2);
-  EXPECT_EQ(compare_sequences(sequences, runtime(), runtime("worse"), quirk_of_call5).unexplained.size(), 1);
+  EXPECT_EQ(
+      compare_sequences(sequences, runtime(), runtime("worse"), quirk_of_call5).unexplained.size(),
+      1);
 }
 
 TEST(Sequences, ARuntimeThatStopsAnsweringDiffers) {
-  const Play silent = [](const std::vector<Sequence>& all) { return std::vector<Answers>(all.size()); };
+  const Play silent = [](const std::vector<Sequence>& all) {
+    return std::vector<Answers>(all.size());
+  };
   const auto found = compare_sequences({{1, 2}}, runtime(), silent, {});
   ASSERT_EQ(found.unexplained.size(), 1);
   EXPECT_EQ(found.unexplained[0].real, "(no call)");

@@ -26,7 +26,8 @@ constexpr std::size_t size = 256;
 
 std::vector<std::string> rules() {
   std::vector<std::string> ids;
-  for (const understudy::Finding& finding : understudy::take_findings()) ids.push_back(finding.rule);
+  for (const understudy::Finding& finding : understudy::take_findings())
+    ids.push_back(finding.rule);
   return ids;
 }
 
@@ -140,7 +141,8 @@ TEST_F(Forwarder, TheNullStreamOrdersOnlyBlockingStreams) {
 TEST_F(Forwarder, AFlagOrdersWorkWhileItsStreamIsStillBusy) {
   std::atomic<bool> is_done = false;
   OK(hipMemsetAsync(memory, 1, size, first));
-  OK(hipLaunchHostFunc(first, [](void* flag) { *static_cast<std::atomic<bool>*>(flag) = true; }, &is_done));
+  OK(hipLaunchHostFunc(
+      first, [](void* flag) { *static_cast<std::atomic<bool>*>(flag) = true; }, &is_done));
   hold(first);
   while (!is_done) std::this_thread::sleep_for(std::chrono::milliseconds(1));
   OK(hipMemsetAsync(memory, 2, size, second));
@@ -189,7 +191,8 @@ TEST_F(Forwarder, NamesEachLeak) {
   OK(hipStreamCreate(&lost_stream));
   OK(hipGraphCreate(&lost_graph, 0));
   understudy::controls::leak_watch()->report_leaks();
-  EXPECT_THAT(rules(), UnorderedElementsAre("leak-memory", "leak-event", "leak-stream", "leak-graph"));
+  EXPECT_THAT(rules(),
+              UnorderedElementsAre("leak-memory", "leak-event", "leak-stream", "leak-graph"));
 }
 
 TEST_F(Forwarder, NamesAnArrayATextureOrAUserObjectOnlyWhileItIsTheProgramsToRelease) {
@@ -271,7 +274,8 @@ TEST_F(Forwarder, AHookRunsOnceAndItsErrorIsTheLastError) {
   OK(hipStreamQuery(first));
   EXPECT_EQ(calls, 1);
 
-  const auto refusal = understudy::before<"hipMalloc">([](void**, size_t) { return hipErrorOutOfMemory; });
+  const auto refusal =
+      understudy::before<"hipMalloc">([](void**, size_t) { return hipErrorOutOfMemory; });
   void* none = nullptr;
   EXPECT_EQ(hipMalloc(&none, size), hipErrorOutOfMemory);
   EXPECT_EQ(hipPeekAtLastError(), hipErrorOutOfMemory);
