@@ -56,6 +56,9 @@ def run_counted(
     status = subprocess.run(command, env=environment).returncode
     if status not in (0, 1):
         raise Refusal(f"`understudy {verb}` could not run; its message is in the log")
+    # A command for the mock tier names the results, which will lie where the archive is unpacked.
+    for file in results.glob("*"):
+        file.write_bytes(file.read_bytes().replace(bytes(results), b"results"))
     return Verdict(status)
 
 

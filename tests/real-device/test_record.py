@@ -24,7 +24,7 @@ def observed(run):
 
 class Record(Session):
     def test_the_simulator_matches_it_in_all_but_the_declared_differences(self):
-        self.cases("check", "--suite", "hip", "--machine", "h100", "--rocm", "6")
+        self.cases("check", "--suite", "hip", "--machine", RECORD / "results.json", "--rocm", "6")
         printed = self.understudy("compare", "out", RECORD).out
         self.assertRegex(printed, r"Values: \d{3,} of \d+ match .* 0 unexplained")
         self.assertEqual(observed(recorded()) - observed(self.results()), set())
@@ -40,13 +40,22 @@ class Record(Session):
         self.assertIn(re.search("Values: .*", printed)[0], manual)
         self.assertIn(re.search("Sequences: 10000 .* 0 unexplained", calibration)[0], manual)
 
-    def test_it_is_a_clean_run_on_the_built_in_machine(self):
+    def test_it_is_a_clean_run_with_pools_and_kernels(self):
         run = recorded()
         self.assertEqual((run["tier"], run["complete"]), ("device", True))
         self.assertLessEqual({case["status"] for case in run["cases"]}, {"pass", "skip", "xfail"})
-        built_in = tomllib.loads((ROOT / "fixtures/machines/h100.toml").read_text())
-        [captured] = tomllib.loads(run["machines"][0]["file"])["device"]
-        self.assertEqual(built_in["device"][0] | {"pci": ""}, captured | {"pci": ""})
+        passed = {case["name"] for case in run["cases"] if case["status"] == "pass"}
+        for group in ("ur.pool.", "ur.kernel."):
+            self.assertGreater(sum(name.startswith(group) for name in passed), 15)
+        self.assertEqual([case["name"] for case in run["cases"] if case["findings"]], [])
+
+    def test_the_built_in_machine_is_its_capture(self):
+        [built_in] = tomllib.loads((ROOT / "fixtures/machines/h100.toml").read_text())["device"]
+        [captured] = tomllib.loads(recorded()["machines"][0]["file"])["device"]
+        # An H200 is the same chip with other memory.
+        own = ["name", "memory", "l2_cache", "memory_clock", "memory_bus"]
+        ignored = dict.fromkeys(["pci", *(own if "H200" in captured["name"] else [])])
+        self.assertEqual(built_in | ignored, captured | ignored)
 
 
 class Compare(Session):
