@@ -174,11 +174,12 @@ void Player::release(const Stream& stream) {
 }
 
 void Player::release(Event& event) {
-  const Event gone = event;
+  const std::string call = fmt::format("hipEventDestroy({})", event.name);
+  const hipError_t status = hipEventDestroy(event.handle);
   for (std::optional<Event>& each : events_) {
-    if (each && each->name == gone.name) each.reset();
+    if (each && &*each == &event) each.reset();
   }
-  must(fmt::format("hipEventDestroy({})", gone.name), hipEventDestroy(gone.handle));
+  must(call, status);
 }
 
 void Player::finish() {

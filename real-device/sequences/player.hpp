@@ -52,6 +52,7 @@ struct Buffer {
 /// Ends a sequence in which something that had to work did not. Its answer has been written.
 struct Stuck {};
 
+// NOLINTNEXTLINE(bugprone-random-generator-seed): each step seeds it
 class Player {
  public:
   using Step = void (*)(Player&);
