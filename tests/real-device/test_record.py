@@ -24,7 +24,7 @@ def observed(run):
 
 class Record(Session):
     def test_the_simulator_matches_it_in_all_but_the_declared_differences(self):
-        self.cases("check", "--suite", "hip", "--machine", RECORD / "results.json", "--rocm", "6")
+        self.cases("check", "--suite", "hip", "--machine", "h100", "--rocm", "6")
         printed = self.understudy("compare", "out", RECORD).out
         self.assertRegex(printed, r"Values: \d{3,} of \d+ match .* 0 unexplained")
         self.assertEqual(observed(recorded()) - observed(self.results()), set())
@@ -52,10 +52,7 @@ class Record(Session):
     def test_the_built_in_machine_is_its_capture(self):
         [built_in] = tomllib.loads((ROOT / "fixtures/machines/h100.toml").read_text())["device"]
         [captured] = tomllib.loads(recorded()["machines"][0]["file"])["device"]
-        # An H200 is the same chip with other memory.
-        own = ["name", "memory", "l2_cache", "memory_clock", "memory_bus"]
-        ignored = dict.fromkeys(["pci", *(own if "H200" in captured["name"] else [])])
-        self.assertEqual(built_in | ignored, captured | ignored)
+        self.assertEqual(built_in | {"pci": ""}, captured | {"pci": ""})
 
 
 class Compare(Session):
