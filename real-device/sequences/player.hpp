@@ -52,11 +52,11 @@ struct Buffer {
 /// Ends a sequence in which something that had to work did not. Its answer has been written.
 struct Stuck {};
 
-// NOLINTNEXTLINE(bugprone-random-generator-seed): each step seeds it
 class Player {
  public:
   using Step = void (*)(Player&);
 
+  // NOLINTNEXTLINE(bugprone-random-generator-seed): each step seeds it
   explicit Player(std::ostream& answers) : answers_(answers) {}
 
   /// Writes lines of a key, an answer and the call, with tabs between, and then an empty line.

@@ -38,15 +38,12 @@ def read_run(folder: Path) -> Run:
 class Api:
     title: str
     prefix: str
-    seen_by: tuple[str, ...]  # real hardware has no HIP seam
     calls: set[str] = field(default_factory=set)
     errors: set[str] = field(default_factory=set)
     reached: dict[str, Reached] = field(default_factory=dict)  # by tier
     is_listed: bool = False  # `calls` and `errors` are the whole API, not only what was reached
 
     def add(self, run: Run) -> None:
-        if run.tier not in self.seen_by:
-            return
         tier = self.reached.setdefault(run.tier, {})
         for call, codes in run.reached.items():
             if call.lstrip("_").startswith(self.prefix):
@@ -67,7 +64,7 @@ class Api:
 
 
 def survey(runs: list[Run], understudy: Path | None) -> list[Api]:
-    apis = {"ur": Api("UR", "ur", ("mock", "device")), "hip": Api("HIP", "hip", ("mock", "device"))}
+    apis = {"ur": Api("UR", "ur"), "hip": Api("HIP", "hip")}
     if understudy and runs:
         listing = subprocess.run([understudy, "api-names"], capture_output=True, text=True).stdout
         for prefix, kind, name in map(str.split, listing.splitlines()):

@@ -94,5 +94,5 @@ class Report:
         return list(map(str, (totals.lines, totals.functions, totals.branches, *classes)))
 
     def api_rows(self) -> list[list[str]]:
-        rows = [[api.title, tier, *api.figures(tier)] for api in self.apis for tier in api.seen_by]
+        rows = [[api.title, tier, *api.figures(tier)] for api in self.apis for tier in TIERS]
         return [["API", "Tier", "Entry points", "Error codes"], *rows]

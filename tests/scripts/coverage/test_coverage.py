@@ -80,8 +80,8 @@ class BothTiers(Scratch):
         rows = rows_of(self.here.output("index.html"))
         self.assertIn(["urQueueCreate", "UR_RESULT_SUCCESS", "not reached"], rows)
         self.assertIn(["UR_RESULT_ERROR_DEVICE_LOST", "not reached", "urQueueFinish"], rows)
-        self.assertIn(["hipErrorOutOfMemory", "hipMalloc"], rows)
-        self.assertIn(["hipFree", "not reached"], rows)
+        self.assertIn(["hipErrorOutOfMemory", "hipMalloc", "not reached"], rows)
+        self.assertIn(["hipFree", "not reached", "not reached"], rows)
 
     def test_the_two_pages_link_to_each_other(self):
         self.assertIn('href="report.html"', self.here.output("index.html"))
