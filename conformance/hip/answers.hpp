@@ -20,7 +20,7 @@ using cases::expect_finding;
 /// Its major and its minor version.
 using Release = std::pair<int, int>;
 
-/// The release that the runtime reports. NVIDIA's answers are set against ROCm 6.3's.
+/// The release that the runtime reports.
 Release release();
 
 template <class T>
@@ -38,7 +38,9 @@ std::string as_text(T number) {
 }
 
 /// For a value that depends on the machine.
-void record(std::string_view key, const auto& value) { cases::observe(key, as_text(value)); }
+void record(std::string_view key, const auto& value) {
+  cases::observe_machine(key, as_text(value));
+}
 
 bool expect_text(std::string_view key, const std::string& observed, const std::string& on_amd,
                  std::source_location where);

@@ -9,13 +9,13 @@
 
 namespace understudy::conformance {
 
-#ifdef __HIP_PLATFORM_NVIDIA__
-inline constexpr bool on_nvidia = true;
-#else
-inline constexpr bool on_nvidia = false;
-#endif
+/// Whether the runtime is our libamdhip64 over CUDA. Asking does not start it.
+inline bool on_nvidia() {
+  static const bool has_cudas_names = std::string(hipGetErrorName(hipSuccess)) == "cudaSuccess";
+  return has_cudas_names;
+}
 
-/// For the calls that take a hipDeviceptr_t, which is an integer on NVIDIA.
+/// For the calls that take a hipDeviceptr_t.
 inline hipDeviceptr_t address(const void* pointer) {
   return reinterpret_cast<hipDeviceptr_t>(const_cast<void*>(pointer));
 }
