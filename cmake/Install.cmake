@@ -87,7 +87,7 @@ install(DIRECTORY adapters/mpl/include/ adapters/hardware/include/ DESTINATION i
 install(DIRECTORY scripts/ci scripts/coverage fixtures/expectations fixtures/machines DESTINATION share/understudy
         USE_SOURCE_PERMISSIONS PATTERN __pycache__ EXCLUDE)
 install(DIRECTORY docs examples DESTINATION share/doc/understudy)
-install(FILES README.md CHANGELOG.md LICENSE DESTINATION share/doc/understudy)
+install(FILES README.md CHANGELOG.md CONTRIBUTING.md LICENSE DESTINATION share/doc/understudy)
 
 # It is compiled with a program's own GoogleTest.
 install(FILES harness/runtime/test_support/gtest_glue.cpp DESTINATION ${own})

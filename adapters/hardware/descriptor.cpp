@@ -11,7 +11,7 @@ void check(hipError_t status, const char* call) {
   if (status != hipSuccess) throw HipError(call, status);
 }
 
-int attribute(hipDeviceAttribute_t which, int device) {
+[[maybe_unused]] int attribute(hipDeviceAttribute_t which, int device) {
   int value = 0;
   check(hipDeviceGetAttribute(&value, which, device), "hipDeviceGetAttribute");
   return value;

@@ -8,3 +8,5 @@ foreach(page IN LISTS pages)
   understudy_python_test(manual.${name} run_page.py ARGUMENTS ${page} LABELS uninstrumented)
 endforeach()
 understudy_python_test(manual.checker test_run_page.py LABELS uninstrumented)
+add_test(NAME manual.commands_are_current
+         COMMAND ${UNDERSTUDY_PYTHON} -B ${PROJECT_SOURCE_DIR}/scripts/commands.py --check --build ${PROJECT_BINARY_DIR})

@@ -66,6 +66,31 @@ Json encode_kernel(const Kernel& kernel) {
   return entry;
 }
 
+/// Tensile's own entries have small numbers as keys, which JSON cannot hold. They become "".
+Json parse(Bytes note) {
+  constexpr int most_number_keys = 64;
+  constexpr int expected_a_string = 113;
+  struct Check : JsonLimits {
+    // NOLINTNEXTLINE(bugprone-derived-method-shadowing-base-method): the parser is a template.
+    bool parse_error(std::size_t bytes_read, const std::string& /*token*/,
+                     const Json::exception& error) {
+      if (error.id == expected_a_string) bad_key = bytes_read - 1;
+      return false;
+    }
+    std::size_t bad_key = SIZE_MAX;
+  };
+  const auto* const first = reinterpret_cast<const std::uint8_t*>(note.data());
+  std::vector<std::uint8_t> bytes(first, first + note.size());
+  for (int keys = 0; keys <= most_number_keys; ++keys) {
+    Check check{{.longest_list = bytes.size()}};
+    if (Json::sax_parse(bytes, &check, Json::input_format_t::msgpack, false))
+      return Json::from_msgpack(bytes, false);
+    if (check.bad_key >= bytes.size() || bytes[check.bad_key] >= 0x80) break;
+    bytes[check.bad_key] = 0xa0;
+  }
+  throw Malformed("its metadata is not MessagePack");
+}
+
 }  // namespace
 
 std::vector<std::uint8_t> encode_metadata(const CodeObject& object) {
@@ -77,13 +102,7 @@ std::vector<std::uint8_t> encode_metadata(const CodeObject& object) {
 }
 
 void decode_metadata(Bytes note, CodeObject& object) try {
-  const auto* const first = reinterpret_cast<const std::uint8_t*>(note.data());
-  const auto* const last = first + note.size();
-  JsonLimits check{.longest_list = note.size()};
-  if (!Json::sax_parse(first, last, &check, Json::input_format_t::msgpack, false)) {
-    throw Malformed("its metadata is not MessagePack");
-  }
-  const Json metadata = Json::from_msgpack(first, last, false);
+  const Json metadata = parse(note);
   const std::string target = metadata.value("amdhsa.target", "");
   if (target.starts_with(triple)) object.target = target.substr(triple.size());
   // Each is "0:0:HASH,FORMAT".

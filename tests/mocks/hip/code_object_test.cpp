@@ -35,6 +35,15 @@ TEST(Reader, AnElfReadsBackAsItWasWritten) {
   EXPECT_TRUE(read_elf(write_elf(sample("gfx942"))) == sample("gfx942"));
 }
 
+TEST(Reader, TakesNumbersAsKeysOfEntriesThatItDoesNotKnow) {
+  std::vector<std::uint8_t> note = encode_metadata(sample("gfx90a"));
+  ++note[0];  // the map has one more entry, "x": {3: 32}
+  note.insert(note.end(), {0xa1, 'x', 0x81, 3, 32});
+  CodeObject object;
+  decode_metadata(std::as_bytes(std::span(note)), object);
+  EXPECT_TRUE(object.kernels == sample("gfx90a").kernels);
+}
+
 TEST(Reader, WhatFollowsAnImageIsIgnored) {
   auto image = write_elf(sample("gfx942"));
   image.resize(image.size() + 999, std::byte{0xff});

@@ -30,6 +30,12 @@ std::vector<std::string> names_of_kernel(const std::string& symbol) {
           std::string(name.ends_with('>') ? text::without_last_group(name, '<', '>') : name)};
 }
 
+/// A program may try images until one fits, so this is no finding.
+ApiError invalid_image(const code_object::Malformed& why) {
+  journal::notice("invalid-image", std::string("a code object was refused, since ") + why.what());
+  return {hipErrorInvalidImage};
+}
+
 hipError_t load_for_program(hipModule_t* handle, code_object::Bytes image) {
   const auto module = load_module(image, this_thread().device, Rule::leak_module);
   require(module != nullptr, hipErrorNoBinaryForGpu);
@@ -64,8 +70,8 @@ const std::shared_ptr<machine::LoadedCode>& Module::loaded() {
   machine::Memory& memory = the_machine().memory();
   try {
     loaded_ = machine::LoadedCode::load(file, code.target, memory, device);
-  } catch (const code_object::Malformed&) {
-    throw ApiError{hipErrorInvalidImage};
+  } catch (const code_object::Malformed& why) {
+    throw invalid_image(why);
   }
   require(loaded_ != nullptr, hipErrorOutOfMemory);
   file = {};
@@ -114,8 +120,8 @@ std::shared_ptr<Module> load_module(code_object::Bytes image, int device,
     // A captured NVIDIA GPU stands behind ROCm's behaviour, and so takes AMD's code.
     const std::string& own = the_machine().device(device).spec.architecture;
     selection = code_object::select_code(image, own.starts_with("sm_") ? "gfx90a" : own);
-  } catch (const code_object::Malformed&) {
-    throw ApiError{hipErrorInvalidImage};
+  } catch (const code_object::Malformed& why) {
+    throw invalid_image(why);
   }
   if (!selection.code) {
     if (std::ranges::count(selection.targets, "amdgcnspirv") == 0) return nullptr;
