@@ -128,6 +128,8 @@ class Port {
   }
 
   void refuse(u64 address, int lane) {
+    // Tensile's kernels go there on purpose, where hardware reads zeros and drops a write.
+    if (is_lds_ && address >> 16 == 0xf0) return;
     report(wave_,
            problem(is_lds_ ? Problem::out_of_bounds : Problem::refused_access, address, lane));
   }
@@ -181,14 +183,21 @@ class Port {
 
   void check_in_page(u64 offset, u32 size_bytes, int lane, const std::byte* data) {
     Shadow::Page& page = buffer_->shadow.page_for(offset, size_bytes);
-    const u32 first = offset % Shadow::page_bytes >> page.cell_shift;
     const u32 count = size_bytes >> page.cell_shift;
+    // With a constant, a lane that is by itself goes through no vector loop.
+    count == 1 ? check_cells(page, offset, size_bytes, lane, data, std::integral_constant<u32, 1>())
+               : check_cells(page, offset, size_bytes, lane, data, count);
+  }
+
+  void check_cells(Shadow::Page& page, u64 offset, u32 size_bytes, int lane, const std::byte* data,
+                   auto count) {
+    const u32 first = offset % Shadow::page_bytes >> page.cell_shift;
     const Viewpoint own = own_;
     const auto has_others = [&](Use use) {
       const std::vector<Stamp>& stamps = page.by_use[static_cast<int>(use)].stamps;
       if (stamps.empty()) return false;
       u32 others = 0;
-      for (const Stamp stamp : std::span(&stamps[first], count))
+      for (const Stamp stamp : std::span(&stamps[first], u32{count}))
         others |= static_cast<u32>(stamp > own.known) & static_cast<u32>(stamp != own.stamp);
       return others != 0;
     };

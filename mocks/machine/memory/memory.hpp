@@ -60,7 +60,8 @@ class Memory {
   void finish_free(const Access& whole);
   /// Gives a block that was freed back to the device, unless a graph holds it.
   void release_block(Allocation& allocation);
-  void trim(Pool& pool, std::uint64_t kept_bytes);
+  void trim(Pool& pool, std::uint64_t kept_bytes,
+            const std::function<bool(const Block&)>& is_busy = {});
   void close(Pool& pool);
   /// What a wait does to each pool.
   void trim_to_thresholds();

@@ -138,8 +138,12 @@ void Memory::release_block(Allocation& allocation) {
   if (allocation.block.pending_frees == 0) free(allocation);
 }
 
-void Memory::trim(Pool& pool, std::uint64_t kept_bytes) {
-  while (pool.kept_bytes > kept_bytes) release_block(*pool.kept.begin()->second);
+void Memory::trim(Pool& pool, std::uint64_t kept_bytes,
+                  const std::function<bool(const Block&)>& is_busy) {
+  for (auto next = pool.kept.begin(); next != pool.kept.end() && pool.kept_bytes > kept_bytes;) {
+    Allocation& each = *next++->second;
+    if (!is_busy || !is_busy(each.block)) release_block(each);
+  }
 }
 
 void Memory::close(Pool& pool) {
@@ -149,11 +153,8 @@ void Memory::close(Pool& pool) {
 
 void Memory::trim_to_thresholds() {
   std::erase_if(keeping_pools_, [&](const std::shared_ptr<Pool>& pool) {
-    for (auto next = pool->kept.begin();
-         next != pool->kept.end() && pool->kept_bytes > pool->release_threshold_bytes;) {
-      Allocation& each = *next++->second;
-      if (each.block.pending_frees == 0) release_block(each);
-    }
+    trim(*pool, pool->release_threshold_bytes,
+         [](const Block& each) { return each.pending_frees != 0; });
     return pool->kept.empty();
   });
 }

@@ -51,7 +51,8 @@ std::string label_of(const Node& node, unsigned flags) {
     const Access& to = work.commands[0].accesses[0];
     const Access& from = work.commands[0].accesses[1];
     const auto side = [](const Access& each) {
-      return is_device_memory(memory().allocation_of(each)) ? 'D' : 'H';
+      const Allocation* known = memory().allocation_of(each);
+      return !is_device_memory(known) ? 'H' : known->owner == Allocation::Owner::object ? 'A' : 'D';
     };
     lines.push_back(fmt::format("({}to{},{})", side(from), side(to), to.region.size_bytes()));
     if (shows(hipGraphDebugDotFlagsMemcpyNodeParams))

@@ -69,6 +69,7 @@ hipError_t Runtime::hipMemAdvise(const void* ptr, size_t size, hipMemoryAdvise a
   require(names_no_device || is_location(device), hipErrorInvalidDevice);
   require(ptr != nullptr && size != 0);
   Allocation* allocation = checked_range(ptr, size);
+  require(!is_device_memory(allocation));
   require(allocation != nullptr || releases::advises_pageable_memory.in(rocm()),
           hipErrorOutOfMemory);
   memory().advice_for(allocation).change(address_of(ptr), size, change_for(advice, device));

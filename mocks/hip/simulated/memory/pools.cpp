@@ -192,7 +192,12 @@ hipError_t Runtime::hipFreeAsync(void* ptr, hipStream_t handle) {
 }
 
 hipError_t Runtime::hipMemPoolTrimTo(hipMemPool_t handle, size_t kept_bytes) {
-  memory().trim(pool_of(handle), kept_bytes);
+  // A free that waits for no kernel would have finished by now.
+  memory().trim(pool_of(handle), kept_bytes, [](const machine::Block& block) {
+    return std::ranges::any_of(timeline().needed_for({block.freed_at}), [](CommandId each) {
+      return timeline().pending(each)->command.as<Launch>() != nullptr;
+    });
+  });
   return hipSuccess;
 }
 

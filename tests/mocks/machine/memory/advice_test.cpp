@@ -31,6 +31,7 @@ TEST_F(Advice, HoldsForARangeOnlyIfItHoldsForEveryPage) {
   EXPECT_EQ(of(hipMemRangeAttributePreferredLocation, pages, page), hipInvalidDeviceId);
   EXPECT_EQ(of(hipMemRangeAttributeCoherencyMode, pages, page),
             hipMemRangeCoherencyModeCoarseGrain);
+  EXPECT_EQ(hipMemAdvise(buffer(), size, hipMemAdviseSetReadMostly, 0), hipErrorInvalidValue);
   EXPECT_EQ(hipMemAdvise(pages, page, hipMemAdviseSetAccessedBy, 2), hipErrorInvalidDevice);
 }
 
