@@ -24,6 +24,12 @@ target_link_libraries(understudy_ur_adapter INTERFACE ur_facts
 target_link_options(understudy_ur_adapter INTERFACE
                     LINKER:--version-script=${UNDERSTUDY_GENERATED}/ur/ur_adapter.map)
 
+add_library(understudy_conformance INTERFACE)
+add_library(Understudy::conformance ALIAS understudy_conformance)
+target_sources(understudy_conformance INTERFACE ${PROJECT_SOURCE_DIR}/conformance/ur/probe/hip_probe.cpp)
+target_link_libraries(understudy_conformance INTERFACE ur_case_support understudy_hip)
+target_link_options(understudy_conformance INTERFACE ${UNDERSTUDY_SUITE_LINK_OPTIONS})
+
 list(TRANSFORM UNDERSTUDY_HIP_ABIS REPLACE ".+" "hip\\0_mock" OUTPUT_VARIABLE simulators)
 add_custom_target(understudy_ur_check_parts)
 add_dependencies(understudy_ur_check_parts understudy suite_ur ${simulators})

@@ -21,6 +21,7 @@ else()
   message(NOTICE "The SYCL example is left out: it needs a SYCL runtime, which UR_ROOT can name.")
 endif()
 
-set(ADAPTER Understudy::ur_adapter_hip CACHE STRING "The adapter that your_adapter/ tests")
+set(ADAPTER Understudy::ur_adapter_hip CACHE STRING "The adapter that your_adapter/ and own_cases/ test")
+add_subdirectory(own_cases)
 add_subdirectory(your_adapter)
 add_subdirectory(adapter)

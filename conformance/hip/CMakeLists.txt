@@ -1,4 +1,4 @@
-understudy_add_suite(hip
+understudy_add_built_in_suite(hip
   SOURCES main.cpp answers.cpp
           allocation.cpp attributes.cpp copies.cpp devices.cpp errors.cpp events.cpp fills.cpp
           findings.cpp graphs.cpp host_memory.cpp ipc.cpp managed.cpp peers.cpp pitched.cpp

@@ -36,7 +36,7 @@ target_include_directories(mpl_gpu_header INTERFACE
 get_target_property(support conformance_support SOURCES)
 list(TRANSFORM support PREPEND ../support/)
 
-understudy_add_suite(mpl
+understudy_add_built_in_suite(mpl
   SOURCES main.cpp subject.cpp session.cpp affinity.cpp copies.cpp device_ids.cpp fallback.cpp
           first_interface.cpp free_hooks.cpp ipc.cpp lifetime.cpp memory.cpp pointers.cpp streams.cpp
   HIP_SOURCES ${support}

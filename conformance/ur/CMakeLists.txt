@@ -3,9 +3,19 @@ add_library(ur_case_calls STATIC subject/calls.cpp subject/queue_audit.cpp)
 target_link_libraries(ur_case_calls PUBLIC ur_subject understudy_runner)
 understudy_hide_frames(support/families.cpp)
 
-understudy_add_suite(ur
+# What <understudy/conformance.hpp> declares, and a main. The probe is compiled with each program,
+# on the headers of its HIP.
+add_library(ur_case_support STATIC
+  main.cpp
+  support/bench.cpp support/bytes.cpp support/controls.cpp support/families.cpp support/handles.cpp
+  support/info.cpp support/kernels.cpp support/machine.cpp support/native.cpp support/ptx_kernels.cpp
+  support/recording.cpp support/results.cpp)
+understudy_compile_quickly(ur_case_support)
+target_include_directories(ur_case_support PUBLIC include)
+target_link_libraries(ur_case_support PUBLIC ur_case_calls PRIVATE code_object hip${UNDERSTUDY_HIP_ABI}_headers)
+
+understudy_add_built_in_suite(ur
   SOURCES
-    main.cpp
     cases/buffer.cpp cases/command.cpp cases/command_buffer.cpp cases/command_buffer_update.cpp
     cases/context.cpp cases/device.cpp cases/event.cpp
     cases/info.cpp cases/interop.cpp cases/kernel.cpp cases/lifetime.cpp cases/loader.cpp
@@ -14,9 +24,6 @@ understudy_add_suite(ur
     cases/queue.cpp cases/random.cpp cases/sampler.cpp cases/sub_buffer.cpp cases/threads.cpp
     cases/transfer.cpp cases/usm.cpp
     random/player.cpp random/sequence.cpp
-    support/bench.cpp support/bytes.cpp support/controls.cpp support/families.cpp support/handles.cpp
-    support/info.cpp support/kernels.cpp support/machine.cpp support/native.cpp support/ptx_kernels.cpp
-    support/recording.cpp support/results.cpp
   HIP_SOURCES probe/hip_probe.cpp
-  LINK ur_case_calls code_object
+  LINK ur_case_support
   SUBJECT ur_adapter_hip)

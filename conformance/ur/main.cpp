@@ -1,3 +1,4 @@
+#include <filesystem>
 #include <map>
 #include <understudy/case.hpp>
 
@@ -28,13 +29,21 @@ cases::Blame blame_finding(const Finding& finding) {
   return blame;
 }
 
+/// "ur" for suite-ur and suite-ur.hip7, and a user's program's own name.
+std::string suite_name(const std::filesystem::path& program) {
+  constexpr std::string_view prefix = "suite-";
+  const std::string name = program.stem();
+  return name.starts_with(prefix) ? name.substr(prefix.size()) : name;
+}
+
 }  // namespace
 }  // namespace understudy::conformance::ur
 
 int main(int argc, char** argv) {
   namespace ur = understudy::conformance::ur;
+  const std::string name = ur::suite_name(argv[0]);
   return understudy::cases::run_suite(argc, argv,
-                                      {.name = "ur",
+                                      {.name = name,
                                        .load_subject = ur::load_subject,
                                        .begin_case = ur::forget_calls,
                                        .blame_finding = ur::blame_finding});

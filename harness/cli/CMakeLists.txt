@@ -2,9 +2,11 @@ add_subdirectory(loader)
 
 add_executable(understudy
   main.cpp
+  check/call_instructions.cpp
   check/case_log.cpp
   check/check.cpp
   check/device_tier.cpp
+  check/mutation.cpp
   check/plan.cpp
   check/shims/compiler.cpp
   check/shims/mpl_build.cpp

@@ -150,6 +150,8 @@ void add_check(CLI::App& app, Action& chosen) {
   add_list(command, "--filter", "GLOB", options->filters, "Only these cases; repeatable");
   add_list(command, "--exclude", "GLOB", options->exclusions, "Not these cases; repeatable");
   command.add_flag("--sweep", options->sweep, "Also fail each HIP call of the subject in turn");
+  command.add_flag("--mutate", options->mutate,
+                   "Omit each HIP call of the subject in turn, and list what no case notices");
   command.add_flag("--list", options->list, "Print the selected cases, and run none");
   add_text(command, "--shard", "I/N", options->shard, "Only the Ith of N parts, counted from 1");
   add_number<std::size_t>(command, "--require-devices", "N", options->required_devices, 1, 256,

@@ -70,6 +70,7 @@ struct CallSite {
   std::string call;
   std::uint64_t nth = 0;       // as --fail counts
   std::uint64_t identity = 0;  // equal for the same stack, in any process
+  std::vector<Frame> callers;  // the innermost few, without names
 };
 
 }  // namespace understudy::journal

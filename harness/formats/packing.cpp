@@ -23,14 +23,14 @@ FIELDS(Suppression, rule, function, place, is_once_for_each_device)
 }
 namespace runner {
 FIELDS(Request, kind, subject, cases, faults, timeout_seconds, site_repeats, blames_swallowing,
-       signal)
+       signal, omitted_call, omitted_from)
 FIELDS(Listing, suite, cases, is_simulated, has_subject)
 FIELDS(Reply, exit, listing, open_call, last_calls)
 }  // namespace runner
 namespace journal {
 FIELDS(Context, test, is_off_main_thread)
 FIELDS(FirstHit, call, test)
-FIELDS(CallSite, call, nth, identity)
+FIELDS(CallSite, call, nth, identity, callers)
 
 void fields(auto& field, Raised& raised) {
   understudy::fields(field, static_cast<Finding&>(raised));

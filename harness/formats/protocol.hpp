@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
+#include <understudy/finding.hpp>
 #include <vector>
 
 #include "harness/formats/exit_status.hpp"
@@ -15,7 +16,7 @@ namespace understudy::runner {
 /// A suite that is started with `serve_option`, `protocol_version` and a scratch folder answers
 /// requests on its standard input. The version changes with anything in this file or the journal.
 inline constexpr std::string_view serve_option = "--understudy-serve";
-inline constexpr std::string_view protocol_version = "3";
+inline constexpr std::string_view protocol_version = "4";
 
 struct Request {
   enum class Kind : std::uint8_t { list, load_subject, run, signal };
@@ -28,6 +29,8 @@ struct Request {
   int site_repeats = 0;            // for a sweep's clean run: as faults::arm takes it
   bool blames_swallowing = false;  // a sweep's trial of a case whose checks hold without the fault
   int signal = 0;                  // to pass on to the running child; it gets no reply
+  std::string omitted_call;        // for --mutate: as faults::omit takes them
+  std::vector<Frame> omitted_from;
 };
 
 struct Listing {

@@ -1,5 +1,5 @@
-# understudy_add_suite(NAME SOURCES ... [HIP_SOURCES ...] [LINK ...] [DEPENDS ...] [SUBJECT TARGET]
-#                      [FOLDER DIR])
+# understudy_add_built_in_suite(NAME SOURCES ... [HIP_SOURCES ...] [LINK ...] [DEPENDS ...]
+#                               [SUBJECT TARGET] [FOLDER DIR])
 #
 # A conformance suite: the target suite_NAME, which `understudy check` finds as
 # libexec/understudy/suite-NAME, and one CTest test for each tier, labelled `mock` or `device`.
@@ -11,6 +11,10 @@
 #   FOLDER       puts the program there instead, as no part of `understudy check` or of CTest.
 
 set(UNDERSTUDY_TEST_MACHINES all CACHE STRING "The machines on which CTest runs the suites")
+# The command line reads a suite's ABI from its dependencies, and chooses the runtime by the library
+# path. Binding every symbol before the fork spares each case from doing so.
+set(UNDERSTUDY_SUITE_LINK_OPTIONS LINKER:--no-as-needed LINKER:--enable-new-dtags LINKER:-z,now
+    CACHE INTERNAL "")
 
 function(understudy_suite_settings target abi)
   understudy_compile_quickly(${target})
@@ -25,7 +29,7 @@ function(understudy_register_suite name)
   endif()
 endfunction()
 
-function(understudy_add_suite name)
+function(understudy_add_built_in_suite name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "SUBJECT;FOLDER" "SOURCES;HIP_SOURCES;LINK;DEPENDS")
   set(folder ${arg_FOLDER})
   if(NOT folder)
@@ -52,9 +56,7 @@ function(understudy_add_suite name)
     endif()
     understudy_suite_settings(${target} ${abi} ${arg_LINK} ${runtime})
     set_target_properties(${target} PROPERTIES OUTPUT_NAME ${program} RUNTIME_OUTPUT_DIRECTORY ${folder})
-    # The command line reads a suite's ABI from its dependencies. Binding every symbol before the
-    # fork spares each case from doing so.
-    target_link_options(${target} PRIVATE LINKER:--no-as-needed LINKER:--enable-new-dtags LINKER:-z,now)
+    target_link_options(${target} PRIVATE ${UNDERSTUDY_SUITE_LINK_OPTIONS})
     if(NOT target STREQUAL suite_${name})
       add_dependencies(suite_${name} ${target})
     endif()

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <atomic>
 #include <map>
 #include <mutex>
@@ -132,6 +133,27 @@ void inject(const Fault& fault) {
   injector->add(fault);
 }
 
+// The second may be the caller of one of HIP's own templates.
+std::vector<Frame> innermost_callers(stacks::StackId stack) {
+  std::vector<Frame> frames = addresses_of(stack);
+  frames.resize(std::min<std::size_t>(frames.size(), 2));
+  return frames;
+}
+
+class Omitter final : public detail::HookBody {
+ public:
+  explicit Omitter(std::vector<Frame> callers) : callers_(std::move(callers)) {}
+
+  int run(const detail::Invocation& invocation) override {
+    const std::vector<Frame> callers = innermost_callers(stacks::capture_stack());
+    if (std::ranges::find_first_of(callers, callers_) != callers.end()) return 0;
+    return invocation.call_next(invocation.arguments);
+  }
+
+ private:
+  std::vector<Frame> callers_;
+};
+
 /// Equal for the same stack in any process of one program, wherever its modules were loaded.
 std::uint64_t identity_of(stacks::StackId stack) {
   // In a suite, a stack ends at the line that calls the subject, which the wrappers of UR make the
@@ -157,7 +179,7 @@ class SiteRecorder final : public registry::Observer {
     const std::uint64_t nth = ++calls_[logged.name];
     if (++calls_by_site_[{logged.name, stack}] > repeats_) return;
     journal::note(journal::keys::call_site, "",
-                  pack(journal::CallSite{logged.name, nth, identity_of(stack)}));
+                  pack(journal::CallSite{logged.name, nth, identity_of(stack), innermost_callers(stack)}));
   }
 
  private:
@@ -171,6 +193,11 @@ class SiteRecorder final : public registry::Observer {
 void arm(std::span<const std::string> faults, int site_repeats) {
   for (const std::string& fault : faults) inject(parse_fault(fault));
   if (site_repeats != 0) registry::add_observer(*new SiteRecorder(site_repeats));
+}
+
+void omit(const std::string& call, std::vector<Frame> callers) {
+  immortal<std::vector<Hook>>().push_back(detail::add_hook(
+      call, detail::HookKind::replace, std::make_unique<Omitter>(std::move(callers))));
 }
 
 void spare_the_main_program() { sparing = true; }

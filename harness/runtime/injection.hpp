@@ -14,6 +14,10 @@ namespace understudy::faults {
 /// HIP calls from each stack go into the journal. Throws InputError.
 void arm(std::span<const std::string> faults, int site_repeats);
 
+/// For the rest of the process, the HIP call does nothing and succeeds where one of these addresses
+/// makes it.
+void omit(const std::string& call, std::vector<Frame> callers);
+
 /// From now on, HIP calls that the executable itself makes are neither counted nor failed.
 void spare_the_main_program();
 

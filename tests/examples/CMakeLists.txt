@@ -22,4 +22,7 @@ if(TARGET ur_adapter_hip)
   add_test(NAME example_adapter.ShuffledAndRepeated
            COMMAND example_adapter_test --gtest_shuffle --gtest_repeat=5)
   set_tests_properties(example_adapter.ShuffledAndRepeated PROPERTIES LABELS "unit;ur")
+  understudy_add_suite(regressions SOURCES ${examples}/own_cases/cases.cpp ADAPTER ur_adapter_hip)
+  understudy_compile_quickly(regressions)
+  set_target_properties(regressions PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 endif()

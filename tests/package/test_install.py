@@ -150,6 +150,18 @@ class Install(unittest.TestCase):
         run(self.program, "run", "--out", self.folder / "out", "--", self.folder / "hip_test")
         self.assertIn("HipPeerAccess", "".join(statuses(self.folder / "out")))
 
+        # A user's own case ran, and it fails where the adapter does.
+        own = self.folder / "own_cases"
+        case = "regressions.kernel.SeesAFillFromAnotherQueue/Subset"
+        self.assertEqual(statuses(own / "regressions.mock")[case], "pass")
+        check = [self.program, "check", "--suite", own / "regressions"]
+        self.assertIn("with --adapter", run(*check, status=2).stderr)
+        check += ["--adapter", self.prefix / "lib/understudy/adapters/libur_adapter_hip.so.0"]
+        said = run(*check, "--fail", "hipModuleLaunchKernel", status=1).stdout
+        self.assertIn("urEnqueueKernelLaunch returns", said)
+        self.assertNotRegex(run(*check, "--mutate").stdout, "unnoticed .* hipStreamWaitEvent")
+        run(*check, "--sweep")
+
     def test_the_examples_test_an_adapter_of_each_abi(self):
         examples = self.prefix / "share/doc/understudy/examples"
         abis = sorted(path.name[-1] for path in self.rocm.parent.glob("rocm?"))

@@ -87,6 +87,12 @@ class Layers(unittest.TestCase):
         self.assertEqual({folder_of(path) for path, _ in found}, set(MAY_USE))
         self.assertEqual([each for each in found if not is_allowed(*each)], [])
 
+    def test_our_ur_cases_include_what_a_users_can(self):
+        ours = {name for path, name in includes() if path.startswith("conformance/ur/cases/")}
+        shared = ("conformance/ur/cases/", "conformance/ur/random/")
+        private = [name for name in ours if name.startswith(TOPS) and not name.startswith(shared)]
+        self.assertEqual(private, [])
+
     def test_the_harness_and_the_machine_know_no_gpu_api(self):
         strays = [
             (path, name)

@@ -29,7 +29,7 @@ foreach(abi IN LISTS UNDERSTUDY_HIP_ABIS)
                         LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/${rocm}/lib)
 endforeach()
 
-understudy_add_suite(shared SOURCES shared_gpu_suite.cpp FOLDER ${CMAKE_CURRENT_BINARY_DIR})
+understudy_add_built_in_suite(shared SOURCES shared_gpu_suite.cpp FOLDER ${CMAKE_CURRENT_BINARY_DIR})
 
 set(amd_rocm "")
 if(EXISTS ${UNDERSTUDY_DEPS}/hip-runtime/lib/libamdhip64.so.${UNDERSTUDY_HIP_ABI})

@@ -1,4 +1,4 @@
-#include "conformance/ur/cases/prelude.hpp"
+#include <understudy/conformance.hpp>
 
 #ifdef UR_UPDATES_LAUNCHES_BY_LIST
 

@@ -1,4 +1,4 @@
-#include "conformance/ur/cases/prelude.hpp"
+#include <understudy/conformance.hpp>
 
 namespace understudy::conformance::ur {
 namespace {

@@ -1,6 +1,6 @@
 #include <future>
 
-#include "conformance/ur/cases/prelude.hpp"
+#include <understudy/conformance.hpp>
 
 namespace understudy::conformance::ur {
 namespace {

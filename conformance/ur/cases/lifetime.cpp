@@ -1,4 +1,4 @@
-#include "conformance/ur/cases/prelude.hpp"
+#include <understudy/conformance.hpp>
 #include "conformance/ur/subject/queue_audit.hpp"
 
 namespace understudy::conformance::ur {

@@ -5,7 +5,7 @@
 
 #include <cerrno>
 
-#include "conformance/ur/cases/prelude.hpp"
+#include <understudy/conformance.hpp>
 #include "generated/ur_tables.hpp"
 
 namespace understudy::conformance::ur {

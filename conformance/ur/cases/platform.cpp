@@ -1,5 +1,4 @@
-#include "conformance/ur/cases/prelude.hpp"
-#include "conformance/ur/subject/calls.hpp"
+#include <understudy/conformance.hpp>
 
 namespace understudy::conformance::ur {
 namespace {

@@ -1,6 +1,6 @@
 #include <understudy/text.hpp>
 
-#include "conformance/ur/cases/prelude.hpp"
+#include <understudy/conformance.hpp>
 #include "conformance/ur/random/sequence.hpp"
 #include "conformance/ur/support/controls.hpp"
 

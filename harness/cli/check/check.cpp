@@ -1,9 +1,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <understudy/input_error.hpp>
 
 #include "harness/cli/check/case_log.hpp"
 #include "harness/cli/check/device_tier.hpp"
+#include "harness/cli/check/mutation.hpp"
 #include "harness/cli/check/plan.hpp"
 #include "harness/cli/common/fault_names.hpp"
 #include "harness/cli/common/recorder.hpp"
@@ -18,14 +20,15 @@ using isolation::Outcome;
 using results::CaseResult;
 using runner::Request;
 
-/// Runs the cases of a plan, and then the trials of a sweep.
+/// Runs the cases of a plan, and then the trials of a sweep or of --mutate.
 class Session {
  public:
   Session(const CheckOptions& options, const Plan& plan, WorkerPool& pool, Recorder& recorder)
       : options_(options),
         pool_(pool),
         faults_(checked_faults(options.simulation.faults)),
-        recorder_(recorder) {
+        recorder_(recorder),
+        mutation_(options, pool) {
     for (const Stage& stage : plan.stages()) add_cases(stage);
   }
 
@@ -35,6 +38,7 @@ class Session {
       add_trials();
       recorder_.follow(pool_);
     }
+    if (options_.mutate) mutation_.run(recorder_);
     recorder_.require_reached(faults_);
     add_problems(recorder_.heading().problems);
   }
@@ -67,7 +71,7 @@ class Session {
                     .timeout_seconds = options_.timeout_seconds};
     for (const Entry& entry : batch) request.cases.push_back(entry.name);
     if (!options_.sweep) request.faults = faults_;
-    if (is_swept(stage)) request.site_repeats = options_.repeats;
+    if (is_swept(stage) || is_mutated(stage)) request.site_repeats = options_.repeats;
     return {&stage.runner, request, [=, this, &stage](const Outcome& outcome) {
               finish_batch(stage, batch, request, outcome);
             }};
@@ -80,6 +84,7 @@ class Session {
       if (entry == batch.end()) continue;
       CaseResult result = stage.blank_result(log.name);
       judge(log, result);
+      if (is_mutated(stage)) mutation_.add_clean_run(stage, result, sites_in(outcome.journal));
       if (is_swept(stage) && !log.symptoms.death && !log.symptoms.skipped) {
         clean_runs_[entry->place] = {&stage, std::move(log), sites_in(outcome.journal)};
       }
@@ -109,6 +114,10 @@ class Session {
   // A suite without a subject makes every call itself, so there is nobody to put to the test.
   [[nodiscard]] bool is_swept(const Stage& stage) const {
     return options_.sweep && stage.suite->has_subject;
+  }
+
+  [[nodiscard]] bool is_mutated(const Stage& stage) const {
+    return options_.mutate && stage.suite->has_subject;
   }
 
   void add_trials() {
@@ -187,6 +196,7 @@ class Session {
   WorkerPool& pool_;
   std::vector<std::string> faults_;
   Recorder& recorder_;
+  Mutation mutation_;
   std::map<std::size_t, CleanRun> clean_runs_;  // by place, so trials come in a fixed order
 };
 
@@ -227,6 +237,7 @@ void take_base(const CheckOptions& options, const Plan& plan, Recorder& recorder
             options.subject.empty() && (options.suites.empty() || !options.adapter.empty());
         (is_an_adapter ? with_base.adapter : with_base.subject) = options.simulation.base;
         with_base.is_of_base = true;
+        with_base.mutate = false;
         record_check(with_base, of_base);
       },
       planned, !shims::suite_for(options.simulation.base).empty());
@@ -248,6 +259,13 @@ int check(const CheckOptions& options) {
   if (options.list) return list_cases(options);
   Recorder recorder("check", options.simulation);
   return recorder.judge(stdout, [&] {
+    if (options.mutate && !options.is_mock_tier()) {
+      throw InputError("--mutate needs the simulator: without its waits and frees, a subject could "
+                       "upset a real GPU");
+    }
+    if (options.mutate && (options.sweep || !options.simulation.faults.empty())) {
+      throw InputError("--mutate cannot be combined with --sweep or --fail");
+    }
     record_check(options, recorder, [&](const Plan& plan) {
       if (!options.simulation.base.empty()) take_base(options, plan, recorder);
     });

@@ -68,6 +68,9 @@ fs::path subject_of(const fs::path& program, const std::string& name, const std:
   if (!chosen.empty()) return fs::absolute(chosen);
   const fs::path own = (program.parent_path() / files::read_text(pointer)).lexically_normal();
   if (is_regular_file(own)) return own;
+  if (program.parent_path() != installation::suites_folder()) {
+    throw InputError(fmt::format("name the library that {} is to test, with --adapter", name));
+  }
   throw NotBuilt(
       fmt::format("our own subject for the {} suite was not built; run scripts/setup and "
                   "build again, or name yours with {}",

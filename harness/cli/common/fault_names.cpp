@@ -64,6 +64,10 @@ std::vector<std::string> checked_faults(const std::vector<std::string>& faults) 
   return checked;
 }
 
+bool is_a_fallible_hip_call(const std::string& name) {
+  return contains(hip_names::fallible_calls, name);
+}
+
 std::string api_names() {
   std::string lines;
   for (const Api& api : apis) {

@@ -12,4 +12,7 @@ std::vector<std::string> checked_faults(const std::vector<std::string>& faults);
 /// Lines such as "hip call hipMalloc" and "ur error UR_RESULT_ERROR_DEVICE_LOST".
 std::string api_names();
 
+/// One that returns a status.
+bool is_a_fallible_hip_call(const std::string& name);
+
 }  // namespace understudy::cli

@@ -20,6 +20,7 @@ struct CheckOptions {
   std::vector<std::string> filters;
   std::vector<std::string> exclusions;
   bool sweep = false;
+  bool mutate = false;
   int repeats = 1;
   int jobs = 0;  // 0: as many as suit the tier
   std::string shard = "1/1";

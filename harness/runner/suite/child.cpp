@@ -116,6 +116,7 @@ std::string gtest_filter(const Request& request, const cases::Suite& suite) {
 }
 
 void arm_faults(const Request& request, const cases::Suite& suite) {
+  if (!request.omitted_call.empty()) faults::omit(request.omitted_call, request.omitted_from);
   if (request.faults.empty() && request.site_repeats == 0) return;
   // A case checks effects with HIP calls of its own, and those must tell the truth.
   if (suite.load_subject) faults::spare_the_main_program();

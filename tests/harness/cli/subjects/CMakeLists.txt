@@ -7,8 +7,8 @@ set(hip hip${UNDERSTUDY_HIP_ABI}_headers hip${UNDERSTUDY_HIP_ABI}_mock)
 
 add_library(toy_adapter SHARED toy_adapter.c)
 target_link_libraries(toy_adapter PUBLIC ${hip})
-understudy_add_suite(toy SOURCES toy_suite.cpp LINK toy_adapter FOLDER ${CMAKE_CURRENT_BINARY_DIR})
-understudy_add_suite(troubled SOURCES troubled_suite.cpp FOLDER ${CMAKE_CURRENT_BINARY_DIR})
+understudy_add_built_in_suite(toy SOURCES toy_suite.cpp LINK toy_adapter FOLDER ${CMAKE_CURRENT_BINARY_DIR})
+understudy_add_built_in_suite(troubled SOURCES troubled_suite.cpp FOLDER ${CMAKE_CURRENT_BINARY_DIR})
 
 # The same library after a careless change, for --base.
 add_library(changed_toy_adapter SHARED toy_adapter.c)

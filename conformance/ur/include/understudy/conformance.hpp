@@ -1,6 +1,7 @@
 #pragma once
 
-// What every file of cases uses.
+// All that a case for a UR adapter includes, be it ours or yours. The names are in
+// understudy::conformance::ur, and docs/own-cases.md lists those that later releases keep.
 
 #include <gtest/gtest.h>
 

@@ -1,0 +1,5 @@
+cmake_minimum_required(VERSION 3.25)
+project(OwnCases LANGUAGES CXX)
+enable_testing()
+find_package(Understudy REQUIRED)
+understudy_add_suite(regressions SOURCES cases.cpp ADAPTER ${ADAPTER})
