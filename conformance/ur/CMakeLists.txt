@@ -8,6 +8,7 @@ understudy_hide_frames(support/families.cpp)
 add_library(ur_case_support STATIC
   main.cpp
   support/bench.cpp support/bytes.cpp support/controls.cpp support/families.cpp support/handles.cpp
+  support/images.cpp
   support/info.cpp support/kernels.cpp support/machine.cpp support/native.cpp support/ptx_kernels.cpp
   support/recording.cpp support/results.cpp)
 understudy_compile_quickly(ur_case_support)
@@ -23,6 +24,8 @@ understudy_add_built_in_suite(ur
     cases/optional.cpp cases/p2p.cpp cases/platform.cpp cases/pool.cpp cases/program.cpp
     cases/queue.cpp cases/random.cpp cases/sampler.cpp cases/sub_buffer.cpp cases/threads.cpp
     cases/transfer.cpp cases/usm.cpp
+    cases/features/bindless.cpp cases/features/hints.cpp cases/features/image.cpp
+    cases/features/queued_allocation.cpp cases/features/sharing.cpp cases/features/virtual_memory.cpp
     random/player.cpp random/sequence.cpp
   HIP_SOURCES probe/hip_probe.cpp
   LINK ur_case_support

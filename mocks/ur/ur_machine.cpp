@@ -36,6 +36,20 @@ machine_file::MachineSpec checked_gpus(int count) {
   return ur::linked_gpus(count);
 }
 
+int device_count_of(std::initializer_list<UrPlatform> platforms) {
+  if (platforms.size() == 0) throw InputError("a UrMachine needs at least one platform");
+  int count = 0;
+  for (const UrPlatform& platform : platforms) {
+    for (const ur_device_type_t type : platform.devices) {
+      if (type == UR_DEVICE_TYPE_ALL || type == UR_DEVICE_TYPE_DEFAULT) {
+        throw InputError("UR_DEVICE_TYPE_ALL and _DEFAULT select devices, and are the type of none");
+      }
+      ++count;
+    }
+  }
+  return count;
+}
+
 }  // namespace
 
 struct UrMachine::Scope {
@@ -63,6 +77,23 @@ UrMachine::UrMachine(const std::string& name_or_file, const detail::Statement& m
     : no_temporary_("UrMachine", made),
       scope_(std::make_unique<Scope>(machine_file::load_machine(name_or_file))) {}
 
+UrMachine::UrMachine(std::initializer_list<UrPlatform> platforms, const detail::Statement& made)
+    : no_temporary_("UrMachine", made),
+      scope_(std::make_unique<Scope>(checked_gpus(device_count_of(platforms)))) {
+  const mocks::Lock lock;
+  ur::Hardware& hardware = ur::adapter().hardware;
+  std::vector<ur::Hardware::Seat>& seats = hardware.seats;
+  for (const UrPlatform& platform : platforms) {
+    for (const ur_device_type_t type : platform.devices) {
+      seats.push_back({hardware.backends.size(), type});
+    }
+    hardware.backends.push_back(platform.backend);
+  }
+  std::erase_if(hardware.machine.links, [&](const machine_file::LinkSpec& link) {
+    return seats[link.from] != seats[link.to] || seats[link.from].type != UR_DEVICE_TYPE_GPU;
+  });
+}
+
 UrMachine::~UrMachine() {
   ur::Adapter& state = ur::adapter();
   const mocks::Lock lock;
@@ -80,8 +111,11 @@ ur_adapter_handle_t UrMachine::adapter() const {
   return ur::adapter().object.handle<ur_adapter_handle_t>();
 }
 
-ur_platform_handle_t UrMachine::platform() const {
-  return ur::adapter().platform.handle<ur_platform_handle_t>();
+ur_platform_handle_t UrMachine::platform() const { return platforms().front(); }
+
+std::vector<ur_platform_handle_t> UrMachine::platforms() const {
+  const mocks::Lock lock;
+  return ur::adapter().platforms();
 }
 
 std::vector<ur_device_handle_t> UrMachine::devices() const {

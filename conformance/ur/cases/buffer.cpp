@@ -262,7 +262,68 @@ TEST(buffer, RunningOutOfMemoryIsAnError) {
     result = urEnqueueMemBufferWriteRect(bench.queue, buffer, true, {}, {}, {1, 1, 1}, 0, 0, 0, 0,
                                          &byte, 0, nullptr, nullptr);
   }
-  expect_refused(result, "using a buffer of 2^60 bytes");
+  expect_no_memory(result, "using a buffer of 2^60 bytes");
+}
+
+TEST(buffer, ARegionCanBeMappedAgainAndAgain) {
+  checks("urEnqueueMemBufferMap, urEnqueueMemUnmap: each map shows what the buffer holds by then");
+  const Bench bench;
+  const Buffer buffer = bench.buffer(Bytes(buffer_bytes));
+  for (const unsigned salt : {1, 3}) {
+    Mapping(bench.queue, buffer, {UR_MAP_FLAG_WRITE_INVALIDATE_REGION, 100, 200})
+        .store(noise(200, salt));
+    expect_bytes(read(bench.queue, buffer, 200, 100), noise(200, salt));
+    write(bench.queue, buffer, noise(200, salt + 1), 100);
+    expect_bytes(Mapping(bench.queue, buffer, {UR_MAP_FLAG_READ, 100, 200}).bytes(),
+                 noise(200, salt + 1));
+  }
+}
+
+TEST(buffer, UnmappingWhatWasReadWritesNothing) {
+  checks("urEnqueueMemUnmap: a region that was mapped to read is not written back");
+  const Bench bench;
+  const Buffer buffer = bench.buffer(noise(buffer_bytes, 1));
+  {
+    const Mapping read_only(bench.queue, buffer, {UR_MAP_FLAG_READ, 0, 400});
+    Mapping(bench.queue, buffer, {UR_MAP_FLAG_WRITE, 400, 100}).store(noise(100, 2));
+  }
+  expect_bytes(bench.content(buffer, buffer_bytes),
+               overwritten(noise(buffer_bytes, 1), 400, noise(100, 2)));
+}
+
+TEST(buffer, HostMemoryServesOneBufferAfterAnother) {
+  checks("UR_MEM_FLAG_USE_HOST_POINTER: any host memory, which is the caller's again afterwards");
+  suspect({"urMemBufferCreate", "urMemRelease"});
+  const Bench bench(outer_devices(), last_device());
+  // A runtime refuses to pin what is pinned already, and to unpin what it allocated.
+  for (const MemoryKind kind : {MemoryKind::pageable, MemoryKind::host}) {
+    const Memory host = bench.memory(kind, buffer_bytes);
+    for (const unsigned salt : {1, 2}) {
+      std::ranges::copy(noise(buffer_bytes, salt), host.at());
+      const Buffer buffer = make_buffer(bench.context, buffer_bytes,
+                                        read_write | UR_MEM_FLAG_USE_HOST_POINTER, host.at());
+      for (Device device : outer_devices()) {
+        expect_bytes(read(make_queue(bench.context, device), buffer, buffer_bytes),
+                     noise(buffer_bytes, salt));
+      }
+    }
+  }
+}
+
+TEST(buffer, AKernelReachesEachKindOfStorage) {
+  checks("ur_mem_flags_t: wherever a buffer is kept, a kernel can write it and a map shows that");
+  suspect({"urMemBufferCreate"});
+  const Bench bench;
+  const BuiltKernel add(bench, "add");
+  Bytes host(64);
+  for (const ur_mem_flags_t storage : {UR_MEM_FLAG_USE_HOST_POINTER, UR_MEM_FLAG_ALLOC_HOST_POINTER}) {
+    const Buffer buffer = make_buffer(bench.context, 64, read_write | storage,
+                                      storage == UR_MEM_FLAG_USE_HOST_POINTER ? host.data() : nullptr);
+    write(bench.queue, buffer, noise(64, 1));
+    wait_for(launch_add(bench.queue, add, buffer_argument(buffer), 64, 1));
+    expect_bytes(Mapping(bench.queue, buffer, {UR_MAP_FLAG_READ, 8, 56}).bytes(),
+                 slice(increased(noise(64, 1), 1), 8, 56));
+  }
 }
 
 }  // namespace

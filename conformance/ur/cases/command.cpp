@@ -13,7 +13,8 @@ constexpr std::uint8_t value = 0xA5;
 constexpr ur_rect_offset_t corner{};
 
 /// Each command that moves bytes turns one zeroed target into `value`s.
-enum class Target : std::uint8_t { none, host, usm, buffer, mapping };
+enum class Target : std::uint8_t { none, host, usm, buffer, mapping, image };
+constexpr ImageShape block_image{UR_MEM_TYPE_IMAGE2D, {4, 4, 1}};
 
 /// It makes each object at first use, so that a bug in making one stops only the commands that
 /// need it.
@@ -30,6 +31,10 @@ class Stage : public Bench {
   ur_mem_handle_t blank(ur_mem_flags_t flags = 0) {
     return target_ = make_buffer(context, block_bytes, UR_MEM_FLAG_READ_WRITE | flags);
   }
+  ur_mem_handle_t image_source() {
+    return image_source_.emplace(*this, block_image, Bytes(block_bytes, value));
+  }
+  ur_mem_handle_t image() { return image_.emplace(*this, block_image, Bytes(block_bytes)); }
   ur_kernel_handle_t kernel() { return kernel_.emplace(*this, "add"); }
 
   /// Asked for last of all, since making an object may wait for the whole device.
@@ -59,6 +64,7 @@ class Stage : public Bench {
     if (target == Target::host) return bytes_at(host(), block_bytes);
     if (target == Target::mapping && mapping_) return mapping_->bytes();
     const Queue observer = another_queue();
+    if (target == Target::image) return image_->content(observer);
     return target == Target::usm ? read(observer, usm(), block_bytes)
                                  : read(observer, target_, block_bytes);
   }
@@ -78,10 +84,13 @@ class Stage : public Bench {
   std::optional<Memory> usm_;
   Buffer source_;
   Buffer target_;
+  std::optional<Image> image_source_;
+  std::optional<Image> image_;
   std::optional<BuiltKernel> kernel_;
   std::optional<Mapping> mapping_;
 
  public:
+  std::optional<BindlessImage> bindless;
   Event done;
 };
 
@@ -124,6 +133,23 @@ const Command commands[] = {
          s.source(), s.zeroed(), corner, corner, whole, 0, 0, 0, 0),
     CALL("Fill", urEnqueueMemBufferFill, UR_COMMAND_MEM_BUFFER_FILL, buffer, s.zeroed(), &value, 1,
          0, block_bytes),
+    CALL("FillWithALongPattern", urEnqueueMemBufferFill, UR_COMMAND_MEM_BUFFER_FILL, buffer,
+         s.zeroed(), s.host_source(), 32, 0, block_bytes),
+    CALL("ImageRead", urEnqueueMemImageRead, UR_COMMAND_MEM_IMAGE_READ, host, s.image_source(),
+         s.blocking, corner, block_image.pixels, 0, 0, s.host()),
+    CALL("ImageWrite", urEnqueueMemImageWrite, UR_COMMAND_MEM_IMAGE_WRITE, image, s.image(), false,
+         corner, block_image.pixels, 0, 0, s.host_source()),
+    CALL("ImageCopy", urEnqueueMemImageCopy, UR_COMMAND_MEM_IMAGE_COPY, image, s.image_source(),
+         s.image(), corner, corner, block_image.pixels),
+    {"BindlessCopy", "urBindlessImagesImageCopyExp", UR_COMMAND_MEM_IMAGE_COPY, Target::host,
+     [](Stage& s) {
+       const BindlessImage& image = s.bindless.emplace(s, block_image);
+       image.write(Bytes(block_bytes, value));
+       const CopyEnd to = image.host(s.host());
+       must_succeed(copy_bindless(s.queue, to, image.at(), block_image.pixels, four_floats,
+                                  four_floats.pixel_bytes, s.waits(), s.done.out()),
+                    "urBindlessImagesImageCopyExp");
+     }},
     {"MapToRead", "urEnqueueMemBufferMap", UR_COMMAND_MEM_BUFFER_MAP, Target::mapping,
      [](Stage& s) {
        ur_mem_handle_t written = s.blank();
@@ -230,6 +256,26 @@ void event_stands_for_it(const Command& command) {
       {.kind = "event-type:" + std::to_string(type), .title = "The type of {}'s event is " + name});
 }
 
+void is_timed(const Command& command) {
+  checks("Profiling: on a queue with the flag, each command starts after its list and then ends");
+  suspect({command.function});
+  Stage stage;
+  stage.queue = stage.another_queue(UR_QUEUE_FLAG_PROFILING_ENABLE);
+  const Queue other = stage.another_queue(UR_QUEUE_FLAG_PROFILING_ENABLE);
+  const Memory memory = stage.memory(MemoryKind::device, block_bytes);
+  const Event earlier = start_fill(other, memory, value);
+  wait_for(earlier);
+  command.enqueue(stage);
+  wait_for(stage.done);
+  const auto time_of = [](ur_event_handle_t event, ur_profiling_info_t moment) {
+    return info<std::uint64_t>(profiling_info(event), moment);
+  };
+  const std::array times{time_of(earlier, UR_PROFILING_INFO_COMMAND_END),
+                         time_of(stage.done, UR_PROFILING_INFO_COMMAND_START),
+                         time_of(stage.done, UR_PROFILING_INFO_COMMAND_END)};
+  EXPECT_TRUE(std::ranges::is_sorted(times)) << "its times are out of order";
+}
+
 void blocks_when_asked(const Command& command) {
   checks("Blocking commands: the bytes are there when the call returns");
   suspect({command.function});
@@ -246,6 +292,8 @@ const bool commands_added = [] {
     const std::string name = command.name;
     add_case("command", "WaitsForItsList/" + name, [&] { waits_for_its_list(command); });
     add_case("command", "EventStandsForIt/" + name, [&] { event_stands_for_it(command); });
+    add_case("command", "IsTimed/" + name, [&] { is_timed(command); });
+    if (name == "BindlessCopy") continue;  // it cannot be asked to block
     if (command.target == Target::host || command.target == Target::mapping) {
       add_case("command", "BlocksWhenAsked/" + name, [&] { blocks_when_asked(command); });
     }

@@ -284,10 +284,127 @@ TEST(command_buffer, AnEmptyLaunchRunsNothingAndPassesOnItsSyncPoints) {
   Recording commands(bench);
   RecordedKernel empty = addition(add, pointer_argument(memory.at()), recorded_bytes, 1);
   empty.range = {{0}};
-  commands.copy({commands.launch({commands.fill(at_once, memory, {4})}, empty)}, result, memory);
+  SyncPoint launched = 0;
+  NEEDS((Need{append_kernel(commands, empty, {commands.fill(at_once, memory, {4})}, &launched) ==
+                  UR_RESULT_SUCCESS,
+              "an adapter that takes an empty range"}));
+  commands.copy({launched}, result, memory);
   commands.run();
   expect_bytes(result.seen_by_host(), Bytes(recorded_bytes, 4));
 }
+
+TEST(command_buffer, AnInOrderOneIgnoresSyncPoints) {
+  checks("ur_exp_command_buffer_desc_t::isInOrder: explicit sync points are ignored");
+  suspect({"urCommandBufferCreateExp"});
+  const Bench bench;
+  const Memory memory = bench.memory(MemoryKind::device, recorded_bytes);
+  const Memory result = bench.memory(MemoryKind::host, Bytes(recorded_bytes));
+  Recording commands(bench, {.in_order = true});
+  const SyncPoint first = commands.fill(at_once, memory, {1});
+  // An adapter may make several nodes of this one.
+  commands.fill({first}, memory, noise(32, 1));
+  commands.copy({first}, result, memory);
+  commands.run();
+  expect_bytes(result.seen_by_host(), repeated(noise(32, 1), recorded_bytes));
+}
+
+TEST(command_buffer, TwoOfThemShareAKernelAndNothingElse) {
+  checks("urCommandBufferAppendKernelLaunchExp: each command keeps its own arguments");
+  const Bench bench;
+  const Memory memory = bench.memory(MemoryKind::device, Bytes(64));
+  const BuiltKernel add(bench, "add");
+  Recording first(bench);
+  Recording second(bench);
+  first.launch(at_once, addition(add, pointer_argument(memory.at()), 64, 1));
+  second.launch(at_once, addition(add, pointer_argument(memory.at()), 64, 4));
+  second.run();
+  second.release();
+  first.run();
+  expect_bytes(bench.content(memory), Bytes(64, 5));
+}
+
+TEST(command_buffer, CanBeReleasedUnfinishedOrUnused) {
+  checks("urCommandBufferReleaseExp: frees it in any state, and runs nothing");
+  const Bench bench;
+  const Memory memory = bench.memory(MemoryKind::host, Bytes(recorded_bytes));
+  for (const bool is_finalized : {false, true}) {
+    const Recording commands(bench);
+    commands.fill(at_once, memory, {1});
+    if (is_finalized) commands.finalize();
+  }
+  bench.finish();
+  expect_bytes(memory.seen_by_host(), Bytes(recorded_bytes));
+}
+
+TEST(command_buffer, AProfiledSubmissionIsTimed) {
+  checks("ur_exp_command_buffer_desc_t::enableProfiling: its event has a start and an end");
+  suspect({command_buffer_submitter});
+  const Bench bench;
+  const Memory memory = bench.memory(MemoryKind::device, recorded_bytes);
+  const Queue queue = bench.another_queue(UR_QUEUE_FLAG_PROFILING_ENABLE);
+  const Recording commands(bench, {.profiled = true});
+  commands.fill(at_once, memory, {1});
+  commands.finalize();
+  std::vector<std::uint64_t> times;
+  for (int round = 0; round < 2; ++round) {
+    const Event done = commands.enqueue(queue);
+    wait_for(done);
+    for (const auto moment : {UR_PROFILING_INFO_COMMAND_START, UR_PROFILING_INFO_COMMAND_END}) {
+      times.push_back(info<std::uint64_t>(profiling_info(done), moment));
+    }
+  }
+  EXPECT_TRUE(std::ranges::is_sorted(times)) << "its times are out of order";
+}
+
+TEST(command_buffer, EventsOfACommandAreAsTheDeviceSays) {
+  checks("urCommandBufferAppendUSMMemcpyExp: its own list and event, or UNSUPPORTED_FEATURE");
+  const Bench bench;
+  const Memory memory = bench.memory(MemoryKind::device, Bytes(recorded_bytes));
+  const Memory result = bench.memory(MemoryKind::host, Bytes(recorded_bytes));
+  const Queue other = bench.another_queue();
+  const Recording commands(bench);
+  const Event filled = start_fill(other, memory, 5);
+  Event copied;
+  const ur_result_t appended =
+      urCommandBufferAppendUSMMemcpyExp(commands, result.at(), memory.at(), recorded_bytes, 0,
+                                        nullptr, 1, filled.list(), nullptr, copied.out(), nullptr);
+  if (!feature(bench.device, UR_DEVICE_INFO_COMMAND_BUFFER_EVENT_SUPPORT_EXP).met) {
+    return expect_result(appended, {UR_RESULT_ERROR_UNSUPPORTED_FEATURE},
+                         "urCommandBufferAppendUSMMemcpyExp");
+  }
+  must_succeed(appended, "urCommandBufferAppendUSMMemcpyExp");
+  commands.finalize();
+  const Event submitted = commands.enqueue(bench.queue);
+  wait_for(copied);
+  expect_bytes(result.seen_by_host(), Bytes(recorded_bytes, 5));
+}
+
+#ifdef UNDERSTUDY_UR_HAS_urCommandBufferAppendNativeCommandExp
+TEST(command_buffer, ANativeCommandKeepsItsPlace) {
+  checks("urCommandBufferAppendNativeCommandExp: what it adds to the child runs between the others");
+  const Bench bench;
+  NEEDS(hip_runtime());
+  const Memory memory = bench.memory(MemoryKind::device, Bytes(recorded_bytes));
+  const Memory result = bench.memory(MemoryKind::host, Bytes(recorded_bytes));
+  for (const bool is_in_order : {false, true}) {
+    const Recording child(bench);
+    Recording commands(bench, {.in_order = is_in_order});
+    ur_native_handle_t graph = 0;
+    MAY_DECLINE(urCommandBufferGetNativeHandleExp(child, &graph));
+    std::function<void()> add_node = [&] {
+      hip().add_fill_to_graph(reinterpret_cast<void*>(graph), memory.at(), 2, 100);
+    };
+    const SyncPoint filled = commands.fill(at_once, memory, {1});
+    SyncPoint native = 0;
+    MAY_DECLINE(urCommandBufferAppendNativeCommandExp(
+        commands, [](void* work) { (*static_cast<std::function<void()>*>(work))(); }, &add_node,
+        child, 1, &filled, &native));
+    commands.copy({native}, result, memory);
+    commands.run();
+    expect_bytes(result.seen_by_host(), overwritten(Bytes(recorded_bytes, 1), 0, Bytes(100, 2)));
+  }
+}
+#endif
 
 }  // namespace
 }  // namespace understudy::conformance::ur

@@ -36,10 +36,19 @@ struct Update {
   ur_kernel_handle_t kernel = nullptr;
 };
 
-ur_result_t apply(const Recording& commands, Update update) {
+/// An update in UR's form, with the lists that it points to.
+struct UpdateDescriptor {
+  explicit UpdateDescriptor(Update& update);
+  UpdateDescriptor(const UpdateDescriptor&) = delete;
+  UpdateDescriptor& operator=(const UpdateDescriptor&) = delete;
+
   std::vector<ur_exp_command_buffer_update_memobj_arg_desc_t> buffers;
   std::vector<ur_exp_command_buffer_update_pointer_arg_desc_t> pointers;
   std::vector<ur_exp_command_buffer_update_value_arg_desc_t> values;
+  ur_exp_command_buffer_update_kernel_launch_desc_t descriptor{};
+};
+
+UpdateDescriptor::UpdateDescriptor(Update& update) {
   for (const auto& [index, argument] : update.arguments) {
     if (argument.kind == KernelArgument::Kind::buffer) {
       buffers.push_back({UR_STRUCTURE_TYPE_EXP_COMMAND_BUFFER_UPDATE_MEMOBJ_ARG_DESC, nullptr,
@@ -56,7 +65,7 @@ ur_result_t apply(const Recording& commands, Update update) {
   }
   const auto count = [](const auto& list) { return static_cast<std::uint32_t>(list.size()); };
   const auto list = [](auto& all) { return all.empty() ? nullptr : all.data(); };
-  const ur_exp_command_buffer_update_kernel_launch_desc_t descriptor{
+  descriptor = {
       UR_STRUCTURE_TYPE_EXP_COMMAND_BUFFER_UPDATE_KERNEL_LAUNCH_DESC,
       nullptr,
       update.command,
@@ -71,7 +80,11 @@ ur_result_t apply(const Recording& commands, Update update) {
       list(update.range.offset),
       list(update.range.global),
       list(update.range.local)};
-  return urCommandBufferUpdateKernelLaunchExp(commands, 1, &descriptor);
+}
+
+ur_result_t apply(const Recording& commands, Update update) {
+  const UpdateDescriptor described(update);
+  return urCommandBufferUpdateKernelLaunchExp(commands, 1, &described.descriptor);
 }
 
 void must_apply(const Recording& commands, const Update& update, Where where = Where::current()) {
@@ -214,6 +227,106 @@ TEST(command_buffer_update, NeedsItsOwnFinalizedCommandBuffer) {
                 "an update before the command buffer is finalized");
   expect_result(apply(other, update), {UR_RESULT_ERROR_INVALID_COMMAND_BUFFER_COMMAND_HANDLE_EXP},
                 "an update of another command buffer's command");
+}
+
+TEST(command_buffer_update, OneCallChangesSeveralCommandsAndCanBeRepeated) {
+  checks("urCommandBufferUpdateKernelLaunchExp: each element of its list is for its own command");
+  const Bench bench;
+  const BuiltKernel add(bench, "add");
+  const Memory memory = bench.memory(MemoryKind::device, Bytes(2 * updated_bytes));
+  Recording commands = updatable(bench, of_arguments);
+  const auto half = [&](std::size_t index, std::uint32_t amount) {
+    return addition(add, pointer_argument(memory.at(index * updated_bytes)), updated_bytes, amount);
+  };
+  const std::array launches{named_launch(commands, half(0, 0)), named_launch(commands, half(1, 0))};
+  commands.finalize();
+  for (const std::uint32_t amount : {1, 4}) {
+    const auto all_of = [&](std::size_t index) {
+      const auto arguments = half(index, amount << index).arguments;
+      return Update{launches[index], {{0, arguments[0]}, {1, arguments[1]}, {2, arguments[2]}}};
+    };
+    std::array updates{all_of(0), all_of(1)};
+    const std::array described{UpdateDescriptor(updates[0]), UpdateDescriptor(updates[1])};
+    const std::array list{described[0].descriptor, described[1].descriptor};
+    MUST(urCommandBufferUpdateKernelLaunchExp(commands, list.size(), list.data()));
+    commands.run();
+  }
+  expect_bytes(bench.content(memory),
+               overwritten(Bytes(memory.size(), 10), 0, Bytes(updated_bytes, 5)));
+}
+
+TEST(command_buffer_update, ChoosesAGroupSizeForANewRangeAlone) {
+  checks("urCommandBufferUpdateKernelLaunchExp: a new global size without a local one");
+  const Bench bench;
+  const BuiltKernel kernel(bench, "report_launch");
+  const Memory result = bench.memory(MemoryKind::host, Bytes(sizeof(LaunchReport)));
+  Recording commands = updatable(bench, of_ranges);
+  const CommandHandle launch =
+      named_launch(commands, {kernel, {pointer_argument(result.at())}, {{64}, {32}}});
+  commands.finalize();
+  must_apply(commands, {.command = launch, .range = {{75}}});
+  commands.run();
+  LaunchReport report{};
+  std::memcpy(&report, result.at(), sizeof report);
+  EXPECT_EQ(report.groups[0] * report.group_size[0], 75U);
+}
+
+TEST(command_buffer_update, ChangesTheOffsetInBothDirections) {
+  checks("urCommandBufferUpdateKernelLaunchExp: pNewGlobalWorkOffset");
+  const Bench bench;
+  const BuiltKernel kernel(bench, "report_offset");
+  const Memory result = bench.memory(MemoryKind::host, Bytes(12));
+  Recording commands = updatable(bench, of_ranges);
+  const CommandHandle launch =
+      named_launch(commands, {kernel, {pointer_argument(result.at())}, {{4}, {4}}});
+  commands.finalize();
+  for (const std::uint32_t offset : {6, 0, 9}) {
+    must_apply(commands, {.command = launch, .range = {.offset = {offset}}});
+    commands.run();
+    expect_bytes(slice(result.seen_by_host(), 0, 4), bytes_at(&offset, 4));
+  }
+}
+
+TEST(command_buffer_update, NeedsTheFlagAndAWholeRange) {
+  checks("urCommandBufferUpdateKernelLaunchExp: INVALID_VALUE for new dimensions without offsets");
+  const Bench bench;
+  const BuiltKernel add(bench, "add");
+  const Memory memory = bench.memory(MemoryKind::device, updated_bytes);
+  const RecordedKernel recorded = addition(add, pointer_argument(memory.at()), updated_bytes, 1);
+  const Recording commands = updatable(bench, of_ranges);
+  const CommandHandle launch = named_launch(commands, recorded);
+  commands.finalize();
+  expect_result(apply(commands, {.command = launch, .range = {{8, 8}, {2, 2}}}),
+                {UR_RESULT_ERROR_INVALID_VALUE}, "an update to two dimensions");
+  // The loader leaves this one to adapters too.
+  const Recording fixed(bench);
+  CommandHandle command = nullptr;
+  ur_result_t result = append_kernel(fixed, recorded, {}, nullptr, &command);
+  if (result == UR_RESULT_SUCCESS) {
+    fixed.finalize();
+    result = apply(fixed, {command, {{2, value_argument(2)}}});
+  }
+  expect_result(result, {UR_RESULT_ERROR_INVALID_OPERATION}, "an update without isUpdatable");
+}
+
+TEST(command_buffer_update, DeniedUpdatesOfEventsAreRefused) {
+  checks("urCommandBufferUpdateSignalEventExp, urCommandBufferUpdateWaitEventsExp");
+  const Bench bench;
+  const BuiltKernel add(bench, "add");
+  const Memory memory = bench.memory(MemoryKind::device, updated_bytes);
+  const Recording commands = updatable(bench, of_arguments);
+  NEEDS((Need{(info<std::uint32_t>(bench.device,
+                                   UR_DEVICE_INFO_COMMAND_BUFFER_UPDATE_CAPABILITIES_EXP) &
+               UR_DEVICE_COMMAND_BUFFER_UPDATE_CAPABILITY_FLAG_EVENTS) == 0,
+              "a device that cannot update a command's events"}));
+  const CommandHandle launch =
+      named_launch(commands, addition(add, pointer_argument(memory.at()), updated_bytes, 1));
+  commands.finalize();
+  Event signal;
+  EXPECT_RESULT(urCommandBufferUpdateSignalEventExp(launch, signal.out()),
+                UR_RESULT_ERROR_UNSUPPORTED_FEATURE);
+  EXPECT_RESULT(urCommandBufferUpdateWaitEventsExp(launch, 0, nullptr),
+                UR_RESULT_ERROR_UNSUPPORTED_FEATURE);
 }
 
 }  // namespace

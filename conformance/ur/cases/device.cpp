@@ -1,3 +1,4 @@
+#include <bit>
 #include <understudy/conformance.hpp>
 
 namespace understudy::conformance::ur {
@@ -175,6 +176,87 @@ TEST(device, SelectsNoForeignBinary) {
   std::uint32_t selected = 0;
   EXPECT_RESULT(urDeviceSelectBinary(last_device(), &foreign, 1, &selected),
                 UR_RESULT_ERROR_INVALID_BINARY);
+}
+
+/// An optional query may be declined.
+template <class T>
+void expect_answer(Device device, ur_device_info_t query, const T& expected) {
+  if (!answers(info_source(device), query)) return;
+  EXPECT_EQ(info<T>(device, query), expected) << query_name(info_source(device), query);
+}
+
+TEST_IN_EACH_SETTING(device, LesserValuesAreThoseOfItsHipDevice) {
+  checks("ur_device_info_t: each value is that of the device that was named, in the query's unit");
+  Device device = setting.device;
+  const DeviceFacts facts = hip().device_facts(ordinal_of(device));
+  setting.distract();
+  expect_answer(device, UR_DEVICE_INFO_MEMORY_CLOCK_RATE, facts.memory_clock_khz / 1000);
+  expect_answer(device, UR_DEVICE_INFO_MEMORY_BUS_WIDTH, facts.memory_bus_bits);
+  expect_answer(device, UR_DEVICE_INFO_MAX_REGISTERS_PER_WORK_GROUP, facts.registers_per_block);
+  expect_answer(device, UR_DEVICE_INFO_MAX_CONSTANT_BUFFER_SIZE, facts.constant_memory_bytes);
+  expect_answer(device, UR_DEVICE_INFO_ERROR_CORRECTION_SUPPORT, ur_bool_t{facts.corrects_errors});
+  expect_answer(device, UR_DEVICE_INFO_ATOMIC_64, ur_bool_t{facts.has_64_bit_atomics});
+  expect_answer(device, UR_DEVICE_INFO_ADDRESS_BITS, 64U);
+  expect_answer(device, UR_DEVICE_INFO_MAX_NUM_SUB_GROUPS,
+                static_cast<std::uint32_t>(facts.max_threads_per_block / facts.warp_size));
+  const auto has_any = [&](ur_device_info_t query) { return info<std::uint32_t>(device, query) != 0; };
+  EXPECT_EQ(has_any(UR_DEVICE_INFO_DOUBLE_FP_CONFIG), facts.has_doubles);
+  EXPECT_EQ(has_any(UR_DEVICE_INFO_USM_SINGLE_SHARED_SUPPORT), facts.has_managed_memory);
+  EXPECT_LE(has_any(UR_DEVICE_INFO_USM_SYSTEM_SHARED_SUPPORT), facts.reaches_pageable_memory);
+  // SYCL learns a device's architecture from this text, and whether it has doubles from that.
+  if (facts.architecture.starts_with("gfx")) {
+    const auto without_features = [](const std::string& text) {
+      return text.substr(0, text.find(':'));
+    };
+    EXPECT_EQ(without_features(info_text(info_source(device), UR_DEVICE_INFO_VERSION)),
+              without_features(facts.architecture));
+  }
+  EXPECT_EQ(info_text(info_source(device), UR_DEVICE_INFO_EXTENSIONS).find("cl_khr_fp64") !=
+                std::string::npos,
+            facts.has_doubles);
+}
+
+TEST(device, ImageLimitsAreThoseOfItsHipDevice) {
+  checks("ur_device_info_t: the largest images");
+  Device device = last_device();
+  NEEDS((Need{images(device).met || feature(device, UR_DEVICE_INFO_BINDLESS_IMAGES_SUPPORT_EXP).met,
+              "a device with images"}));
+  const DeviceFacts facts = hip().device_facts(ordinal_of(device));
+  expect_answer(device, UR_DEVICE_INFO_IMAGE2D_MAX_WIDTH, facts.max_image_2d[0]);
+  expect_answer(device, UR_DEVICE_INFO_IMAGE2D_MAX_HEIGHT, facts.max_image_2d[1]);
+  expect_answer(device, UR_DEVICE_INFO_IMAGE3D_MAX_WIDTH, facts.max_image_3d[0]);
+  expect_answer(device, UR_DEVICE_INFO_IMAGE3D_MAX_HEIGHT, facts.max_image_3d[1]);
+  expect_answer(device, UR_DEVICE_INFO_IMAGE3D_MAX_DEPTH, facts.max_image_3d[2]);
+}
+
+TEST(device, AnswersMakeSense) {
+  checks("ur_device_info_t: names are not empty, alignments are powers of two, limits admit use");
+  Device device = last_device();
+  for (const auto query : {UR_DEVICE_INFO_NAME, UR_DEVICE_INFO_VENDOR, UR_DEVICE_INFO_VERSION,
+                           UR_DEVICE_INFO_DRIVER_VERSION}) {
+    EXPECT_NE(info_text(info_source(device), query), "") << query_name(info_source(device), query);
+  }
+  EXPECT_TRUE(std::has_single_bit(info<std::uint32_t>(device, UR_DEVICE_INFO_MEM_BASE_ADDR_ALIGN)));
+  // Without these, no kernel could use an atomic or a fence.
+  for (const auto query : {UR_DEVICE_INFO_ATOMIC_MEMORY_ORDER_CAPABILITIES,
+                           UR_DEVICE_INFO_ATOMIC_FENCE_ORDER_CAPABILITIES}) {
+    EXPECT_NE(info<std::uint32_t>(device, query) & UR_MEMORY_ORDER_CAPABILITY_FLAG_RELAXED, 0U);
+  }
+  for (const auto query : {UR_DEVICE_INFO_ATOMIC_MEMORY_SCOPE_CAPABILITIES,
+                           UR_DEVICE_INFO_ATOMIC_FENCE_SCOPE_CAPABILITIES}) {
+    EXPECT_NE(info<std::uint32_t>(device, query) & UR_MEMORY_SCOPE_CAPABILITY_FLAG_WORK_GROUP, 0U);
+  }
+}
+
+TEST(device, AnnouncesTheQueuesThatItMakes) {
+  checks("UR_DEVICE_INFO_QUEUE_PROPERTIES: the properties that its queues can have");
+  const Bench bench;
+  constexpr ur_queue_flags_t profiling = UR_QUEUE_FLAG_PROFILING_ENABLE;
+  const Queue queue = bench.another_queue(profiling);
+  for (const auto query :
+       {UR_DEVICE_INFO_QUEUE_PROPERTIES, UR_DEVICE_INFO_QUEUE_ON_HOST_PROPERTIES}) {
+    EXPECT_EQ(info<ur_queue_flags_t>(bench.device, query) & profiling, profiling);
+  }
 }
 
 }  // namespace

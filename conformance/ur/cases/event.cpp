@@ -1,4 +1,5 @@
 #include <future>
+#include <thread>
 
 #include <understudy/conformance.hpp>
 
@@ -187,6 +188,70 @@ void expect_callback(bool already_complete) {
 
 TEST(event, CallbackSeesTheCommandsEffect) { expect_callback(false); }
 TEST(event, CallbackRunsForACompletedCommand) { expect_callback(true); }
+
+constexpr std::uint64_t pause_ns = 20'000'000;
+
+void pause() { std::this_thread::sleep_for(std::chrono::nanoseconds(pause_ns)); }
+
+std::uint64_t device_time(Device device) {
+  std::uint64_t time_ns = 0;
+  MAY_DECLINE(urDeviceGetGlobalTimestamps(device, &time_ns, nullptr));
+  return time_ns;
+}
+
+TEST_IN_EACH_SETTING(event, ProfilingUsesItsDevicesClock) {
+  checks("urEventGetProfilingInfo, urDeviceGetGlobalTimestamps: one device counter, in nanoseconds");
+  setting.distract();
+  const std::uint64_t before = device_time(setting.device);
+  pause();
+  const PendingCopy copy(setting.context, setting.device, UR_QUEUE_FLAG_PROFILING_ENABLE);
+  wait_for(copy.copied);
+  pause();
+  setting.distract();
+  const std::uint64_t after = device_time(setting.device);
+  for (const auto moment : {UR_PROFILING_INFO_COMMAND_QUEUED, UR_PROFILING_INFO_COMMAND_SUBMIT,
+                            UR_PROFILING_INFO_COMMAND_START, UR_PROFILING_INFO_COMMAND_END}) {
+    const std::uint64_t time_ns = time_of(copy.copied, moment);
+    EXPECT_TRUE(before + pause_ns / 2 <= time_ns && time_ns + pause_ns / 2 <= after)
+        << query_name(profiling_info(copy.copied), moment) << " is not between the pauses";
+  }
+  // No machine is so slow that this took 1000 times as long.
+  EXPECT_TRUE(after - before < 2000 * pause_ns) << "the unit is less than a nanosecond";
+}
+
+TEST(event, ACommandIsQueuedBeforeEarlierWorkHasEnded) {
+  checks("UR_PROFILING_INFO_COMMAND_QUEUED: when it was enqueued, not when it could start");
+  NEEDS(simulator());  // where a large fill surely outlasts the calls after it
+  NEEDS(hip_runtime());
+  const Bench bench;
+  const Queue queue = bench.another_queue(UR_QUEUE_FLAG_PROFILING_ENABLE);
+  const Memory large = bench.memory(MemoryKind::device, 8 << 20);
+  const Memory small = bench.memory(MemoryKind::device, 1);
+  std::vector<Event> fills;
+  for (const Memory* memory : {&large, &large, &small}) fills.push_back(start_fill(queue, *memory, 1));
+  wait_for(fills[2]);
+  EXPECT_TRUE(time_of(fills[2], UR_PROFILING_INFO_COMMAND_QUEUED) <
+              time_of(fills[1], UR_PROFILING_INFO_COMMAND_END))
+      << "it was queued only when the earlier fill had ended";
+  EXPECT_TRUE(time_of(fills[1], UR_PROFILING_INFO_COMMAND_START) <
+              time_of(fills[1], UR_PROFILING_INFO_COMMAND_END))
+      << "a fill of 8 MiB took no time";
+}
+
+TEST(event, ProfileOfPendingWorkIsFinalOrNotAvailable) {
+  checks("urEventGetProfilingInfo: the time when the command has finished, whenever it is asked");
+  const Bench bench;
+  const PendingCopy copy(bench.context, bench.device, UR_QUEUE_FLAG_PROFILING_ENABLE);
+  std::uint64_t early = 0;
+  const ur_result_t result = urEventGetProfilingInfo(copy.copied, UR_PROFILING_INFO_COMMAND_END,
+                                                     sizeof early, &early, nullptr);
+  expect_result(result, {UR_RESULT_SUCCESS, UR_RESULT_ERROR_PROFILING_INFO_NOT_AVAILABLE},
+                "urEventGetProfilingInfo");
+  wait_for(copy.copied);
+  wait_for(copy.copied);  // nothing forbids a second wait
+  if (result != UR_RESULT_SUCCESS) return;
+  EXPECT_TRUE(early == time_of(copy.copied, UR_PROFILING_INFO_COMMAND_END)) << "it has changed";
+}
 
 }  // namespace
 }  // namespace understudy::conformance::ur

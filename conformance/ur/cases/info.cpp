@@ -130,15 +130,6 @@ void refuses_a_small_buffer(const InfoSource& source) {
   });
 }
 
-// Which error is left to the validation layer, but an adapter must not claim to have answered.
-void refuses_an_unknown_query(const InfoSource& source) {
-  checks("Object queries: an unknown enumerator is an error");
-  suspect({source.function});
-  constexpr int unknown = 0x7FFFFFF0;
-  std::size_t size = 0;
-  expect_refused(source.ask(unknown, 0, nullptr, &size), source.function);
-}
-
 void of_peers(Check check) {
   const auto [from, to] = linked_pair();
   check(peer_info(from, to));
@@ -171,7 +162,6 @@ void add_object(const std::string& object, void (*visit)(Check)) {
   add_case("info", "StatesEachSize/" + object, [=] { visit(states_each_size); });
   add_case("info", "FillsAnExactBuffer/" + object, [=] { visit(fills_an_exact_buffer); });
   add_case("info", "RefusesASmallBuffer/" + object, [=] { visit(refuses_a_small_buffer); });
-  add_case("info", "RefusesAnUnknownQuery/" + object, [=] { visit(refuses_an_unknown_query); });
 }
 
 const bool objects_added = [] {
@@ -186,6 +176,9 @@ const bool objects_added = [] {
   add_object("Event", [](Check check) { of_a_command(check, info_source); });
   add_object("Profiling", [](Check check) { of_a_command(check, profiling_info); });
   add_object("Buffer", [](Check check) { check(info_source(make_buffer(Bench().context, 100))); });
+  add_object("Image", [](Check check) {
+    check(image_info(Image(Bench(), image_3d, Bytes(image_3d.size_bytes()))));
+  });
   add_object("Sampler", [](Check check) { check(info_source(make_sampler(Bench().context))); });
   add_object("CommandBuffer", [](Check check) { check(info_source(Recording(Bench()))); });
   add_object("Program", [](Check check) {

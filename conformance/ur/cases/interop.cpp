@@ -231,5 +231,23 @@ TEST(interop, NativeCommandSeesABufferFromAnotherDevice) {
   expect_bytes(read(other, buffer, native_bytes), overwritten(content, 0, Bytes(16, 0xA5)));
 }
 
+TEST(interop, ImportsWithoutPropertiesAreNotOwned) {
+  checks("urQueueCreateWithNativeHandle, urEventCreateWithNativeHandle: pProperties is optional");
+  const Bench bench;
+  const Native stream = Native::stream(bench.device);
+  const Native event = Native::event_after(stream, bench.device);
+  const Memory memory = bench.memory(MemoryKind::device, 64);
+  for (const std::uint8_t value : {1, 2}) {
+    Queue queue;
+    Event imported;
+    MAY_DECLINE(urQueueCreateWithNativeHandle(stream.handle(), bench.context, bench.device, nullptr,
+                                              queue.out()));
+    MAY_DECLINE(
+        urEventCreateWithNativeHandle(event.handle(), bench.context, nullptr, imported.out()));
+    wait_for(start_fill(queue, memory, value, {imported}));
+    expect_bytes(bench.content(memory), Bytes(64, value));
+  }
+}
+
 }  // namespace
 }  // namespace understudy::conformance::ur

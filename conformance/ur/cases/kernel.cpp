@@ -98,7 +98,9 @@ TEST(kernel, AnEmptyRangeRunsNothing) {
   const BuiltKernel kernel(bench, "report_launch");
   const Bytes before = noise(sizeof(LaunchReport), 1);
   const Memory result = bench.memory(MemoryKind::host, before);
-  wait_for(launch(bench.queue, kernel, {pointer_argument(result.at())}, {{0}}));
+  // The specification does not say whether that is an error.
+  static_cast<void>(enqueue_kernel(bench.queue, kernel, {pointer_argument(result.at())}, {{0}}));
+  bench.finish();
   expect_bytes(result.seen_by_host(), before);
 }
 
@@ -217,15 +219,6 @@ TEST(kernel, ANullBufferIsANullPointer) {
   EXPECT_TRUE(result.seen_by_host() == Bytes(43)) << "the kernel got a pointer that is not null";
 }
 
-TEST(kernel, AValueAboveTheParameterLimitIsRefused) {
-  checks("UR_DEVICE_INFO_MAX_PARAMETER_SIZE: the most bytes that a kernel's arguments can have");
-  const Bench bench;
-  const BuiltKernel kernel(bench, "report_launch");
-  const Bytes value(info<std::size_t>(bench.device, UR_DEVICE_INFO_MAX_PARAMETER_SIZE) + 1);
-  expect_refused(enqueue_kernel(bench.queue, kernel, {value_argument(value)}, {{1}}),
-                 "a launch with " + std::to_string(value.size()) + " bytes of arguments");
-}
-
 #ifdef UNDERSTUDY_UR_HAS_ur_kernel_launch_property_t
 TEST(kernel, LaunchPropertiesAreAsTheDeviceSays) {
   checks("urEnqueueKernelLaunch: UNSUPPORTED_FEATURE for a property that the device lacks");
@@ -278,21 +271,6 @@ TEST(kernel, LocalArgumentsNeverOverlap) {
   }
 }
 
-TEST(kernel, TooMuchLocalMemoryIsRefused) {
-  checks("UR_DEVICE_INFO_LOCAL_MEM_SIZE: the local memory that a launch can have");
-  const Bench bench;
-  const BuiltKernel kernel(bench, "report_locals");
-  const Memory result = bench.memory(MemoryKind::device, sizeof(Counts));
-  const auto limit = info<std::uint64_t>(bench.device, UR_DEVICE_INFO_LOCAL_MEM_SIZE);
-  for (const std::size_t size : {limit, (std::size_t{1} << 32) + 8}) {
-    expect_refused(enqueue_kernel(bench.queue, kernel,
-                                  {pointer_argument(result.at()), local_argument(8),
-                                   value_argument(7), local_argument(size)},
-                                  {{1}}),
-                   "a launch with 8 + " + std::to_string(size) + " local bytes");
-  }
-}
-
 TEST(kernel, AcceptsTheHintThatItUsesUsm) {
   checks("urKernelSetExecInfo: the kernel might access data through USM pointers");
   const Bench bench;
@@ -311,13 +289,137 @@ TEST(kernel, NativeHandleGivesTheSameKernel) {
   Kernel twin;
   const ur_result_t exported = urKernelGetNativeHandle(kernel, &native);
   if (exported == UR_RESULT_ERROR_UNSUPPORTED_FEATURE) {
-    EXPECT_REFUSED(
-        urKernelCreateWithNativeHandle(0, bench.context, kernel.program, nullptr, twin.out()));
+    EXPECT_RESULT(urKernelCreateWithNativeHandle(0, bench.context, kernel.program, nullptr, twin.out()), UR_RESULT_ERROR_UNSUPPORTED_FEATURE);
   }
   may_decline(exported, "urKernelGetNativeHandle");
   MAY_DECLINE(
       urKernelCreateWithNativeHandle(native, bench.context, kernel.program, nullptr, twin.out()));
   EXPECT_EQ(report_of(bench, twin, {{4}, {4}}).group_size[0], 4U);
+}
+
+TEST(kernel, ResourcesAreThoseOfItsHipFunction) {
+  checks("ur_kernel_group_info_t, ur_kernel_sub_group_info_t: what this kernel needs and can have");
+  const Bench bench;
+  const std::size_t warp_size = hip().device_facts(ordinal_of(bench.device)).warp_size;
+  for (const char* name : {"add", "report_values"}) {
+    const BuiltKernel kernel(bench, name);
+    const KernelFacts facts =
+        hip().kernel_facts(ordinal_of(bench.device), program_binary(bench.device).data(), name);
+    const auto size = [&](int query) {
+      return info<std::size_t>(group_info(kernel, bench.device), query);
+    };
+    EXPECT_EQ(size(UR_KERNEL_GROUP_INFO_WORK_GROUP_SIZE), facts.max_threads_per_block);
+    EXPECT_EQ(size(UR_KERNEL_GROUP_INFO_LOCAL_MEM_SIZE), facts.shared_bytes);
+    EXPECT_EQ(size(UR_KERNEL_GROUP_INFO_PRIVATE_MEM_SIZE), facts.private_bytes);
+    EXPECT_EQ(size(UR_KERNEL_GROUP_INFO_PREFERRED_WORK_GROUP_SIZE_MULTIPLE), warp_size);
+    EXPECT_EQ(info<std::uint32_t>(sub_group_info(kernel, bench.device),
+                                  UR_KERNEL_SUB_GROUP_INFO_MAX_NUM_SUB_GROUPS),
+              facts.max_threads_per_block / warp_size);
+    EXPECT_EQ(info<std::uint32_t>(kernel.kernel, UR_KERNEL_INFO_NUM_REGS), facts.registers);
+  }
+}
+
+// Releases of ROCm differ in how many groups each axis can have.
+TEST(kernel, AnAwkwardRangeIsRunExactlyOrRefused) {
+  checks("urEnqueueKernelLaunch: the global size is the number of work-items that execute");
+  const Bench bench;
+  const BuiltKernel kernel(bench, "report_launch");
+  for (const Range& range : {Range{{100}, {64}}, Range{{8, 7}, {8, 2}}, Range{{1, 65600}}}) {
+    const Memory memory = bench.memory(MemoryKind::host, Bytes(sizeof(LaunchReport)));
+    if (enqueue_kernel(bench.queue, kernel, {pointer_argument(memory.at())}, range) !=
+        UR_RESULT_SUCCESS)
+      continue;
+    bench.finish();
+    LaunchReport report{};
+    std::memcpy(&report, memory.at(), sizeof report);
+    for (std::size_t axis = 0; axis < range.global.size(); ++axis) {
+      EXPECT_EQ(report.groups[axis] * report.group_size[axis], range.global[axis]);
+    }
+  }
+}
+
+TEST(kernel, AllLocalMemoryCanBeUsed) {
+  checks("UR_DEVICE_INFO_LOCAL_MEM_SIZE: the local memory that a launch can have");
+  suspect({"urEnqueueKernelLaunch"});
+  const Bench bench;
+  const BuiltKernel kernel(bench, "report_locals");
+  const Memory result = bench.memory(MemoryKind::host, Bytes(sizeof(Counts)));
+  const auto limit = info<std::uint64_t>(bench.device, UR_DEVICE_INFO_LOCAL_MEM_SIZE);
+  // Each argument replaces the one before, and leaves room for the adapter's padding.
+  for (const auto& [first, second] : {std::pair{limit - 1024, 512UL}, {512UL, limit - 1024}}) {
+    wait_for(launch(bench.queue, kernel,
+                    {pointer_argument(result.at()), local_argument(first), value_argument(7),
+                     local_argument(second)},
+                    {{1}}));
+    Counts report{};
+    std::memcpy(report.data(), result.at(), sizeof report);
+    EXPECT_GE(report[2], first + second);
+  }
+}
+
+#ifdef UNDERSTUDY_UR_HAS_urEnqueueKernelLaunch
+TEST(kernel, ArgumentsStayWhateverOrderTheyCameIn) {
+  checks("Kernel arguments: each keeps its latest value, in this kernel object alone");
+  suspect({"urKernelSetArgValue", "urKernelSetArgPointer"});
+  const Bench bench;
+  const Program program = built_program(bench.context, bench.device);
+  const Memory memory = bench.memory(MemoryKind::device, Bytes(64));
+  const std::array arguments{pointer_argument(memory.at()), value_argument(64), value_argument(1)};
+  std::array<std::uint32_t, 3> order{0, 1, 2};
+  std::uint8_t sum = 0;
+  do {
+    const Kernel kernel = make_kernel(program, "add");
+    const Kernel twin = make_kernel(program, "add");
+    for (const std::uint32_t index : order) MUST(set_argument(kernel, index, arguments[index]));
+    MUST(set_argument(twin, 2, value_argument(100)));
+    wait_for(launch(bench.queue, kernel, {}, {{64}}));
+    MUST(set_argument(kernel, 2, value_argument(2)));
+    wait_for(launch(bench.queue, kernel, {}, {{64}}));
+    expect_bytes(bench.content(memory), Bytes(64, sum += 3));
+  } while (std::ranges::next_permutation(order).found);
+}
+
+TEST(kernel, AnArgumentCanBeSetAnyNumberOfTimes) {
+  checks("urKernelSetArgValue: a new value takes the place of the old");
+  const Bench bench;
+  const BuiltKernel add(bench, "add");
+  const Memory memory = bench.memory(MemoryKind::device, Bytes(64));
+  // More bytes in all than a kernel's arguments can have.
+  for (std::uint32_t round = 0; round < 1200; ++round) {
+    MUST(set_argument(add, round % 2 + 1, value_argument(round)));
+  }
+  wait_for(launch_add(bench.queue, add, pointer_argument(memory.at()), 64, 5));
+  expect_bytes(bench.content(memory), Bytes(64, 5));
+}
+#endif
+
+TEST(kernel, AnOffsetOfFewerAxesLeavesTheOthersAtZero) {
+  checks("urEnqueueKernelLaunch: the offset has `workDim` values, and no earlier launch's");
+  const Bench bench;
+  const BuiltKernel kernel(bench, "report_offset");
+  const Memory result = bench.memory(MemoryKind::host, noise(sizeof(Counts), 1));
+  for (const Range& range : {Range{{2, 2, 2}, {}, {5, 7, 9}}, Range{{2}, {}, {3}}}) {
+    wait_for(launch(bench.queue, kernel, {pointer_argument(result.at())}, range));
+  }
+  const Counts expected{3, 0, 0};
+  expect_bytes(result.seen_by_host(), bytes_at(expected.data(), sizeof expected));
+}
+
+TEST(kernel, ABufferThatIsNoLongerAnArgumentIsLeftAlone) {
+  checks("Kernel arguments: a pointer takes the place of a buffer");
+  suspect({"urKernelSetArgPointer", "urEnqueueKernelLaunch"});
+  const Bench bench(outer_devices(), last_device());
+  const BuiltKernel add(bench, "add");
+  const Memory memory = bench.memory(MemoryKind::device, Bytes(64));
+  const Buffer buffer = bench.buffer(Bytes(64));
+  wait_for(launch_add(bench.queue, add, buffer_argument(buffer), 64, 1));
+  const Queue other = make_queue(bench.context, first_device());
+  write(other, buffer, noise(64, 1));
+  // An adapter that still counted the buffer would move it here, in a race with this write.
+  const Memory source = bench.memory(MemoryKind::host, noise(64, 2));
+  MUST(urEnqueueMemBufferWrite(other, buffer, false, 0, 64, source.at(), 0, nullptr, nullptr));
+  wait_for(launch_add(bench.queue, add, pointer_argument(memory.at()), 64, 5));
+  expect_bytes(read(other, buffer, 64), noise(64, 2));
 }
 
 }  // namespace

@@ -1,5 +1,4 @@
 #include <understudy/conformance.hpp>
-#include "conformance/ur/subject/queue_audit.hpp"
 
 namespace understudy::conformance::ur {
 namespace {
@@ -66,42 +65,24 @@ TEST(lifetime, SamplerIsCounted) {
 // What an image holds is not checked yet. As a memory object it owes what a buffer does.
 TEST(lifetime, ImageOfEachPrimaryFormatIsCounted) {
   const Bench bench;
-  const InfoSource device = info_source(bench.device);
-  const auto query = query_named(device, "UR_DEVICE_INFO_IMAGE_SUPPORT");
-  const bool promised = info<ur_bool_t>(device, query) != 0;
-  NEEDS((Need{!promised || !has_hip() || !simulator().met, "HIP arrays, which are not simulated"}));
   const auto references = info<std::uint32_t>(bench.context, UR_CONTEXT_INFO_REFERENCE_COUNT);
-  const auto make_image = [&](ur_mem_type_t shape, ur_image_channel_type_t type, Buffer& image) {
-    const std::size_t height = shape == UR_MEM_TYPE_IMAGE1D ? 1 : 4;
-    const std::size_t depth = shape == UR_MEM_TYPE_IMAGE3D ? 4 : 1;
-    const ur_image_desc_t size{
-        UR_STRUCTURE_TYPE_IMAGE_DESC, nullptr, shape, 4, height, depth, 1, 0, 0, 0, 0};
-    const ur_image_format_t format{UR_IMAGE_CHANNEL_ORDER_RGBA, type};
-    return urMemImageCreate(bench.context, UR_MEM_FLAG_READ_WRITE, &format, &size, nullptr,
-                            image.out());
-  };
-  for (const auto type :
-       {UR_IMAGE_CHANNEL_TYPE_UNORM_INT8, UR_IMAGE_CHANNEL_TYPE_UNORM_INT16,
-        UR_IMAGE_CHANNEL_TYPE_SNORM_INT8, UR_IMAGE_CHANNEL_TYPE_SNORM_INT16,
-        UR_IMAGE_CHANNEL_TYPE_SIGNED_INT8, UR_IMAGE_CHANNEL_TYPE_SIGNED_INT16,
-        UR_IMAGE_CHANNEL_TYPE_SIGNED_INT32, UR_IMAGE_CHANNEL_TYPE_UNSIGNED_INT8,
-        UR_IMAGE_CHANNEL_TYPE_UNSIGNED_INT16, UR_IMAGE_CHANNEL_TYPE_UNSIGNED_INT32,
-        UR_IMAGE_CHANNEL_TYPE_HALF_FLOAT, UR_IMAGE_CHANNEL_TYPE_FLOAT}) {
-    Buffer image;
-    const ur_result_t result = make_image(UR_MEM_TYPE_IMAGE2D, type, image);
-    if (!promised && result != UR_RESULT_SUCCESS) skip_case("the adapter declines images");
-    must_succeed(result, "urMemImageCreate");
+  for (const PixelFormat& format : primary_formats()) {
+    const Image image(bench, {image_2d.type, image_2d.pixels, format}, 0, nullptr);
     EXPECT_EQ(info<ur_context_handle_t>(image, UR_MEM_INFO_CONTEXT), bench.context.get());
   }
-  for (const auto shape : {UR_MEM_TYPE_IMAGE1D, UR_MEM_TYPE_IMAGE2D, UR_MEM_TYPE_IMAGE3D}) {
-    Buffer image;
-    must_succeed(make_image(shape, UR_IMAGE_CHANNEL_TYPE_FLOAT, image), "urMemImageCreate");
-    expect_counted(image.get(), urMemRetain, UR_MEM_INFO_REFERENCE_COUNT);
+  for (const ImageShape& shape : {image_1d, image_2d, image_3d}) {
+    expect_counted<ur_mem_handle_t>(Image(bench, shape, 0, nullptr), urMemRetain,
+                                    UR_MEM_INFO_REFERENCE_COUNT);
   }
   // A refusal must keep no reference either. This type has no room for a fourth channel.
+  const ur_image_format_t format{UR_IMAGE_CHANNEL_ORDER_RGBA, UR_IMAGE_CHANNEL_TYPE_UNORM_SHORT_565};
+  const ur_image_desc_t descriptor = image_2d.descriptor();
   Buffer refused;
-  expect_refused(make_image(UR_MEM_TYPE_IMAGE2D, UR_IMAGE_CHANNEL_TYPE_UNORM_SHORT_565, refused),
-                 "urMemImageCreate for RGBA in 5, 6 and 5 bits");
+  expect_result(urMemImageCreate(bench.context, UR_MEM_FLAG_READ_WRITE, &format, &descriptor,
+                                 nullptr, refused.out()),
+                {UR_RESULT_ERROR_UNSUPPORTED_IMAGE_FORMAT,
+                 UR_RESULT_ERROR_INVALID_IMAGE_FORMAT_DESCRIPTOR},
+                "urMemImageCreate for RGBA in 5, 6 and 5 bits");
   EXPECT_EQ(info<std::uint32_t>(bench.context, UR_CONTEXT_INFO_REFERENCE_COUNT), references);
 }
 

@@ -22,10 +22,6 @@ constexpr std::size_t sample_bytes = 256;
 
 #define AS_THE_DEVICE_SAYS(call, feature) as_the_device_says((call), #call, feature)
 
-Need feature_named(Device device, std::string_view name) {
-  return feature(device, static_cast<ur_device_info_t>(query_named(info_source(device), name)));
-}
-
 #ifdef UNDERSTUDY_UR_HAS_urUSMContextMemcpyExp
 TEST(optional, ContextCopyIsAsTheDeviceSays) {
   checks("EXP-USM-CONTEXT-MEMCPY.rst: adapters that support it must answer its query with true");
@@ -108,8 +104,10 @@ TEST(optional, IntermediateCodeNeedsAVersion) {
               "a device without an intermediate language"}));
   const std::array<std::uint32_t, 5> empty_spirv{0x07230203, 0x10000, 0, 1, 0};
   Program program;
-  EXPECT_REFUSED(urProgramCreateWithIL(bench.context, empty_spirv.data(), sizeof empty_spirv,
-                                       nullptr, program.out()));
+  EXPECT_RESULT(urProgramCreateWithIL(bench.context, empty_spirv.data(), sizeof empty_spirv, nullptr,
+                                      program.out()),
+                UR_RESULT_ERROR_COMPILER_NOT_AVAILABLE, UR_RESULT_ERROR_INVALID_BINARY,
+                UR_RESULT_ERROR_UNSUPPORTED_FEATURE);
 }
 
 TEST(optional, SpecializationIsAsTheDeviceSays) {
@@ -147,7 +145,7 @@ TEST(optional, DeniedVirtualMemoryIsRefused) {
 TEST(optional, DeniedHostPipesAreRefused) {
   checks("UR_DEVICE_INFO_HOST_PIPE_READ_WRITE_SUPPORT: whether pipes can be read and written");
   const Bench bench;
-  demand_denied(feature_named(bench.device, "UR_DEVICE_INFO_HOST_PIPE_READ_WRITE_SUPPORT"));
+  demand_denied(feature(bench.device, "UR_DEVICE_INFO_HOST_PIPE_READ_WRITE_SUPPORT"));
   const Program program = built_program(bench.context, bench.device);
   std::uint32_t word = 0;
   for (const auto call : {urEnqueueReadHostPipe, urEnqueueWriteHostPipe}) {

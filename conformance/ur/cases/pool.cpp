@@ -172,8 +172,8 @@ TEST_EACH_USM_KIND(pool, AnImpossibleSizeIsRefused) {
   const Bench bench;
   const Pool pool = make_pool(bench.context);
   void* memory = nullptr;
-  EXPECT_REFUSED(
-      allocate(bench.context, bench.device, {kind, std::size_t{1} << 60, pool}, &memory));
+  expect_no_memory(allocate(bench.context, bench.device, {kind, std::size_t{1} << 60, pool}, &memory),
+                   allocator_of(kind));
 }
 
 }  // namespace

@@ -65,7 +65,13 @@ TEST(queue, HighPriorityIsNotBelowLow) {
   const Bench bench;
   const Queue high = bench.another_queue(UR_QUEUE_FLAG_PRIORITY_HIGH);
   const Queue low = bench.another_queue(UR_QUEUE_FLAG_PRIORITY_LOW);
-  EXPECT_LE(hip().stream_priority(native_stream(high)), hip().stream_priority(native_stream(low)));
+  const DeviceFacts facts = hip().device_facts(ordinal_of(bench.device));
+  const int usual = hip().stream_priority(native_stream(bench.queue));
+  const int of_high = hip().stream_priority(native_stream(high));
+  const int of_low = hip().stream_priority(native_stream(low));
+  EXPECT_LE(of_high, of_low);
+  EXPECT_EQ(of_high < usual, facts.most_urgent_priority < usual);
+  EXPECT_EQ(of_low > usual, facts.least_urgent_priority > usual);
 }
 
 TEST(queue, HasNoSizeOnTheHost) {
@@ -226,6 +232,55 @@ TEST_EACH_QUEUE_ORDER(queue, ReleaseLetsPendingWorkFinish) {
   queue.reset();
   wait_for(filled);
   expect_bytes(bench.content(memory), Bytes(queued_bytes, 0xA5));
+}
+
+TEST(queue, FlagsCombine) {
+  checks("ur_queue_flags_t: each flag keeps its meaning beside the others");
+  suspect({"urQueueCreate"});
+  const Bench bench;
+  const Memory memory = bench.memory(MemoryKind::device, queued_bytes);
+  const Queue queue = bench.another_queue(out_of_order | UR_QUEUE_FLAG_PROFILING_ENABLE |
+                                          UR_QUEUE_FLAG_PRIORITY_HIGH |
+                                          UR_QUEUE_FLAG_SUBMISSION_IMMEDIATE);
+  const Event filled = start_fill(queue, memory, 1);
+  wait_for(filled);
+  EXPECT_NE(info<std::uint64_t>(profiling_info(filled), UR_PROFILING_INFO_COMMAND_END), 0U);
+  if (!has_hip()) return;
+  const Queue high = bench.another_queue(UR_QUEUE_FLAG_PRIORITY_HIGH);
+  EXPECT_EQ(hip().stream_priority(native_stream(queue)), hip().stream_priority(native_stream(high)));
+}
+
+TEST_EACH_QUEUE_ORDER(queue, AnUnusedOneCanDoEverything) {
+  checks("Queues: no call needs an earlier command");
+  suspect({"urEnqueueEventsWaitWithBarrier", "urEnqueueEventsWait", "urQueueFinish"});
+  const Bench bench;
+  MUST(urQueueFinish(bench.another_queue(order)));
+  MUST(urQueueFlush(bench.another_queue(order)));
+  EXPECT_NE(info<ur_bool_t>(bench.another_queue(order), UR_QUEUE_INFO_EMPTY), 0);
+  for (const auto call : {urEnqueueEventsWaitWithBarrier, urEnqueueEventsWait}) {
+    const Queue queue = bench.another_queue(order);
+    Event done;
+    must_succeed(call(queue, 0, nullptr, done.out()), "the queue's first command");
+    wait_for(done);
+    EXPECT_EQ(info<ur_event_status_t>(done, UR_EVENT_INFO_COMMAND_EXECUTION_STATUS),
+              UR_EVENT_STATUS_COMPLETE);
+  }
+}
+
+TEST(queue, ABarrierHoldsEveryLaterCommandBack) {
+  checks("urEnqueueEventsWaitWithBarrier: no following command executes until it completes");
+  const Bench bench;
+  const Queue queue = bench.another_queue(out_of_order);
+  const Memory memory = bench.memory(MemoryKind::device, Bytes(4 * many));
+  const Memory values = bench.memory(MemoryKind::host, noise(memory.size(), 1));
+  // The second time, every stream of the queue has passed a barrier before.
+  for (const std::uint8_t value : {1, 2}) {
+    const Event filled = start_fill(bench.queue, memory, value);
+    MUST(urEnqueueEventsWaitWithBarrier(queue, 1, filled.list(), nullptr));
+    scatter(queue, memory, values, 2 * many);
+    MUST(urQueueFinish(queue));
+    expect_bytes(bench.content(memory), values.seen_by_host());
+  }
 }
 
 }  // namespace

@@ -98,5 +98,21 @@ TEST(sub_buffer, WriteReachesTheParentOnAnotherDevice) {
                overwritten(family.before, family.origin, noise(window_bytes, 2)));
 }
 
+TEST(sub_buffer, OneEndsWithoutHarmToTheOthers) {
+  checks("urMemBufferPartition, urMemRelease: a sub-buffer does not own its parent's memory");
+  const Bench bench;
+  const std::size_t origin = bench.sub_buffer_origin();
+  for (const ur_mem_flags_t storage : {0U, 0U | UR_MEM_FLAG_ALLOC_HOST_POINTER}) {
+    const Buffer parent = make_buffer(bench.context, 3 * origin, UR_MEM_FLAG_READ_WRITE | storage);
+    Buffer first = make_sub_buffer(parent, origin, 64);
+    const Buffer second = make_sub_buffer(parent, 2 * origin, 64);
+    write(bench.queue, first, noise(64, 1));
+    write(bench.queue, second, noise(64, 2));
+    first.reset();
+    expect_bytes(read(bench.queue, parent, 64, origin), noise(64, 1));
+    expect_bytes(Mapping(bench.queue, second, {UR_MAP_FLAG_READ, 0, 64}).bytes(), noise(64, 2));
+  }
+}
+
 }  // namespace
 }  // namespace understudy::conformance::ur

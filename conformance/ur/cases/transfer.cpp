@@ -138,5 +138,65 @@ TEST(transfer, HostMemoryCarriesBytesBetweenDevices) {
   expect_bytes(read(other, to.at(), 256), Bytes(256, 0xA5));
 }
 
+TEST(transfer, CopiesEndInPlainHostMemoryToo) {
+  checks("urEnqueueUSMMemcpy, urEnqueueUSMMemcpy2D: either side may be memory that is no USM");
+  const Bench bench;
+  const Bytes content = noise(24 * 5, 2);
+  for_each_source(bench, [&](MemoryKind source) {
+    const Memory from = bench.memory(source, content);
+    Bytes to(40 * 5);
+    MUST(urEnqueueUSMMemcpy(bench.queue, false, to.data(), from.at(), 100, 0, nullptr, nullptr));
+    bench.finish();
+    const Bytes before = overwritten(Bytes(to.size()), 0, slice(content, 0, 100));
+    expect_bytes(to, before);
+    if (!copies_2d(bench.context).met) return;
+    MUST(urEnqueueUSMMemcpy2D(bench.queue, true, &to[3], 40, from.at(2), 24, 17, 4, 0, nullptr,
+                              nullptr));
+    expect_bytes(to, with_box(before, {{3, 0, 0}, 40, 0}, content, {{2, 0, 0}, 24, 0}, {17, 4, 1}));
+  });
+}
+
+// A runtime may treat small and large copies from such memory differently.
+TEST(transfer, ABlockingCopyIsDoneWithPlainHostMemory) {
+  checks("urEnqueueUSMMemcpy: when a blocking copy returns, its source is free again");
+  const Bench bench;
+  const Queue other = bench.another_queue();
+  for (const std::size_t size : {64, (1 << 20) + 64}) {
+    const Memory memory = bench.memory(MemoryKind::device, size);
+    const Event filled = start_fill(other, memory, 1);
+    Bytes source(size, 2);
+    MUST(urEnqueueUSMMemcpy(bench.queue, true, memory.at(), source.data(), size, 1, filled.list(),
+                            nullptr));
+    std::ranges::fill(source, 3);
+    expect_bytes(read(bench.queue, memory.at(size - 64), 64), Bytes(64, 2));
+  }
+}
+
+TEST_EACH_USM_KIND(transfer, FillOwnsItsPatternAndTakesManyRepeats) {
+  checks("urEnqueueUSMFill: the pattern is read during the call, and repeats as often as asked");
+  const Bench bench;
+  constexpr std::size_t repeats = 66000;  // more rows than 16 bits can count
+  for (const std::size_t size : {2, 8, 16}) {
+    Bytes pattern = noise(size, 1);
+    const Memory memory = bench.memory(kind, size * repeats);
+    MUST(urEnqueueUSMFill(bench.queue, memory.at(), size, pattern.data(), memory.size(), 0, nullptr,
+                          nullptr));
+    std::ranges::fill(pattern, 0);
+    expect_bytes(read(bench.queue, memory.at(memory.size() - 4 * size), 4 * size),
+                 repeated(noise(size, 1), 4 * size));
+  }
+}
+
+TEST(transfer, AFillOfOneRepeatIsWhole) {
+  checks("urEnqueueUSMFill: `size` may be that of the pattern");
+  const Bench bench;
+  for (const std::size_t size : {1, 4, 16, 128}) {
+    const Bytes pattern = noise(size, 2);
+    const Memory memory = bench.memory(MemoryKind::device, noise(2 * size, 1));
+    MUST(urEnqueueUSMFill(bench.queue, memory.at(), size, pattern.data(), size, 0, nullptr, nullptr));
+    expect_bytes(bench.content(memory), overwritten(noise(2 * size, 1), 0, pattern));
+  }
+}
+
 }  // namespace
 }  // namespace understudy::conformance::ur

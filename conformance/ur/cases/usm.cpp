@@ -69,19 +69,6 @@ TEST(usm, PlainHostMemoryIsOfUnknownType) {
       UR_USM_TYPE_UNKNOWN);
 }
 
-TEST(usm, DeviceOfPlainHostMemoryIsAHandleOrAnError) {
-  checks("UR_USM_ALLOC_INFO_DEVICE: the answer is a ur_device_handle_t");
-  const Bench bench;
-  const Bytes plain(64);
-  Device device = nullptr;
-  std::size_t size = 0;
-  if (urUSMGetMemAllocInfo(bench.context, plain.data(), UR_USM_ALLOC_INFO_DEVICE, sizeof(void*),
-                           &device, &size) == UR_RESULT_SUCCESS) {
-    ASSERT_EQ(size, sizeof(void*));
-    EXPECT_TRUE(device == nullptr || device == bench.device) << "it is no device of the context";
-  }
-}
-
 TEST_EACH_USM_KIND(usm, HonoursAnAlignment) {
   checks("ur_usm_desc_t: align is the alignment of the memory, up to the largest data type");
   suspect({allocator_of(kind)});
@@ -220,6 +207,48 @@ TEST(usm, ImportedHostMemoryStillCopies) {
                             nullptr, nullptr));
   MUST(urUSMReleaseExp(bench.context, content.data()));
   expect_bytes(bench.content(memory), content);
+}
+
+TEST_EACH_USM_KIND(usm, HintsInItsDescriptorKeepItsKind) {
+  checks("ur_usm_host_desc_t, ur_usm_device_desc_t: flags affect only how the memory is kept");
+  suspect({allocator_of(kind)});
+  const Setting setting(outer_devices(), last_device(), first_device());
+  const ur_usm_host_desc_t on_host{UR_STRUCTURE_TYPE_USM_HOST_DESC, nullptr,
+                                   UR_USM_HOST_MEM_FLAG_INITIAL_PLACEMENT};
+  const ur_usm_device_desc_t on_device{UR_STRUCTURE_TYPE_USM_DEVICE_DESC, nullptr,
+                                       UR_USM_DEVICE_MEM_FLAG_INITIAL_PLACEMENT};
+  const void* const flags = kind == MemoryKind::host ? static_cast<const void*>(&on_host) : &on_device;
+  const ur_usm_desc_t descriptor{UR_STRUCTURE_TYPE_USM_DESC, flags, UR_USM_ADVICE_FLAG_DEFAULT, 0};
+  setting.distract();
+  const Memory memory(setting.context, setting.device, {kind, 100, nullptr, &descriptor});
+  setting.expect_placed(memory.at(), kind);
+  write(setting.queue, memory.at(), noise(100, 1));
+  expect_bytes(setting.content(memory), noise(100, 1));
+}
+
+TEST(usm, EachDeviceOfAContextOwnsItsOwn) {
+  checks("UR_USM_ALLOC_INFO_DEVICE: the device that the memory was allocated for");
+  NEEDS(devices(2));
+  const Devices backwards(all_devices().rbegin(), all_devices().rend());
+  const Context context = make_context(backwards);
+  std::vector<Memory> held;
+  for (Device device : backwards) held.emplace_back(context, device, Allocation{MemoryKind::device, 8});
+  for (std::size_t index = 0; index < held.size(); ++index) {
+    EXPECT_EQ(info<Device>(allocation_info(context, held[index].at()), UR_USM_ALLOC_INFO_DEVICE),
+              backwards[index]);
+  }
+}
+
+TEST(usm, AskingAboutPlainHostMemoryLeavesNoErrorBehind) {
+  checks("urUSMGetMemAllocInfo: a query changes nothing");
+  const Bench bench;
+  const Bytes plain = noise(64, 1);
+  const BuiltKernel add(bench, "add");
+  const Memory memory = bench.memory(MemoryKind::device, plain);
+  // Some releases of ROCm answer with an error, and some keep that until it is fetched.
+  info<ur_usm_type_t>(allocation_info(bench.context, plain.data()), UR_USM_ALLOC_INFO_TYPE);
+  wait_for(launch_add(bench.queue, add, pointer_argument(memory.at()), 64, 1));
+  expect_bytes(bench.content(memory), increased(plain, 1));
 }
 
 }  // namespace

@@ -3,6 +3,8 @@
 #include <hip/hip_runtime_api.h>
 
 #include <cstring>
+#include <memory>
+#include <vector>
 
 namespace understudy::conformance::ur {
 namespace {
@@ -83,7 +85,21 @@ class Probe final : public HipProbe {
         .warp_size = static_cast<std::uint32_t>(properties.warpSize),
         .clock_khz = static_cast<std::uint32_t>(properties.clockRate),
         .integrated = properties.integrated != 0,
+        .memory_clock_khz = static_cast<std::uint32_t>(properties.memoryClockRate),
+        .memory_bus_bits = static_cast<std::uint32_t>(properties.memoryBusWidth),
+        .registers_per_block = static_cast<std::uint32_t>(properties.regsPerBlock),
+        .constant_memory_bytes = properties.totalConstMem,
+        .corrects_errors = properties.ECCEnabled != 0,
+        .has_doubles = properties.arch.hasDoubles != 0,
+        .has_64_bit_atomics = properties.arch.hasGlobalInt64Atomics != 0,
+        .has_managed_memory = properties.managedMemory != 0,
+        .reaches_pageable_memory = properties.pageableMemoryAccess != 0,
+        .max_image_2d = {static_cast<std::size_t>(properties.maxTexture2D[0]),
+                         static_cast<std::size_t>(properties.maxTexture2D[1])},
+        .max_image_3d = sizes(properties.maxTexture3D),
     };
+    MUST(hipDeviceGetStreamPriorityRange(&facts.least_urgent_priority,
+                                         &facts.most_urgent_priority));
     std::memcpy(facts.uuid.data(), uuid.bytes, facts.uuid.size());
     return facts;
   }
@@ -120,6 +136,63 @@ class Probe final : public HipProbe {
     require(result, "hipDeviceEnablePeerAccess");
     MUST(hipDeviceDisablePeerAccess(to));
     return false;
+  }
+
+  KernelFacts kernel_facts(int ordinal, const void* binary, const char* name) override {
+    const CurrentDevice current(ordinal);
+    hipModule_t module = nullptr;
+    MUST(hipModuleLoadData(&module, binary));
+    const std::shared_ptr<void> unloader(module,
+                                         [=](void*) { static_cast<void>(hipModuleUnload(module)); });
+    hipFunction_t function = nullptr;
+    MUST(hipModuleGetFunction(&function, module, name));
+    const auto attribute = [&](hipFunction_attribute which) {
+      int value = 0;
+      MUST(hipFuncGetAttribute(&value, which, function));
+      return static_cast<std::uint32_t>(value);
+    };
+    return {attribute(HIP_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK),
+            attribute(HIP_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES),
+            attribute(HIP_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES), attribute(HIP_FUNC_ATTRIBUTE_NUM_REGS)};
+  }
+
+  RangeFacts range_facts(const void* memory, std::size_t size_bytes) override {
+    const auto attribute = [&](hipMemRangeAttribute which, std::size_t count = 1) {
+      std::vector<int> values(count, RangeFacts::nowhere);
+      MUST(hipMemRangeGetAttribute(values.data(), count * sizeof(int), which, memory, size_bytes));
+      return values;
+    };
+    const std::vector<int> users = attribute(hipMemRangeAttributeAccessedBy, device_count() + 1);
+    RangeFacts facts{attribute(hipMemRangeAttributeReadMostly)[0] != 0,
+                     attribute(hipMemRangeAttributePreferredLocation)[0],
+                     {users.begin(), users.end()},
+                     attribute(hipMemRangeAttributeLastPrefetchLocation)[0]};
+    facts.accessed_by.erase(RangeFacts::nowhere);
+    return facts;
+  }
+
+  TextureFacts texture_facts(std::uintptr_t texture) override {
+    HIP_TEXTURE_DESC settings{};
+    MUST(hipTexObjectGetTextureDesc(&settings, reinterpret_cast<hipTextureObject_t>(texture)));
+    const auto edge = [&](int axis) {
+      return static_cast<TextureFacts::Edge>(settings.addressMode[axis]);
+    };
+    return {{edge(0), edge(1), edge(2)},
+            settings.filterMode == HIP_TR_FILTER_MODE_LINEAR,
+            (settings.flags & HIP_TRSF_NORMALIZED_COORDINATES) != 0,
+            (settings.flags & HIP_TRSF_READ_AS_INTEGER) != 0};
+  }
+
+  void add_fill_to_graph(void* graph, void* memory, std::uint8_t value,
+                         std::size_t size_bytes) override {
+    const hipMemsetParams fill{.dst = memory,
+                               .elementSize = 1,
+                               .height = 1,
+                               .pitch = size_bytes,
+                               .value = value,
+                               .width = size_bytes};
+    hipGraphNode_t node = nullptr;
+    MUST(hipGraphAddMemsetNode(&node, static_cast<hipGraph_t>(graph), nullptr, 0, &fill));
   }
 
   PointerFacts pointer_facts(const void* pointer) override {

@@ -6,6 +6,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <set>
 #include <stdexcept>
 #include <string>
 
@@ -33,6 +34,48 @@ struct DeviceFacts {
   std::uint32_t warp_size;
   std::uint32_t clock_khz;
   bool integrated;
+  std::uint32_t memory_clock_khz;
+  std::uint32_t memory_bus_bits;
+  std::uint32_t registers_per_block;
+  std::uint64_t constant_memory_bytes;
+  bool corrects_errors;
+  bool has_doubles;
+  bool has_64_bit_atomics;
+  bool has_managed_memory;
+  bool reaches_pageable_memory;
+  std::array<std::size_t, 2> max_image_2d;
+  std::array<std::size_t, 3> max_image_3d;
+  int most_urgent_priority;
+  int least_urgent_priority;
+};
+
+struct KernelFacts {
+  std::size_t max_threads_per_block;
+  std::size_t shared_bytes;
+  std::size_t private_bytes;
+  std::uint32_t registers;
+};
+
+/// The hints on a range of managed memory. A place is an ordinal, or one of these two.
+struct RangeFacts {
+  static constexpr int host = -1;
+  static constexpr int nowhere = -2;
+
+  bool is_read_mostly = false;
+  int preferred_place = nowhere;
+  std::set<int> accessed_by = {};
+  int prefetched_to = nowhere;
+
+  friend bool operator==(const RangeFacts&, const RangeFacts&) = default;
+};
+
+struct TextureFacts {
+  enum class Edge : std::uint8_t { wrap, clamp, mirror, border };  // as HIP numbers them
+
+  std::array<Edge, 3> edges;
+  bool is_linear;
+  bool has_normalized_coordinates;
+  bool reads_integers;
 };
 
 /// A HIP call of the probe itself failed.
@@ -54,6 +97,12 @@ class HipProbe {
   virtual bool can_access_peer(int from, int to) = 0;
   virtual bool has_peer_atomics(int from, int to) = 0;
   virtual bool peer_is_enabled(int from, int to) = 0;
+
+  virtual KernelFacts kernel_facts(int ordinal, const void* binary, const char* name) = 0;
+  virtual RangeFacts range_facts(const void* memory, std::size_t size_bytes) = 0;
+  virtual TextureFacts texture_facts(std::uintptr_t texture) = 0;
+  virtual void add_fill_to_graph(void* graph, void* memory, std::uint8_t value,
+                                 std::size_t size_bytes) = 0;
 
   virtual PointerFacts pointer_facts(const void* pointer) = 0;
   /// Waits for no stream but the null stream.

@@ -23,6 +23,7 @@ void release(ur_usm_pool_handle_t pool) { SHOULD(urUSMPoolRelease(pool)); }
 void release(ur_program_handle_t program) { SHOULD(urProgramRelease(program)); }
 void release(ur_kernel_handle_t kernel) { SHOULD(urKernelRelease(kernel)); }
 void release(ur_sampler_handle_t sampler) { SHOULD(urSamplerRelease(sampler)); }
+void release(ur_physical_mem_handle_t memory) { SHOULD(urPhysicalMemRelease(memory)); }
 void release(ur_exp_command_buffer_handle_t commands) {
   SHOULD(urCommandBufferReleaseExp(commands));
 }

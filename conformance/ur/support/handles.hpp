@@ -5,6 +5,7 @@
 #include <ur_api.h>
 
 #include <exception>
+#include <functional>
 #include <utility>
 #include <vector>
 
@@ -23,6 +24,7 @@ void release(ur_usm_pool_handle_t pool);
 void release(ur_program_handle_t program);
 void release(ur_kernel_handle_t kernel);
 void release(ur_sampler_handle_t sampler);
+void release(ur_physical_mem_handle_t memory);
 void release(ur_exp_command_buffer_handle_t commands);
 
 /// One reference.
@@ -64,6 +66,18 @@ class Owned {
   Handle handle_ = nullptr;
 };
 
+/// Runs a release at the end of the scope, for what has no reference count.
+class AtEnd {
+ public:
+  explicit AtEnd(std::function<void()> release) : release_(std::move(release)) {}
+  AtEnd(const AtEnd&) = delete;
+  AtEnd& operator=(const AtEnd&) = delete;
+  ~AtEnd() { release_(); }
+
+ private:
+  std::function<void()> release_;
+};
+
 using Device = ur_device_handle_t;
 using Devices = std::vector<Device>;
 using Context = Owned<ur_context_handle_t>;
@@ -74,6 +88,7 @@ using Pool = Owned<ur_usm_pool_handle_t>;
 using Program = Owned<ur_program_handle_t>;
 using Kernel = Owned<ur_kernel_handle_t>;
 using Sampler = Owned<ur_sampler_handle_t>;
+using PhysicalMemory = Owned<ur_physical_mem_handle_t>;
 using CommandBuffer = Owned<ur_exp_command_buffer_handle_t>;
 
 /// The two arguments that are a wait list. Null events are left out.

@@ -71,6 +71,9 @@ InfoSource info_source(ur_sampler_handle_t sampler) {
 InfoSource info_source(ur_exp_command_buffer_handle_t commands) {
   return BOUND(ur_exp_command_buffer_info_t, urCommandBufferGetInfoExp, commands);
 }
+InfoSource image_info(ur_mem_handle_t image) {
+  return BOUND(ur_image_info_t, urMemImageGetInfo, image);
+}
 InfoSource peer_info(ur_device_handle_t from, ur_device_handle_t to) {
   return BOUND(ur_exp_peer_info_t, urUsmP2PPeerAccessGetInfoExp, from, to);
 }

@@ -35,6 +35,7 @@ InfoSource info_source(ur_kernel_handle_t kernel);
 InfoSource info_source(ur_sampler_handle_t sampler);
 InfoSource info_source(ur_exp_command_buffer_handle_t commands);
 inline InfoSource info_source(InfoSource source) { return source; }
+InfoSource image_info(ur_mem_handle_t image);
 InfoSource peer_info(ur_device_handle_t from, ur_device_handle_t to);
 InfoSource allocation_info(ur_context_handle_t context, const void* memory);
 InfoSource profiling_info(ur_event_handle_t event);

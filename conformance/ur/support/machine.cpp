@@ -116,6 +116,10 @@ Need feature(Device device, ur_device_info_t query) {
   return {answers(source, query) && info<ur_bool_t>(source, query) != 0, query_name(source, query)};
 }
 
+Need feature(Device device, std::string_view query) {
+  return feature(device, static_cast<ur_device_info_t>(query_named(info_source(device), query)));
+}
+
 Need copies_2d(ur_context_handle_t context) {
   return {info<ur_bool_t>(context, UR_CONTEXT_INFO_USM_MEMCPY2D_SUPPORT) != 0, "2D copies"};
 }

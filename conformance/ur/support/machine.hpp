@@ -40,6 +40,8 @@ void demand(const Need& need);
 Need devices(std::size_t count);
 Need hip_runtime();
 Need feature(Device device, ur_device_info_t query);
+/// For a query that not every release has.
+Need feature(Device device, std::string_view query);
 /// Cases keep to small allocations on hardware, which may be shared.
 Need simulated_memory(Device device, std::uint64_t size_bytes);
 Need copies_2d(ur_context_handle_t context);

@@ -12,6 +12,7 @@ using SyncPoints = std::vector<SyncPoint>;
 struct RecordingOptions {
   bool in_order = false;
   bool updatable = false;
+  bool profiled = false;
 };
 
 /// A command buffer for the bench's device. Declare it after the memory that its commands use.

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "conformance/ur/subject/calls.hpp"
+#include "conformance/ur/support/machine.hpp"
 
 namespace understudy::conformance::ur {
 namespace {
@@ -72,6 +73,19 @@ void report_wrong_code(ur_result_t result, const std::string& expected, std::str
   report(result, expected, call, blame, where);
 }
 
+// urAdapterGetLastError: an adapter must store a message before it returns this code.
+void expect_a_message(ur_result_t result, std::string_view call, const Where& where) {
+  if (result != UR_RESULT_ERROR_ADAPTER_SPECIFIC) return;
+  cases::Blame blame = blame_for(result, call);
+  const char* message = nullptr;
+  std::int32_t code = 0;
+  static_cast<void>(urAdapterGetLastError(adapter(), &message, &code));
+  if (message != nullptr && *message != '\0') return;
+  blame.kind = "no-message";
+  blame.title = "{} returns ADAPTER_SPECIFIC and leaves no message";
+  report(result, "a message from urAdapterGetLastError as well", call, blame, where);
+}
+
 }  // namespace
 
 void skip_case(const std::string& reason) {
@@ -120,6 +134,7 @@ void may_decline_unless(const cases::Need& promise, ur_result_t result, std::str
 
 void expect_result(ur_result_t result, std::initializer_list<ur_result_t> allowed,
                    std::string_view call, Where where) {
+  expect_a_message(result, call, where);
   if (std::find(allowed.begin(), allowed.end(), result) != allowed.end()) return;
   std::string expected;
   for (const ur_result_t code : allowed)
@@ -130,8 +145,17 @@ void expect_result(ur_result_t result, std::initializer_list<ur_result_t> allowe
   report_wrong_code(result, expected, call, where);
 }
 
+void expect_no_memory(ur_result_t result, std::string_view call, Where where) {
+  expect_result(result,
+                {UR_RESULT_ERROR_INVALID_USM_SIZE, UR_RESULT_ERROR_INVALID_BUFFER_SIZE,
+                 UR_RESULT_ERROR_OUT_OF_DEVICE_MEMORY, UR_RESULT_ERROR_OUT_OF_HOST_MEMORY,
+                 UR_RESULT_ERROR_OUT_OF_RESOURCES, UR_RESULT_ERROR_MEM_OBJECT_ALLOCATION_FAILURE},
+                call, where);
+}
+
 void expect_refused(ur_result_t result, std::string_view call, Where where) {
   if (result == UR_RESULT_SUCCESS) report_wrong_code(result, "an error", call, where);
+  expect_a_message(result, call, where);
 }
 
 void finish_every_queue() {

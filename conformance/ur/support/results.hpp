@@ -32,6 +32,8 @@ bool needs_a_detour(ur_result_t result, std::string_view call, bool has_one = tr
                     Where where = Where::current());
 void expect_result(ur_result_t result, std::initializer_list<ur_result_t> allowed,
                    std::string_view call, Where where = Where::current());
+/// For a request that no machine could meet.
+void expect_no_memory(ur_result_t result, std::string_view call, Where where = Where::current());
 void expect_refused(ur_result_t result, std::string_view call, Where where = Where::current());
 
 /// A case that ends early first finishes these queues, whose work may touch its local variables.

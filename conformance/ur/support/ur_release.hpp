@@ -44,7 +44,7 @@ inline ur_result_t link_for(Device device, ur_context_handle_t context, ur_progr
 #undef UR_ONE_DEVICE
 
 struct KernelArgument {
-  enum class Kind : std::uint8_t { value, pointer, buffer, local };
+  enum class Kind : std::uint8_t { value, pointer, buffer, local, sampler };
 
   Kind kind;
   Bytes value = {};
@@ -52,6 +52,7 @@ struct KernelArgument {
   ur_mem_handle_t buffer = nullptr;
   ur_mem_flags_t access = 0;  // 0: the caller does not say
   std::size_t local_bytes = 0;
+  ur_sampler_handle_t sampler = nullptr;
 };
 
 struct Range {
@@ -83,6 +84,8 @@ inline ur_result_t set_argument(ur_kernel_handle_t kernel, std::uint32_t index,
     case KernelArgument::Kind::buffer:
       return urKernelSetArgMemObj(kernel, index, argument.access == 0 ? nullptr : &access,
                                   argument.buffer);
+    case KernelArgument::Kind::sampler:
+      return urKernelSetArgSampler(kernel, index, nullptr, argument.sampler);
     default:
       return urKernelSetArgLocal(kernel, index, argument.local_bytes, nullptr);
   }
@@ -121,6 +124,10 @@ inline ur_exp_kernel_arg_properties_t described(std::uint32_t index,
       result.type = UR_EXP_KERNEL_ARG_TYPE_MEM_OBJ;
       result.value.memObjTuple = {argument.buffer, argument.access};
       if (argument.access == 0) result.value.memObjTuple.flags = UR_MEM_FLAG_READ_WRITE;
+      break;
+    case KernelArgument::Kind::sampler:
+      result.type = UR_EXP_KERNEL_ARG_TYPE_SAMPLER;
+      result.value.sampler = argument.sampler;
       break;
     default:
       result.type = UR_EXP_KERNEL_ARG_TYPE_LOCAL;
@@ -198,6 +205,65 @@ inline ur_result_t enqueue_command_buffer(ur_queue_handle_t queue,
   return urEnqueueCommandBufferExp(queue, commands, waits.size(), waits.data(), done);
 #else
   return urCommandBufferEnqueueExp(commands, queue, waits.size(), waits.data(), done);
+#endif
+}
+
+/// `device` may be null.
+inline ur_result_t get_granularity(ur_context_handle_t context, Device device,
+                                   ur_virtual_mem_granularity_info_t query, std::size_t* bytes) {
+  // Later releases also take the allocation's size.
+  const auto call = [&](auto function) {
+    if constexpr (requires { function(context, device, query, sizeof *bytes, bytes, nullptr); }) {
+      return function(context, device, query, sizeof *bytes, bytes, nullptr);
+    } else {
+      return function(context, device, 1, query, sizeof *bytes, bytes, nullptr);
+    }
+  };
+  return call(urVirtualMemGranularityGetInfo);
+}
+
+#ifdef UNDERSTUDY_UR_HAS_urBindlessImagesGetImageMemoryHandleTypeSupportExp
+#define UR_HAS_BINDLESS_IMAGES  // the older form, with sampler handles, has no cases
+#endif
+
+/// One end of a copy of bindless images. Its origin is in pixels.
+struct CopyEnd {
+  enum class Kind : std::uint8_t { host, usm, image };
+
+  Kind kind;
+  void* memory;
+  ur_image_desc_t descriptor;
+  ur_rect_offset_t origin = {};
+};
+
+inline ur_result_t copy_bindless(ur_queue_handle_t queue, const CopyEnd& to, const CopyEnd& from,
+                                 ur_rect_region_t pixels, const ur_image_format_t& format,
+                                 [[maybe_unused]] std::size_t pixel_bytes,
+                                 const WaitList& waits = {}, ur_event_handle_t* done = nullptr) {
+  using Kind = CopyEnd::Kind;
+  ur_exp_image_copy_region_t region{UR_STRUCTURE_TYPE_EXP_IMAGE_COPY_REGION, nullptr, from.origin,
+                                    to.origin, pixels};
+  const auto direction = from.kind == Kind::host ? UR_EXP_IMAGE_COPY_FLAG_HOST_TO_DEVICE
+                         : to.kind == Kind::host ? UR_EXP_IMAGE_COPY_FLAG_DEVICE_TO_HOST
+                                                 : UR_EXP_IMAGE_COPY_FLAG_DEVICE_TO_DEVICE;
+  const auto call = [&](auto... more) {
+    return urBindlessImagesImageCopyExp(queue, from.memory, to.memory, &from.descriptor,
+                                        &to.descriptor, &format, &format, &region, direction,
+                                        more..., waits.size(), waits.data(), done);
+  };
+#ifdef UNDERSTUDY_UR_HAS_ur_exp_image_copy_input_types_t
+  // These releases also count along a row in bytes.
+  region.srcOffset.x *= pixel_bytes;
+  region.dstOffset.x *= pixel_bytes;
+  region.copyExtent.width *= pixel_bytes;
+  if (from.kind == Kind::image) {
+    return call(to.kind == Kind::image ? UR_EXP_IMAGE_COPY_INPUT_TYPES_IMAGE_TO_IMAGE
+                                       : UR_EXP_IMAGE_COPY_INPUT_TYPES_IMAGE_TO_MEM);
+  }
+  return call(to.kind == Kind::image ? UR_EXP_IMAGE_COPY_INPUT_TYPES_MEM_TO_IMAGE
+                                     : UR_EXP_IMAGE_COPY_INPUT_TYPES_MEM_TO_MEM);
+#else
+  return call();
 #endif
 }
 

@@ -72,13 +72,18 @@ void Mutation::run(Recorder& recorder) {
     });
     try_from(0, place.call, site);
   }
-  recorder.follow(pool_);
+  recorder.follow(pool_, [this] {
+    return fmt::format("{} of {} call sites tried", decided_, sites_.size());
+  });
   add_unreached_sites();
   report(recorder.heading());
 }
 
 void Mutation::try_from(std::size_t index, const std::string& call, Site& site) {
-  if (index == site.reached_by.size()) return;
+  if (!site.noticed_by.empty() || index == site.reached_by.size()) {
+    ++decided_;
+    return;
+  }
   const CleanRun& clean = *site.reached_by[index];
   const runner::Request request{
       .subject = clean.stage->suite->loaded_file(),
@@ -94,9 +99,8 @@ void Mutation::try_from(std::size_t index, const std::string& call, Site& site) 
     baseline_->compare(result);
     if (result.change == results::Change::broke || result.change == results::Change::worse) {
       site.noticed_by = result.name;
-    } else {
-      try_from(index + 1, call, site);
     }
+    try_from(index + 1, call, site);
   };
   pool_.add({&clean.stage->runner, request, judge_and_go_on});
 }

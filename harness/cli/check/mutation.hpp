@@ -58,6 +58,7 @@ class Mutation {
   std::map<Place, Site> sites_;
   std::map<std::pair<std::string, std::uint64_t>, std::vector<Frame>> names_;
   std::optional<results::Baseline> baseline_;
+  std::size_t decided_ = 0;
 };
 
 }  // namespace understudy::cli

@@ -198,9 +198,9 @@ bool Recorder::is_red(CaseResult result) const {
   return fails_the_run(result);
 }
 
-void Recorder::follow(WorkerPool& pool) {
+void Recorder::follow(WorkerPool& pool, const std::function<std::string()>& progress) {
   try {
-    pool.run([this] { tick(); });
+    pool.run([&] { tick(progress); });
   } catch (...) {
     progress_.erase();
     if (!is_of_base_) print_causes(stdout, judged(), options_.verbose);
@@ -296,10 +296,12 @@ void Recorder::save_so_far() {
   next_save_at_ = now_seconds() + std::max(0.5, 20 * (now_seconds() - began));
 }
 
-void Recorder::tick() {
+void Recorder::tick(const std::function<std::string()>& progress) {
   if (progress_.is_due()) {
-    progress_.show(fmt::format("{} of {} done, {} not as expected, {:.0f} s", results_.size(),
-                               reserved_, red_, now_seconds() - began_at_));
+    const std::string done = progress ? progress()
+                                      : fmt::format("{} of {} done, {} not as expected",
+                                                    results_.size(), reserved_, red_);
+    progress_.show(fmt::format("{}, {:.0f} s", done, now_seconds() - began_at_));
   }
   if (saved_ != results_.size() && now_seconds() > next_save_at_) save_so_far();
 }

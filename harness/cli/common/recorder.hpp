@@ -48,8 +48,8 @@ class Recorder {
   void require_reached(const std::vector<std::string>& faults);
   [[nodiscard]] bool is_red(results::CaseResult result) const;
 
-  /// Runs the pool's jobs.
-  void follow(WorkerPool& pool);
+  /// Runs the pool's jobs. Where they record no results, `progress` says how far they are.
+  void follow(WorkerPool& pool, const std::function<std::string()>& progress = {});
 
   /// How many of the results so far are not skips.
   [[nodiscard]] std::size_t executed(bool only_faults) const;
@@ -62,7 +62,7 @@ class Recorder {
   [[nodiscard]] results::Run judged() const;
   void add_notices(results::Run& run) const;
   void save_so_far();
-  void tick();
+  void tick(const std::function<std::string()>& progress);
 
   SimulationOptions options_;
   results::Run heading_;

@@ -40,7 +40,6 @@ std::optional<uint64_t> number(const DeviceSpec& spec, ur_device_info_t query) {
       {UR_DEVICE_INFO_COMMAND_BUFFER_SUPPORT_EXP, true},
       {UR_DEVICE_INFO_TIMESTAMP_RECORDING_SUPPORT_EXP, true},
       {UR_DEVICE_INFO_ENQUEUE_NATIVE_COMMAND_SUPPORT_EXP, true},
-      {UR_DEVICE_INFO_TYPE, UR_DEVICE_TYPE_GPU},
       {UR_DEVICE_INFO_GLOBAL_MEM_CACHE_TYPE, UR_DEVICE_MEM_CACHE_TYPE_READ_WRITE_CACHE},
       {UR_DEVICE_INFO_LOCAL_MEM_TYPE, UR_DEVICE_LOCAL_MEM_TYPE_LOCAL},
       {UR_DEVICE_INFO_EXECUTION_CAPABILITIES, UR_DEVICE_EXEC_CAPABILITY_FLAG_KERNEL},
@@ -125,7 +124,9 @@ void Defaults::urDeviceGetInfo(ur_device_handle_t device, ur_device_info_t query
 
   switch (query) {
     case UR_DEVICE_INFO_PLATFORM:
-      return info.handle(&adapter().platform);
+      return info.record(adapter().platforms()[adapter().seat_of(device).platform]);
+    case UR_DEVICE_INFO_TYPE:
+      return info.number(adapter().seat_of(device).type);
     case UR_DEVICE_INFO_DEVICE_ID:
       return info.number(adapter().index_of(device).value_or(0));
     case UR_DEVICE_INFO_GLOBAL_MEM_FREE:

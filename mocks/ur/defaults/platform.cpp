@@ -27,7 +27,7 @@ void Defaults::urAdapterGetInfo(ur_adapter_handle_t handle, ur_adapter_info_t qu
   const Info info;
   switch (query) {
     case UR_ADAPTER_INFO_BACKEND:
-      return info.number(adapter().hardware.backend);
+      return info.number(adapter().backend_of(nullptr));
     case UR_ADAPTER_INFO_VERSION:
       return info.number(1);
     default:
@@ -36,7 +36,7 @@ void Defaults::urAdapterGetInfo(ur_adapter_handle_t handle, ur_adapter_info_t qu
 }
 
 void list_platforms(uint32_t room, ur_platform_handle_t* platforms, uint32_t* count) {
-  list({adapter().platform.handle<ur_platform_handle_t>()}, room, platforms, count);
+  list(adapter().platforms(), room, platforms, count);
 }
 
 void Defaults::urPlatformGetInfo(ur_platform_handle_t platform, ur_platform_info_t query,
@@ -54,7 +54,7 @@ void Defaults::urPlatformGetInfo(ur_platform_handle_t platform, ur_platform_info
     case UR_PLATFORM_INFO_EXTENSIONS:
       return info.text("cl_khr_il_program cl_khr_subgroups");
     case UR_PLATFORM_INFO_BACKEND:
-      return info.number(adapter().hardware.backend);
+      return info.number(adapter().backend_of(platform));
     default:
       return answer_by_release(platform, query, info);
   }
@@ -64,11 +64,17 @@ void Defaults::urPlatformGetApiVersion(ur_platform_handle_t, ur_api_version_t* v
   required(version) = UR_API_VERSION_CURRENT;
 }
 
-void Defaults::urDeviceGet(ur_platform_handle_t, ur_device_type_t type, uint32_t room,
+void Defaults::urDeviceGet(ur_platform_handle_t platform, ur_device_type_t type, uint32_t room,
                            ur_device_handle_t* devices, uint32_t* count) {
+  const std::vector platforms = adapter().platforms();
+  // One that a callback made has the first one's devices.
+  if (std::ranges::count(platforms, platform) == 0) platform = platforms.front();
   std::vector<ur_device_handle_t> matching = adapter().devices();
-  if (type != UR_DEVICE_TYPE_ALL && type != UR_DEVICE_TYPE_GPU && type != UR_DEVICE_TYPE_DEFAULT)
-    matching.clear();
+  std::erase_if(matching, [&](ur_device_handle_t device) {
+    const Hardware::Seat seat = adapter().seat_of(device);
+    return platforms[seat.platform] != platform ||
+           (type != seat.type && type != UR_DEVICE_TYPE_ALL && type != UR_DEVICE_TYPE_DEFAULT);
+  });
   list(matching, room, devices, count);
 }
 

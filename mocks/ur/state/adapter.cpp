@@ -73,6 +73,28 @@ std::vector<ur_device_handle_t> Adapter::devices() {
   return {devices_.begin(), devices_.begin() + static_cast<std::ptrdiff_t>(count)};
 }
 
+std::vector<ur_platform_handle_t> Adapter::platforms() {
+  const std::size_t count = std::max<std::size_t>(hardware.backends.size(), 1);
+  while (platforms_.size() < count) {
+    const Object& next =
+        platforms_.empty() ? platform : handles.create_permanent("platform", platforms_.size() + 1);
+    platforms_.push_back(next.handle<ur_platform_handle_t>());
+  }
+  return {platforms_.begin(), platforms_.begin() + static_cast<std::ptrdiff_t>(count)};
+}
+
+int Adapter::backend_of(ur_platform_handle_t handle) {
+  if (hardware.backends.empty()) return hardware.backend;
+  const std::vector all = platforms();
+  const auto found = std::ranges::find(all, handle);
+  return hardware.backends[found == all.end() ? 0 : found - all.begin()];
+}
+
+Hardware::Seat Adapter::seat_of(const void* device) const {
+  const std::optional<int> index = index_of(device);
+  return index && !hardware.seats.empty() ? hardware.seats[*index] : Hardware::Seat();
+}
+
 std::optional<int> Adapter::index_of(const void* device) const {
   const auto index = std::ranges::find(devices_, device) - devices_.begin();
   if (index >= std::ssize(devices_) || index >= std::ssize(hardware.machine.devices)) return {};

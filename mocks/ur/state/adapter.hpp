@@ -21,6 +21,16 @@ struct Hardware {
   machine_file::MachineSpec machine;
   int backend = 2;  // OpenCL, under each of the names that UR has had for it
   std::set<std::pair<const void*, const void*>> enabled_peers;
+
+  struct Seat {
+    std::size_t platform = 0;
+    ur_device_type_t type = UR_DEVICE_TYPE_GPU;
+
+    friend bool operator==(const Seat&, const Seat&) = default;
+  };
+  /// Of each platform and of each device. Both are empty for one platform, with `backend` and GPUs.
+  std::vector<int> backends;
+  std::vector<Seat> seats;
 };
 
 /// That many like GPUs, all linked.
@@ -44,6 +54,11 @@ class Adapter {
 
   /// Those of the machine. A device's handle is the same on every machine.
   DeviceList devices();
+  /// The first is `platform`.
+  std::vector<ur_platform_handle_t> platforms();
+  /// A handle that a callback made is like the first platform's GPU.
+  int backend_of(ur_platform_handle_t handle);
+  [[nodiscard]] Hardware::Seat seat_of(const void* device) const;
   /// Unset for a handle that a callback made.
   [[nodiscard]] std::optional<int> index_of(const void* device) const;
   /// A device that a callback made is like the machine's first.
@@ -54,6 +69,7 @@ class Adapter {
   std::uint64_t now_ns() { return clock_ns_ += 1000; }
 
  private:
+  std::vector<ur_platform_handle_t> platforms_;
   DeviceList devices_;
   std::uint64_t clock_ns_ = 0;
 };

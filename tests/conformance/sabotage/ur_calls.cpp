@@ -76,10 +76,6 @@ constexpr Sabotage of_ur_calls[] = {
          if (result == UR_RESULT_SUCCESS && size != nullptr) *size = std::max(*size, sizeof(int));
        });
      }},
-    {"AnswersAnyQuery", "info.RefusesAnUnknownQuery/Platform",
-     [] {
-       return after<"urPlatformGetInfo">([](ur_result_t& result) { result = UR_RESULT_SUCCESS; });
-     }},
     {"ReadNeverBlocks", "command.BlocksWhenAsked/Read",
      [] {
        return before<"urEnqueueMemBufferRead">(

@@ -2,9 +2,16 @@
 
 #include <gmock/gmock.h>
 
+#include <helpers/ScopedEnvVar.hpp>
+#include <helpers/TestKernel.hpp>
 #include <helpers/UrMock.hpp>
 #include <numeric>
+#include <sycl/kernel_bundle.hpp>
 #include <sycl/usm.hpp>
+#include <understudy/matchers.hpp>
+
+class NeedsACpu;
+MOCK_INTEGRATION_HEADER(NeedsACpu)
 
 namespace {
 
@@ -36,6 +43,51 @@ TEST(Sycl, TheDevicesAreThoseOfTheMachine) {
   EXPECT_THAT(devices[7].get_info<sycl::info::device::sub_group_sizes>(), testing::ElementsAre(64));
   EXPECT_TRUE(devices[7].has(sycl::aspect::fp64));
   EXPECT_TRUE(devices[7].has(sycl::aspect::usm_shared_allocations));
+}
+
+understudy::UrMachine three_back_ends() {
+  return understudy::UrMachine({{2, {UR_DEVICE_TYPE_CPU, UR_DEVICE_TYPE_GPU}},  // OpenCL
+                                {1, {UR_DEVICE_TYPE_GPU, UR_DEVICE_TYPE_GPU}},  // Level Zero
+                                {4, {}}});
+}
+
+TEST(Sycl, ASelectorChoosesAmongBackEndsAndTypes) {
+  const UrMock<> mock;
+  const understudy::UrMachine machine = three_back_ends();
+  EXPECT_EQ(machine.platforms().size(), 3);
+  EXPECT_EQ(sycl::device::get_devices().size(), 4);
+  EXPECT_EQ(sycl::device(sycl::gpu_selector_v).get_backend(), sycl::backend::ext_oneapi_level_zero);
+  const sycl::device cpu(sycl::cpu_selector_v);
+  EXPECT_EQ(cpu.get_backend(), sycl::backend::opencl);
+  EXPECT_EQ(cpu.get_platform().get_devices().size(), 2);
+}
+
+TEST(Sycl, TheEnvironmentFiltersThem) {
+  const sycl::unittest::ScopedEnvVar filter("ONEAPI_DEVICE_SELECTOR", "opencl:cpu", [] {});
+  const UrMock<> mock;
+  const understudy::UrMachine machine = three_back_ends();
+  ASSERT_EQ(sycl::device::get_devices().size(), 1);
+  EXPECT_TRUE(sycl::device().is_cpu());
+}
+
+TEST(Sycl, AMockKernelIsBuiltAndLaunched) {
+  const UrMock<> mock;
+  const understudy::CallLog log;
+  sycl::queue().single_task<TestKernel>([] {}).wait();
+  EXPECT_THAT(log, understudy::HasCallsInOrder(understudy::CallTo<"urProgramCreateWithIL">(),
+                                               understudy::CallTo<"urKernelCreate">()));
+}
+
+TEST(Sycl, AnImagesPropertiesReachTheRuntime) {
+  namespace unittest = sycl::unittest;
+  const UrMock<> mock;
+  const understudy::UrMachine machine = three_back_ends();
+  unittest::MockPropertySet properties;
+  unittest::addDeviceRequirementsProps(properties, {sycl::aspect::cpu});
+  const unittest::MockDeviceImage image(unittest::makeEmptyKernels({"NeedsACpu"}), properties);
+  const unittest::MockDeviceImageArray<1> registered(&image);
+  EXPECT_TRUE(sycl::is_compatible<NeedsACpu>(sycl::device(sycl::cpu_selector_v)));
+  EXPECT_FALSE(sycl::is_compatible<NeedsACpu>(sycl::device(sycl::gpu_selector_v)));
 }
 
 ur_result_t answer_as_a_cpu(void* params) {

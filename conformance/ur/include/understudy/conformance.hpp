@@ -11,7 +11,9 @@
 #include <optional>
 #include <set>
 
+#include "conformance/ur/subject/queue_audit.hpp"
 #include "conformance/ur/support/families.hpp"
+#include "conformance/ur/support/images.hpp"
 #include "conformance/ur/support/kernels.hpp"
 #include "conformance/ur/support/native.hpp"
 #include "conformance/ur/support/recording.hpp"
