@@ -40,18 +40,23 @@ understudy_test(ur_suite
   ENVIRONMENT FAKE_ADAPTERS=${fakes_folder})
 
 if(TARGET ur_adapter_hip)
-  add_library(sabotaged_adapter SHARED sabotage/hip_calls.cpp sabotage/install.cpp sabotage/ur_calls.cpp)
-  understudy_compile_quickly(sabotaged_adapter)
-  set_target_properties(sabotaged_adapter PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${fakes_folder})
-  target_link_options(sabotaged_adapter PRIVATE LINKER:--no-as-needed)
-  target_link_libraries(sabotaged_adapter PRIVATE ur_adapter_hip hip${UNDERSTUDY_HIP_ABI}_mock hip_bindings ur_bindings)
-
+  add_library(sabotages OBJECT sabotage/hip_calls.cpp sabotage/install.cpp sabotage/ur_calls.cpp)
+  understudy_compile_quickly(sabotages)
+  target_link_libraries(sabotages PUBLIC hip${UNDERSTUDY_HIP_ABI}_mock hip_bindings ur_bindings)
+  foreach(subject adapter mock)
+    add_library(sabotaged_${subject} SHARED)
+    set_target_properties(sabotaged_${subject} PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${fakes_folder})
+    target_link_options(sabotaged_${subject} PRIVATE LINKER:--no-as-needed)
+  endforeach()
+  target_link_libraries(sabotaged_adapter PRIVATE sabotages ur_adapter_hip)
+  target_link_libraries(sabotaged_mock PRIVATE sabotages ur_mock)
   understudy_test(sabotage
     SOURCES sabotage_test.cpp
     LINK sabotaged_adapter understudy_results
-    DEPENDS understudy suite_ur
+    DEPENDS understudy suite_ur sabotaged_mock
     ENVIRONMENT UNDERSTUDY=${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/understudy
-                SABOTAGED_ADAPTER=${fakes_folder}/libsabotaged_adapter.so)
+                SABOTAGED_ADAPTER=${fakes_folder}/libsabotaged_adapter.so
+                SABOTAGED_MOCK=${fakes_folder}/libsabotaged_mock.so)
   understudy_python_test(conformance.verdicts test_verdicts.py
     ENVIRONMENT PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/harness/cli FAKE_ADAPTERS=${fakes_folder}
                 ADAPTER=$<TARGET_FILE:ur_adapter_hip> EXAMPLES=${PROJECT_SOURCE_DIR}/examples)

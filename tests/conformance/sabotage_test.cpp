@@ -3,6 +3,7 @@
 #include <gmock/gmock.h>
 #include <sys/wait.h>
 
+#include <algorithm>
 #include <cstdlib>
 
 #include "harness/results/results.hpp"
@@ -20,11 +21,13 @@ struct Verdict {
 Verdict check(const Sabotage& sabotage, const std::string& in_place,
               const std::vector<std::string>& options = {}) {
   const TestFolder out;
+  const bool is_of_mock = std::ranges::any_of(
+      in_the_mock_adapter(), [&](const Sabotage& each) { return each.name == sabotage.name; });
   std::vector<std::string> words = {variable + ("=" + in_place),
                                     std::getenv("UNDERSTUDY"),
                                     "check",
                                     "--adapter",
-                                    std::getenv("SABOTAGED_ADAPTER"),
+                                    std::getenv(is_of_mock ? "SABOTAGED_MOCK" : "SABOTAGED_ADAPTER"),
                                     "--machine",
                                     sabotage.machine,
                                     "--filter",
@@ -46,6 +49,13 @@ TEST_P(EachSabotage, FailsACaseThatPassesWithoutIt) {
   const Verdict sabotaged = check(GetParam(), GetParam().name);
   EXPECT_EQ(results::name_of(sabotaged.result.status), "fail");
   EXPECT_EQ(sabotaged.exit_status, 1);
+  const std::string glob = GetParam().cause;
+  std::vector<std::string> causes;
+  for (const results::Failure& failure : sabotaged.result.failures) causes.push_back(failure.cause);
+  EXPECT_THAT(causes, testing::Contains(testing::Truly([&](const std::string& cause) {
+                return text::matches_any({&glob, 1}, cause);
+              })))
+      << "none is " << glob;
 }
 
 // The last of these fails every case, and the two leaks most.
@@ -80,6 +90,10 @@ INSTANTIATE_TEST_SUITE_P(Hip, EachSabotage,
                          testing::ValuesIn(in_hip_calls().begin(), in_hip_calls().end()), name_of);
 INSTANTIATE_TEST_SUITE_P(Ur, EachSabotage,
                          testing::ValuesIn(in_ur_calls().begin(), in_ur_calls().end()), name_of);
+INSTANTIATE_TEST_SUITE_P(Mock, EachSabotage,
+                         testing::ValuesIn(in_the_mock_adapter().begin(),
+                                           in_the_mock_adapter().end()),
+                         name_of);
 
 TEST(RandomCase, ReportsTheOneStepThatGoesWrong) {
   const Verdict verdict =

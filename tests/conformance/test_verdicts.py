@@ -42,6 +42,33 @@ class Verdicts(Session):
         self.refused(["check", *some, "--base", "base", "--seed", "5"], "no results with seed 5")
         self.refused(["check", *some, "--base", "base", "--machine", "mixed"], "machine mixed")
 
+    def sites(self, *words, sabotage=""):
+        """What --mutate says of each call site of our adapter, as (kind, file, call)."""
+        self.check(*words, "--mutate", "--verbose", status=0, sabotage=sabotage)
+        notices = self.results()["notices"]
+        found = [re.match(r"(\w+) \S*?(\w+\.[ch]pp):[1-9]\d* (hip\w+)", n["message"]) for n in notices]
+        self.assertRegex(self.last.out, rf"of {sum(map(bool, found))} HIP call sites")
+        return {each.groups() for each in found if each}
+
+    def test_mutate_tells_a_missed_call_from_an_idle_one_and_one_that_is_not_reached(self):
+        advice = ("usm_commands.cpp", "hipMemAdvise")
+        lax = self.sites("--filter", "ur.transfer.AdviceKeepsTheBytes/Shared")
+        self.assertIn(("unnoticed", *advice), lax)
+        self.assertIn(("unreached", "peer_access.cpp", "hipDeviceEnablePeerAccess"), lax)
+        self.assertIn(("noticed", "block.cpp", "hipFree"), lax)
+        strict = self.sites("--filter", "ur.hints.AdviceIsSetAndCleared/ReadMostly")
+        self.assertIn(("noticed", *advice), strict)
+
+    def test_mutate_does_not_take_a_known_failure_for_noticing(self):
+        case = ["--filter", "ur.transfer.AdviceKeepsTheBytes/Shared", "--expect", "known.toml"]
+        found = self.sites(*SABOTAGED, *case, "--accept", sabotage="KeepsStreams")
+        self.assertIn(("unnoticed", "usm_commands.cpp", "hipMemAdvise"), found)
+
+    def test_mutate_refuses_what_it_cannot_do(self):
+        self.refused(["check", "--mutate", "--sweep"], "--sweep")
+        self.refused(["check", "--mutate", "--tier", "device"], "simulator")
+        self.refused(["check", "--mutate", "--filter", "hip.errors.*"], "omitted nothing")
+
     def test_every_output_names_the_subject(self):
         for words, name in (([], "Understudy's own libur_adapter_hip"), (SABOTAGED, SABOTAGED[1])):
             self.check(*words, "--filter", "ur.platform.*", status=0)

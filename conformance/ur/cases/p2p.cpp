@@ -45,6 +45,7 @@ void expect_enable_and_disable(Device from, Device to, Device current) {
   EXPECT_TRUE(is_enabled(from, to)) << "HIP has not enabled it";
   if (current != nullptr) hip().make_current(ordinal_of(current));
   access.disable();
+  suspect({"urUsmP2PDisablePeerAccessExp"});
   EXPECT_FALSE(is_enabled(from, to)) << "HIP still has it enabled";
 }
 

@@ -2,7 +2,6 @@
 
 #include <understudy/conformance.hpp>
 #include "conformance/ur/random/sequence.hpp"
-#include "conformance/ur/support/controls.hpp"
 
 namespace understudy::conformance::ur {
 namespace {

@@ -1,5 +1,4 @@
-// This library depends on our adapter, and so offers its tables, with the chosen sabotages in
-// place.
+// A library that depends on this and on an adapter offers its tables, with the chosen sabotages.
 
 #include <algorithm>
 #include <cstdlib>
@@ -16,7 +15,7 @@ std::vector<Hook> install_the_chosen() {
   const char* const chosen = std::getenv(variable);
   std::vector<Hook> hooks;
   for (const std::string_view name : text::split(chosen == nullptr ? "" : chosen, ',')) {
-    for (const auto list : {in_hip_calls(), in_ur_calls()}) {
+    for (const auto list : {in_hip_calls(), in_ur_calls(), in_the_mock_adapter()}) {
       const auto found = std::ranges::find(list, name, &Sabotage::name);
       if (found != list.end()) hooks.push_back(found->install());
     }

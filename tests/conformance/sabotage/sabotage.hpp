@@ -11,6 +11,7 @@ namespace understudy::sabotage {
 struct Sabotage {
   const char* name;
   const char* caught_by;  // a case, without "ur."
+  const char* cause;      // a glob for the identity of a cause that the case must report
   Hook (*install)();
   const char* machine = "pair";
 };
@@ -19,6 +20,8 @@ struct Sabotage {
 std::span<const Sabotage> in_hip_calls();
 /// These change what it is asked, or what it answers.
 std::span<const Sabotage> in_ur_calls();
+/// The same, for features that our adapter declines and the mock adapter has.
+std::span<const Sabotage> in_the_mock_adapter();
 
 /// For a HIP hook: the call is made by the adapter, in a UR call whose name starts so.
 bool made_by(std::string_view ur_call = "ur");

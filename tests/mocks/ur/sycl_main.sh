@@ -16,16 +16,16 @@ expect() {
 
 # These tests contradict each other in one process.
 expect 0
-grep -qF '[  PASSED  ] 4 tests.' "$folder/output"
+grep -qF '[  PASSED  ] 8 tests.' "$folder/output"
 GTEST_TOTAL_SHARDS=2 GTEST_SHARD_INDEX=1 expect 0 --gtest_repeat=3
-grep -qF '[  PASSED  ] 6 tests.' "$folder/output"
+grep -qF '[  PASSED  ] 12 tests.' "$folder/output"
 
 expect 1 --gtest_also_run_disabled_tests --gtest_output="xml:$folder/new/report.xml"
 for text in leak-memory bad-free 'DISABLED_Bad.Crashes: its process was killed'; do
   grep -qF "$text" "$folder/output"
 done
 [ "$(grep -cF '[       OK ] DISABLED_Bad.FreesTwice' "$folder/output")" = 0 ]
-grep -qF '<testsuites tests="8" failures="3" skipped="1">' "$folder/new/report.xml"
+grep -qF '<testsuites tests="12" failures="3" skipped="1">' "$folder/new/report.xml"
 
 expect 1 --gtest_also_run_disabled_tests --gtest_filter='*.Leaks'
 expect 2 --gtest_output=json

@@ -12,6 +12,7 @@
 #include <set>
 
 #include "conformance/ur/subject/queue_audit.hpp"
+#include "conformance/ur/support/controls.hpp"
 #include "conformance/ur/support/families.hpp"
 #include "conformance/ur/support/images.hpp"
 #include "conformance/ur/support/kernels.hpp"

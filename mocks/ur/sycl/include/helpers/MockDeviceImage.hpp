@@ -128,7 +128,10 @@ namespace sycl {
 inline namespace _V1 {  // NOLINT(bugprone-reserved-identifier)
 namespace unittest {
 
-namespace images = understudy::detail::sycl_images;
+namespace image_records = understudy::detail::sycl_images;
+
+template <class T>
+using Array = std::vector<T>;
 
 struct MockProperty {
   std::string name;
@@ -168,9 +171,9 @@ class MockDeviceImage {
       all.native_entries.push_back({bytes.data(), name.c_str(), bytes.size(), flags});
     }
     for (const auto& [name, set] : all.properties.sets) {
-      std::vector<images::Property>& natives = all.native_properties.emplace_back();
+      std::vector<image_records::Property>& natives = all.native_properties.emplace_back();
       for (const MockProperty& property : set) natives.push_back(native(property));
-      all.native_sets.push_back({name.c_str(), images::range_of(natives)});
+      all.native_sets.push_back({name.c_str(), image_records::range_of(natives)});
     }
   }
   MockDeviceImage(std::uint8_t format, std::string target, std::string compile_options,
@@ -184,7 +187,7 @@ class MockDeviceImage {
                         {1, 2, 3, 4, 5}, std::move(entries), std::move(properties)) {}
 
   [[nodiscard]] const unsigned char* getBinaryPtr() const { return content_->code.data(); }
-  [[nodiscard]] images::Image convertToNativeType() const {
+  [[nodiscard]] image_records::Image convertToNativeType() const {
     const Content& all = *content_;
     return {SYCL_DEVICE_BINARY_VERSION,
             SYCL_DEVICE_BINARY_OFFLOAD_KIND_SYCL,
@@ -193,9 +196,9 @@ class MockDeviceImage {
             all.compile_options.c_str(),
             all.link_options.c_str(),
             {},
-            images::range_of(all.code),
-            images::range_of(all.native_entries),
-            images::range_of(all.native_sets)};
+            image_records::range_of(all.code),
+            image_records::range_of(all.native_entries),
+            image_records::range_of(all.native_sets)};
   }
 
  private:
@@ -207,12 +210,12 @@ class MockDeviceImage {
     std::vector<unsigned char> code;
     std::vector<MockOffloadEntry> entries;
     MockPropertySet properties;
-    std::vector<images::Entry> native_entries = {};
-    std::list<std::vector<images::Property>> native_properties = {};
-    std::vector<images::PropertySet> native_sets = {};
+    std::vector<image_records::Entry> native_entries = {};
+    std::list<std::vector<image_records::Property>> native_properties = {};
+    std::vector<image_records::PropertySet> native_sets = {};
   };
 
-  static images::Property native(const MockProperty& property) {
+  static image_records::Property native(const MockProperty& property) {
     const auto& [name, bytes, type] = property;
     if (type != SYCL_PROPERTY_TYPE_UINT32) return {name.c_str(), bytes.data(), type, bytes.size()};
     std::uint32_t number = 0;
@@ -241,8 +244,8 @@ class MockDeviceImageArray {
 
  private:
   std::vector<MockDeviceImage> owners_;
-  std::array<images::Image, count> natives_{};
-  images::Images all_{1, count, natives_.data(), {}};
+  std::array<image_records::Image, count> natives_{};
+  image_records::Images all_{1, count, natives_.data(), {}};
 };
 
 inline std::vector<MockOffloadEntry> makeEmptyKernels(std::initializer_list<std::string> names) {
@@ -270,19 +273,19 @@ MockProperty makeSpecConstant(std::vector<char>& defaults, const std::string& na
                               std::initializer_list<std::uint32_t> ids,
                               std::initializer_list<std::uint32_t> offsets,
                               std::tuple<Values...> values) {
-  if (defaults.empty()) images::append(defaults, std::uint64_t{0});
+  if (defaults.empty()) image_records::append(defaults, std::uint64_t{0});
   const std::size_t start = defaults.size();
   std::vector<std::array<std::uint32_t, 3>> parts;
   const auto add = [&](const auto& value) {
     const std::uint32_t offset = offsets.begin()[parts.size()];
     parts.push_back({ids.begin()[parts.size()], offset, sizeof value});
     defaults.resize(start + offset);
-    images::append(defaults, value);
+    image_records::append(defaults, value);
   };
   std::apply([&](const auto&... each) { (add(each), ...); }, values);
   const std::uint64_t size_bytes = defaults.size();
   std::memcpy(defaults.data(), &size_bytes, sizeof size_bytes);
-  return {name, images::counted(sizeof parts[0] * parts.size(), parts),
+  return {name, image_records::counted(sizeof parts[0] * parts.size(), parts),
           SYCL_PROPERTY_TYPE_BYTE_ARRAY};
 }
 
@@ -300,22 +303,22 @@ inline void addESIMDFlag(MockPropertySet& properties) {
 
 inline MockProperty makeKernelParamOptInfo(const std::string& kernel, std::size_t argument_count,
                                            const std::vector<unsigned char>& eliminated) {
-  return {kernel, images::counted(argument_count, eliminated), SYCL_PROPERTY_TYPE_BYTE_ARRAY};
+  return {kernel, image_records::counted(argument_count, eliminated), SYCL_PROPERTY_TYPE_BYTE_ARRAY};
 }
 
 inline MockProperty makeDeviceGlobalInfo(const std::string& name, std::uint32_t size_bytes,
                                          std::uint32_t is_of_one_image) {
-  return {name, images::counted(8, std::vector{size_bytes, is_of_one_image}),
+  return {name, image_records::counted(8, std::vector{size_bytes, is_of_one_image}),
           SYCL_PROPERTY_TYPE_BYTE_ARRAY};
 }
 
 inline MockProperty makeAspectsProp(const std::vector<aspect>& aspects) {
-  return {"aspects", images::counted(8 + sizeof(aspect) * aspects.size(), aspects),
+  return {"aspects", image_records::counted(8 + sizeof(aspect) * aspects.size(), aspects),
           SYCL_PROPERTY_TYPE_BYTE_ARRAY};
 }
 
 inline MockProperty makeReqdWGSizeProp(const std::vector<int>& sizes) {
-  return {"reqd_work_group_size", images::counted(8 + sizeof(int) * sizes.size(), sizes),
+  return {"reqd_work_group_size", image_records::counted(8 + sizeof(int) * sizes.size(), sizes),
           SYCL_PROPERTY_TYPE_BYTE_ARRAY};
 }
 
