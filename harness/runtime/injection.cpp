@@ -178,8 +178,9 @@ class SiteRecorder final : public registry::Observer {
     if (is_spared(stack)) return;
     const std::uint64_t nth = ++calls_[logged.name];
     if (++calls_by_site_[{logged.name, stack}] > repeats_) return;
-    journal::note(journal::keys::call_site, "",
-                  pack(journal::CallSite{logged.name, nth, identity_of(stack), innermost_callers(stack)}));
+    journal::note(
+        journal::keys::call_site, "",
+        pack(journal::CallSite{logged.name, nth, identity_of(stack), innermost_callers(stack)}));
   }
 
  private:

@@ -42,7 +42,8 @@ int device_count_of(std::initializer_list<UrPlatform> platforms) {
   for (const UrPlatform& platform : platforms) {
     for (const ur_device_type_t type : platform.devices) {
       if (type == UR_DEVICE_TYPE_ALL || type == UR_DEVICE_TYPE_DEFAULT) {
-        throw InputError("UR_DEVICE_TYPE_ALL and _DEFAULT select devices, and are the type of none");
+        throw InputError(
+            "UR_DEVICE_TYPE_ALL and _DEFAULT select devices, and are the type of none");
       }
       ++count;
     }

@@ -23,17 +23,18 @@ Verdict check(const Sabotage& sabotage, const std::string& in_place,
   const TestFolder out;
   const bool is_of_mock = std::ranges::any_of(
       in_the_mock_adapter(), [&](const Sabotage& each) { return each.name == sabotage.name; });
-  std::vector<std::string> words = {variable + ("=" + in_place),
-                                    std::getenv("UNDERSTUDY"),
-                                    "check",
-                                    "--adapter",
-                                    std::getenv(is_of_mock ? "SABOTAGED_MOCK" : "SABOTAGED_ADAPTER"),
-                                    "--machine",
-                                    sabotage.machine,
-                                    "--filter",
-                                    std::string("ur.") + sabotage.caught_by,
-                                    "--out",
-                                    out.path()};
+  std::vector<std::string> words = {
+      variable + ("=" + in_place),
+      std::getenv("UNDERSTUDY"),
+      "check",
+      "--adapter",
+      std::getenv(is_of_mock ? "SABOTAGED_MOCK" : "SABOTAGED_ADAPTER"),
+      "--machine",
+      sabotage.machine,
+      "--filter",
+      std::string("ur.") + sabotage.caught_by,
+      "--out",
+      out.path()};
   words.insert(words.end(), options.begin(), options.end());
   std::string command = "env";
   for (const std::string& word : words) command += " " + text::shell_quoted(word);

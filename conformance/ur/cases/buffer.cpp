@@ -316,9 +316,11 @@ TEST(buffer, AKernelReachesEachKindOfStorage) {
   const Bench bench;
   const BuiltKernel add(bench, "add");
   Bytes host(64);
-  for (const ur_mem_flags_t storage : {UR_MEM_FLAG_USE_HOST_POINTER, UR_MEM_FLAG_ALLOC_HOST_POINTER}) {
-    const Buffer buffer = make_buffer(bench.context, 64, read_write | storage,
-                                      storage == UR_MEM_FLAG_USE_HOST_POINTER ? host.data() : nullptr);
+  for (const ur_mem_flags_t storage :
+       {UR_MEM_FLAG_USE_HOST_POINTER, UR_MEM_FLAG_ALLOC_HOST_POINTER}) {
+    const Buffer buffer =
+        make_buffer(bench.context, 64, read_write | storage,
+                    storage == UR_MEM_FLAG_USE_HOST_POINTER ? host.data() : nullptr);
     write(bench.queue, buffer, noise(64, 1));
     wait_for(launch_add(bench.queue, add, buffer_argument(buffer), 64, 1));
     expect_bytes(Mapping(bench.queue, buffer, {UR_MAP_FLAG_READ, 8, 56}).bytes(),

@@ -381,7 +381,8 @@ TEST(command_buffer, EventsOfACommandAreAsTheDeviceSays) {
 
 #ifdef UNDERSTUDY_UR_HAS_urCommandBufferAppendNativeCommandExp
 TEST(command_buffer, ANativeCommandKeepsItsPlace) {
-  checks("urCommandBufferAppendNativeCommandExp: what it adds to the child runs between the others");
+  checks(
+      "urCommandBufferAppendNativeCommandExp: what it adds to the child runs between the others");
   const Bench bench;
   NEEDS(hip_runtime());
   const Memory memory = bench.memory(MemoryKind::device, Bytes(recorded_bytes));

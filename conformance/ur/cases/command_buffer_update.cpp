@@ -65,21 +65,20 @@ UpdateDescriptor::UpdateDescriptor(Update& update) {
   }
   const auto count = [](const auto& list) { return static_cast<std::uint32_t>(list.size()); };
   const auto list = [](auto& all) { return all.empty() ? nullptr : all.data(); };
-  descriptor = {
-      UR_STRUCTURE_TYPE_EXP_COMMAND_BUFFER_UPDATE_KERNEL_LAUNCH_DESC,
-      nullptr,
-      update.command,
-      update.kernel,
-      count(buffers),
-      count(pointers),
-      count(values),
-      std::max(count(update.range.global), 1U),
-      list(buffers),
-      list(pointers),
-      list(values),
-      list(update.range.offset),
-      list(update.range.global),
-      list(update.range.local)};
+  descriptor = {UR_STRUCTURE_TYPE_EXP_COMMAND_BUFFER_UPDATE_KERNEL_LAUNCH_DESC,
+                nullptr,
+                update.command,
+                update.kernel,
+                count(buffers),
+                count(pointers),
+                count(values),
+                std::max(count(update.range.global), 1U),
+                list(buffers),
+                list(pointers),
+                list(values),
+                list(update.range.offset),
+                list(update.range.global),
+                list(update.range.local)};
 }
 
 ur_result_t apply(const Recording& commands, Update update) {
@@ -315,10 +314,10 @@ TEST(command_buffer_update, DeniedUpdatesOfEventsAreRefused) {
   const BuiltKernel add(bench, "add");
   const Memory memory = bench.memory(MemoryKind::device, updated_bytes);
   const Recording commands = updatable(bench, of_arguments);
-  NEEDS((Need{(info<std::uint32_t>(bench.device,
-                                   UR_DEVICE_INFO_COMMAND_BUFFER_UPDATE_CAPABILITIES_EXP) &
-               UR_DEVICE_COMMAND_BUFFER_UPDATE_CAPABILITY_FLAG_EVENTS) == 0,
-              "a device that cannot update a command's events"}));
+  NEEDS((Need{
+      (info<std::uint32_t>(bench.device, UR_DEVICE_INFO_COMMAND_BUFFER_UPDATE_CAPABILITIES_EXP) &
+       UR_DEVICE_COMMAND_BUFFER_UPDATE_CAPABILITY_FLAG_EVENTS) == 0,
+      "a device that cannot update a command's events"}));
   const CommandHandle launch =
       named_launch(commands, addition(add, pointer_argument(memory.at()), updated_bytes, 1));
   commands.finalize();

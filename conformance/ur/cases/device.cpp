@@ -199,7 +199,9 @@ TEST_IN_EACH_SETTING(device, LesserValuesAreThoseOfItsHipDevice) {
   expect_answer(device, UR_DEVICE_INFO_ADDRESS_BITS, 64U);
   expect_answer(device, UR_DEVICE_INFO_MAX_NUM_SUB_GROUPS,
                 static_cast<std::uint32_t>(facts.max_threads_per_block / facts.warp_size));
-  const auto has_any = [&](ur_device_info_t query) { return info<std::uint32_t>(device, query) != 0; };
+  const auto has_any = [&](ur_device_info_t query) {
+    return info<std::uint32_t>(device, query) != 0;
+  };
   EXPECT_EQ(has_any(UR_DEVICE_INFO_DOUBLE_FP_CONFIG), facts.has_doubles);
   EXPECT_EQ(has_any(UR_DEVICE_INFO_USM_SINGLE_SHARED_SUPPORT), facts.has_managed_memory);
   EXPECT_LE(has_any(UR_DEVICE_INFO_USM_SYSTEM_SHARED_SUPPORT), facts.reaches_pageable_memory);

@@ -1,6 +1,5 @@
 #include <future>
 #include <thread>
-
 #include <understudy/conformance.hpp>
 
 namespace understudy::conformance::ur {
@@ -200,7 +199,8 @@ std::uint64_t device_time(Device device) {
 }
 
 TEST_IN_EACH_SETTING(event, ProfilingUsesItsDevicesClock) {
-  checks("urEventGetProfilingInfo, urDeviceGetGlobalTimestamps: one device counter, in nanoseconds");
+  checks(
+      "urEventGetProfilingInfo, urDeviceGetGlobalTimestamps: one device counter, in nanoseconds");
   setting.distract();
   const std::uint64_t before = device_time(setting.device);
   pause();
@@ -228,7 +228,8 @@ TEST(event, ACommandIsQueuedBeforeEarlierWorkHasEnded) {
   const Memory large = bench.memory(MemoryKind::device, 8 << 20);
   const Memory small = bench.memory(MemoryKind::device, 1);
   std::vector<Event> fills;
-  for (const Memory* memory : {&large, &large, &small}) fills.push_back(start_fill(queue, *memory, 1));
+  for (const Memory* memory : {&large, &large, &small})
+    fills.push_back(start_fill(queue, *memory, 1));
   wait_for(fills[2]);
   EXPECT_TRUE(time_of(fills[2], UR_PROFILING_INFO_COMMAND_QUEUED) <
               time_of(fills[1], UR_PROFILING_INFO_COMMAND_END))

@@ -289,7 +289,9 @@ TEST(kernel, NativeHandleGivesTheSameKernel) {
   Kernel twin;
   const ur_result_t exported = urKernelGetNativeHandle(kernel, &native);
   if (exported == UR_RESULT_ERROR_UNSUPPORTED_FEATURE) {
-    EXPECT_RESULT(urKernelCreateWithNativeHandle(0, bench.context, kernel.program, nullptr, twin.out()), UR_RESULT_ERROR_UNSUPPORTED_FEATURE);
+    EXPECT_RESULT(
+        urKernelCreateWithNativeHandle(0, bench.context, kernel.program, nullptr, twin.out()),
+        UR_RESULT_ERROR_UNSUPPORTED_FEATURE);
   }
   may_decline(exported, "urKernelGetNativeHandle");
   MAY_DECLINE(

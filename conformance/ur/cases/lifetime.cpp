@@ -75,14 +75,15 @@ TEST(lifetime, ImageOfEachPrimaryFormatIsCounted) {
                                     UR_MEM_INFO_REFERENCE_COUNT);
   }
   // A refusal must keep no reference either. This type has no room for a fourth channel.
-  const ur_image_format_t format{UR_IMAGE_CHANNEL_ORDER_RGBA, UR_IMAGE_CHANNEL_TYPE_UNORM_SHORT_565};
+  const ur_image_format_t format{UR_IMAGE_CHANNEL_ORDER_RGBA,
+                                 UR_IMAGE_CHANNEL_TYPE_UNORM_SHORT_565};
   const ur_image_desc_t descriptor = image_2d.descriptor();
   Buffer refused;
-  expect_result(urMemImageCreate(bench.context, UR_MEM_FLAG_READ_WRITE, &format, &descriptor,
-                                 nullptr, refused.out()),
-                {UR_RESULT_ERROR_UNSUPPORTED_IMAGE_FORMAT,
-                 UR_RESULT_ERROR_INVALID_IMAGE_FORMAT_DESCRIPTOR},
-                "urMemImageCreate for RGBA in 5, 6 and 5 bits");
+  expect_result(
+      urMemImageCreate(bench.context, UR_MEM_FLAG_READ_WRITE, &format, &descriptor, nullptr,
+                       refused.out()),
+      {UR_RESULT_ERROR_UNSUPPORTED_IMAGE_FORMAT, UR_RESULT_ERROR_INVALID_IMAGE_FORMAT_DESCRIPTOR},
+      "urMemImageCreate for RGBA in 5, 6 and 5 bits");
   EXPECT_EQ(info<std::uint32_t>(bench.context, UR_CONTEXT_INFO_REFERENCE_COUNT), references);
 }
 

@@ -4,8 +4,8 @@
 #include <unistd.h>
 
 #include <cerrno>
-
 #include <understudy/conformance.hpp>
+
 #include "generated/ur_tables.hpp"
 
 namespace understudy::conformance::ur {

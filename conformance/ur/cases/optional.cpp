@@ -104,8 +104,8 @@ TEST(optional, IntermediateCodeNeedsAVersion) {
               "a device without an intermediate language"}));
   const std::array<std::uint32_t, 5> empty_spirv{0x07230203, 0x10000, 0, 1, 0};
   Program program;
-  EXPECT_RESULT(urProgramCreateWithIL(bench.context, empty_spirv.data(), sizeof empty_spirv, nullptr,
-                                      program.out()),
+  EXPECT_RESULT(urProgramCreateWithIL(bench.context, empty_spirv.data(), sizeof empty_spirv,
+                                      nullptr, program.out()),
                 UR_RESULT_ERROR_COMPILER_NOT_AVAILABLE, UR_RESULT_ERROR_INVALID_BINARY,
                 UR_RESULT_ERROR_UNSUPPORTED_FEATURE);
 }

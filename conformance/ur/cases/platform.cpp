@@ -138,7 +138,8 @@ TEST(platform, NativeHandleLeadsBack) {
   const ur_result_t exported = urPlatformGetNativeHandle(platform(), &native);
   if (exported == UR_RESULT_ERROR_UNSUPPORTED_FEATURE) {
     // An adapter with no such handle cannot take one either, so it never looks at this one.
-    EXPECT_RESULT(urPlatformCreateWithNativeHandle(0, adapter(), nullptr, &imported), UR_RESULT_ERROR_UNSUPPORTED_FEATURE);
+    EXPECT_RESULT(urPlatformCreateWithNativeHandle(0, adapter(), nullptr, &imported),
+                  UR_RESULT_ERROR_UNSUPPORTED_FEATURE);
   }
   may_decline(exported, "urPlatformGetNativeHandle");
   MAY_DECLINE(urPlatformCreateWithNativeHandle(native, adapter(), nullptr, &imported));

@@ -172,8 +172,9 @@ TEST_EACH_USM_KIND(pool, AnImpossibleSizeIsRefused) {
   const Bench bench;
   const Pool pool = make_pool(bench.context);
   void* memory = nullptr;
-  expect_no_memory(allocate(bench.context, bench.device, {kind, std::size_t{1} << 60, pool}, &memory),
-                   allocator_of(kind));
+  expect_no_memory(
+      allocate(bench.context, bench.device, {kind, std::size_t{1} << 60, pool}, &memory),
+      allocator_of(kind));
 }
 
 }  // namespace

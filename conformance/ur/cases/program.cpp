@@ -266,7 +266,8 @@ TEST(program, NativeHandleGivesTheSameKernels) {
 }
 
 TEST(program, EachProgramHasItsOwnGlobals) {
-  checks("urEnqueueDeviceGlobalVariableWrite, Read: commands like others, on that program's variable");
+  checks(
+      "urEnqueueDeviceGlobalVariableWrite, Read: commands like others, on that program's variable");
   const Bench bench;
   const std::array programs{program_with_global(bench), program_with_global(bench)};
   const Queue other = bench.another_queue();
@@ -275,9 +276,9 @@ TEST(program, EachProgramHasItsOwnGlobals) {
   for (const std::uint8_t index : {0, 1}) {
     const Event filled = start_fill(other, staged, 7 + index);
     Event written;
-    const ur_result_t result =
-        urEnqueueDeviceGlobalVariableWrite(bench.queue, programs[index], global_name, false,
-                                           global_size, 0, staged.at(), 1, filled.list(), written.out());
+    const ur_result_t result = urEnqueueDeviceGlobalVariableWrite(
+        bench.queue, programs[index], global_name, false, global_size, 0, staged.at(), 1,
+        filled.list(), written.out());
     if (result != UR_RESULT_SUCCESS)
       demand(feature(bench.device, UR_DEVICE_INFO_GLOBAL_VARIABLE_SUPPORT));
     must_succeed(result, "urEnqueueDeviceGlobalVariableWrite");
@@ -287,23 +288,27 @@ TEST(program, EachProgramHasItsOwnGlobals) {
     const Event cleared = start_fill(other, seen, 0);
     Event done;
     MUST(urEnqueueDeviceGlobalVariableRead(bench.queue, programs[index], global_name, false,
-                                           global_size, 0, seen.at(), 1, cleared.list(), done.out()));
+                                           global_size, 0, seen.at(), 1, cleared.list(),
+                                           done.out()));
     wait_for(done);
     expect_bytes(seen.seen_by_host(), Bytes(global_size, 7 + index));
   }
 }
 
 TEST(program, AChosenGroupSizeIsTheRequiredOne) {
-  checks("urEnqueueKernelLaunch: without a local size, it chooses one that the kernel can run with");
+  checks(
+      "urEnqueueKernelLaunch: without a local size, it chooses one that the kernel can run with");
   const Bench bench;
   const std::array<std::uint32_t, 3> required{8, 2, 1};
-  Property property("report_launch@reqd_work_group_size", bytes_at(required.data(), sizeof required));
+  Property property("report_launch@reqd_work_group_size",
+                    bytes_at(required.data(), sizeof required));
   const Program program = make_program(bench.context, bench.device, {property.metadata()});
   MUST(urProgramBuild(bench.context, program, nullptr));
   const Kernel kernel = make_kernel(program, "report_launch");
-  NEEDS((Need{info<std::array<std::size_t, 3>>(group_info(kernel, bench.device),
-                                               UR_KERNEL_GROUP_INFO_COMPILE_WORK_GROUP_SIZE)[0] != 0,
-              "an adapter that reads SYCL's program metadata"}));
+  NEEDS(
+      (Need{info<std::array<std::size_t, 3>>(group_info(kernel, bench.device),
+                                             UR_KERNEL_GROUP_INFO_COMPILE_WORK_GROUP_SIZE)[0] != 0,
+            "an adapter that reads SYCL's program metadata"}));
   const Memory memory = bench.memory(MemoryKind::host, Bytes(sizeof(LaunchReport)));
   const ur_result_t result =
       enqueue_kernel(bench.queue, kernel, {pointer_argument(memory.at())}, {{64, 8}});

@@ -239,15 +239,16 @@ TEST(queue, FlagsCombine) {
   suspect({"urQueueCreate"});
   const Bench bench;
   const Memory memory = bench.memory(MemoryKind::device, queued_bytes);
-  const Queue queue = bench.another_queue(out_of_order | UR_QUEUE_FLAG_PROFILING_ENABLE |
-                                          UR_QUEUE_FLAG_PRIORITY_HIGH |
-                                          UR_QUEUE_FLAG_SUBMISSION_IMMEDIATE);
+  const Queue queue =
+      bench.another_queue(out_of_order | UR_QUEUE_FLAG_PROFILING_ENABLE |
+                          UR_QUEUE_FLAG_PRIORITY_HIGH | UR_QUEUE_FLAG_SUBMISSION_IMMEDIATE);
   const Event filled = start_fill(queue, memory, 1);
   wait_for(filled);
   EXPECT_NE(info<std::uint64_t>(profiling_info(filled), UR_PROFILING_INFO_COMMAND_END), 0U);
   if (!has_hip()) return;
   const Queue high = bench.another_queue(UR_QUEUE_FLAG_PRIORITY_HIGH);
-  EXPECT_EQ(hip().stream_priority(native_stream(queue)), hip().stream_priority(native_stream(high)));
+  EXPECT_EQ(hip().stream_priority(native_stream(queue)),
+            hip().stream_priority(native_stream(high)));
 }
 
 TEST_EACH_QUEUE_ORDER(queue, AnUnusedOneCanDoEverything) {

@@ -1,6 +1,6 @@
+#include <understudy/conformance.hpp>
 #include <understudy/text.hpp>
 
-#include <understudy/conformance.hpp>
 #include "conformance/ur/random/sequence.hpp"
 
 namespace understudy::conformance::ur {

@@ -29,7 +29,8 @@ TEST(sampler, NativeHandleGivesTheSameSettings) {
   Sampler twin;
   const ur_result_t exported = urSamplerGetNativeHandle(sampler, &native);
   if (exported == UR_RESULT_ERROR_UNSUPPORTED_FEATURE) {
-    EXPECT_RESULT(urSamplerCreateWithNativeHandle(0, bench.context, nullptr, twin.out()), UR_RESULT_ERROR_UNSUPPORTED_FEATURE);
+    EXPECT_RESULT(urSamplerCreateWithNativeHandle(0, bench.context, nullptr, twin.out()),
+                  UR_RESULT_ERROR_UNSUPPORTED_FEATURE);
   }
   may_decline(exported, "urSamplerGetNativeHandle");
   MAY_DECLINE(urSamplerCreateWithNativeHandle(native, bench.context, nullptr, twin.out()));
@@ -53,7 +54,8 @@ TEST(sampler, EachSettingReachesAKernel) {
                 addressing);
       const Memory sum = bench.memory(MemoryKind::host, Bytes(1));
       wait_for(launch(bench.queue, add,
-                      {pointer_argument(sum.at()), value_argument(1),
+                      {pointer_argument(sum.at()),
+                       value_argument(1),
                        {.kind = KernelArgument::Kind::sampler, .sampler = sampler}},
                       {{1}}));
       seen.insert(sum.seen_by_host());

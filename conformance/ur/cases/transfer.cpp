@@ -193,7 +193,8 @@ TEST(transfer, AFillOfOneRepeatIsWhole) {
   for (const std::size_t size : {1, 4, 16, 128}) {
     const Bytes pattern = noise(size, 2);
     const Memory memory = bench.memory(MemoryKind::device, noise(2 * size, 1));
-    MUST(urEnqueueUSMFill(bench.queue, memory.at(), size, pattern.data(), size, 0, nullptr, nullptr));
+    MUST(urEnqueueUSMFill(bench.queue, memory.at(), size, pattern.data(), size, 0, nullptr,
+                          nullptr));
     expect_bytes(bench.content(memory), overwritten(noise(2 * size, 1), 0, pattern));
   }
 }

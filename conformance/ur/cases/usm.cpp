@@ -217,7 +217,8 @@ TEST_EACH_USM_KIND(usm, HintsInItsDescriptorKeepItsKind) {
                                    UR_USM_HOST_MEM_FLAG_INITIAL_PLACEMENT};
   const ur_usm_device_desc_t on_device{UR_STRUCTURE_TYPE_USM_DEVICE_DESC, nullptr,
                                        UR_USM_DEVICE_MEM_FLAG_INITIAL_PLACEMENT};
-  const void* const flags = kind == MemoryKind::host ? static_cast<const void*>(&on_host) : &on_device;
+  const void* const flags =
+      kind == MemoryKind::host ? static_cast<const void*>(&on_host) : &on_device;
   const ur_usm_desc_t descriptor{UR_STRUCTURE_TYPE_USM_DESC, flags, UR_USM_ADVICE_FLAG_DEFAULT, 0};
   setting.distract();
   const Memory memory(setting.context, setting.device, {kind, 100, nullptr, &descriptor});
@@ -232,7 +233,8 @@ TEST(usm, EachDeviceOfAContextOwnsItsOwn) {
   const Devices backwards(all_devices().rbegin(), all_devices().rend());
   const Context context = make_context(backwards);
   std::vector<Memory> held;
-  for (Device device : backwards) held.emplace_back(context, device, Allocation{MemoryKind::device, 8});
+  for (Device device : backwards)
+    held.emplace_back(context, device, Allocation{MemoryKind::device, 8});
   for (std::size_t index = 0; index < held.size(); ++index) {
     EXPECT_EQ(info<Device>(allocation_info(context, held[index].at()), UR_USM_ALLOC_INFO_DEVICE),
               backwards[index]);

@@ -98,8 +98,8 @@ class Probe final : public HipProbe {
                          static_cast<std::size_t>(properties.maxTexture2D[1])},
         .max_image_3d = sizes(properties.maxTexture3D),
     };
-    MUST(hipDeviceGetStreamPriorityRange(&facts.least_urgent_priority,
-                                         &facts.most_urgent_priority));
+    MUST(
+        hipDeviceGetStreamPriorityRange(&facts.least_urgent_priority, &facts.most_urgent_priority));
     std::memcpy(facts.uuid.data(), uuid.bytes, facts.uuid.size());
     return facts;
   }
@@ -142,8 +142,8 @@ class Probe final : public HipProbe {
     const CurrentDevice current(ordinal);
     hipModule_t module = nullptr;
     MUST(hipModuleLoadData(&module, binary));
-    const std::shared_ptr<void> unloader(module,
-                                         [=](void*) { static_cast<void>(hipModuleUnload(module)); });
+    const std::shared_ptr<void> unloader(
+        module, [=](void*) { static_cast<void>(hipModuleUnload(module)); });
     hipFunction_t function = nullptr;
     MUST(hipModuleGetFunction(&function, module, name));
     const auto attribute = [&](hipFunction_attribute which) {

@@ -29,12 +29,12 @@ const std::vector<PixelFormat>& primary_formats() {
     return PixelFormat{{UR_IMAGE_CHANNEL_ORDER_RGBA, type}, 4 * channel_bytes};
   };
   static const std::vector all{
-      of(UR_IMAGE_CHANNEL_TYPE_SIGNED_INT8, 1),    of(UR_IMAGE_CHANNEL_TYPE_UNSIGNED_INT8, 1),
-      of(UR_IMAGE_CHANNEL_TYPE_SIGNED_INT16, 2),   of(UR_IMAGE_CHANNEL_TYPE_UNSIGNED_INT16, 2),
-      of(UR_IMAGE_CHANNEL_TYPE_SIGNED_INT32, 4),   of(UR_IMAGE_CHANNEL_TYPE_UNSIGNED_INT32, 4),
-      of(UR_IMAGE_CHANNEL_TYPE_HALF_FLOAT, 2),     of(UR_IMAGE_CHANNEL_TYPE_FLOAT, 4),
-      of(UR_IMAGE_CHANNEL_TYPE_SNORM_INT8, 1),     of(UR_IMAGE_CHANNEL_TYPE_UNORM_INT8, 1),
-      of(UR_IMAGE_CHANNEL_TYPE_SNORM_INT16, 2),    of(UR_IMAGE_CHANNEL_TYPE_UNORM_INT16, 2)};
+      of(UR_IMAGE_CHANNEL_TYPE_SIGNED_INT8, 1),  of(UR_IMAGE_CHANNEL_TYPE_UNSIGNED_INT8, 1),
+      of(UR_IMAGE_CHANNEL_TYPE_SIGNED_INT16, 2), of(UR_IMAGE_CHANNEL_TYPE_UNSIGNED_INT16, 2),
+      of(UR_IMAGE_CHANNEL_TYPE_SIGNED_INT32, 4), of(UR_IMAGE_CHANNEL_TYPE_UNSIGNED_INT32, 4),
+      of(UR_IMAGE_CHANNEL_TYPE_HALF_FLOAT, 2),   of(UR_IMAGE_CHANNEL_TYPE_FLOAT, 4),
+      of(UR_IMAGE_CHANNEL_TYPE_SNORM_INT8, 1),   of(UR_IMAGE_CHANNEL_TYPE_UNORM_INT8, 1),
+      of(UR_IMAGE_CHANNEL_TYPE_SNORM_INT16, 2),  of(UR_IMAGE_CHANNEL_TYPE_UNORM_INT16, 2)};
   return all;
 }
 
@@ -91,9 +91,8 @@ Image::Image(const Bench& bench, const ImageShape& shape, ur_mem_flags_t flags, 
 Image::Image(const Bench& bench, const ImageShape& shape, Bytes content)
     : Image(bench, shape, 0, nullptr) {
   // An adapter may learn only now that the device has no images.
-  MAY_DECLINE_UNLESS(promise_,
-                     urEnqueueMemImageWrite(bench.queue, image_, true, {}, shape.pixels, 0, 0,
-                                            content.data(), 0, nullptr, nullptr));
+  MAY_DECLINE_UNLESS(promise_, urEnqueueMemImageWrite(bench.queue, image_, true, {}, shape.pixels,
+                                                      0, 0, content.data(), 0, nullptr, nullptr));
   bench.finish();
 }
 

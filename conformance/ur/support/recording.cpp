@@ -11,7 +11,8 @@ constexpr const char* submission = "enqueuing the command buffer";
 Recording::Recording(const Bench& bench, RecordingOptions options) : bench_(bench) {
   const Need announced = feature(bench.device, UR_DEVICE_INFO_COMMAND_BUFFER_SUPPORT_EXP);
   const ur_exp_command_buffer_desc_t descriptor{UR_STRUCTURE_TYPE_EXP_COMMAND_BUFFER_DESC, nullptr,
-                                                options.updatable, options.in_order, options.profiled};
+                                                options.updatable, options.in_order,
+                                                options.profiled};
   const ur_result_t result =
       urCommandBufferCreateExp(bench.context, bench.device, &descriptor, commands_.out());
   if (result != UR_RESULT_SUCCESS) demand(announced);

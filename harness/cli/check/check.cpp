@@ -260,8 +260,9 @@ int check(const CheckOptions& options) {
   Recorder recorder("check", options.simulation);
   return recorder.judge(stdout, [&] {
     if (options.mutate && !options.is_mock_tier()) {
-      throw InputError("--mutate needs the simulator: without its waits and frees, a subject could "
-                       "upset a real GPU");
+      throw InputError(
+          "--mutate needs the simulator: without its waits and frees, a subject could "
+          "upset a real GPU");
     }
     if (options.mutate && (options.sweep || !options.simulation.faults.empty())) {
       throw InputError("--mutate cannot be combined with --sweep or --fail");

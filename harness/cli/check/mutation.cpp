@@ -72,9 +72,8 @@ void Mutation::run(Recorder& recorder) {
     });
     try_from(0, place.call, site);
   }
-  recorder.follow(pool_, [this] {
-    return fmt::format("{} of {} call sites tried", decided_, sites_.size());
-  });
+  recorder.follow(
+      pool_, [this] { return fmt::format("{} of {} call sites tried", decided_, sites_.size()); });
   add_unreached_sites();
   report(recorder.heading());
 }
@@ -109,10 +108,10 @@ void Mutation::report(results::Run& heading) const {
   std::size_t unnoticed = 0;
   std::size_t unreached = 0;
   for (const auto& [place, site] : sites_) {
-    const std::string call = fmt::format(
-        "{}{} {}{}", results::in_checkout(place.file),
-        place.line == 0 ? "" : fmt::format(":{}", place.line), place.call,
-        site.function.empty() ? "" : " in " + site.function);
+    const std::string call =
+        fmt::format("{}{} {}{}", results::in_checkout(place.file),
+                    place.line == 0 ? "" : fmt::format(":{}", place.line), place.call,
+                    site.function.empty() ? "" : " in " + site.function);
     if (site.reached_by.empty()) {
       ++unreached;
       heading.notices.push_back({"call-unreached", "unreached " + call});

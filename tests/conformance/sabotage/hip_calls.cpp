@@ -17,11 +17,13 @@ constexpr Sabotage of_hip_calls[] = {
     // Dropped waits
     {"StreamWaitsForNoEvent", "command.WaitsForItsList/UsmCopy", "bytes:*@urEnqueueUSMMemcpy",
      [] { return drop<"hipStreamWaitEvent">(); }},
-    {"BarrierWaitsForNothing", "queue.BarrierPassesOnAnotherQueuesEvent/InOrder", "bytes:*@urEnqueueEventsWaitWithBarrier",
+    {"BarrierWaitsForNothing", "queue.BarrierPassesOnAnotherQueuesEvent/InOrder",
+     "bytes:*@urEnqueueEventsWaitWithBarrier",
      [] { return drop<"hipStreamWaitEvent">("urEnqueueEventsWaitWithBarrier"); }},
     {"KernelWaitsForNothing", "command.WaitsForItsList/Kernel", "bytes:*@urEnqueueKernelLaunch",
      [] { return drop<"hipStreamWaitEvent">("urEnqueueKernelLaunch"); }},
-    {"MapWaitsForNothing", "command.WaitsForItsList/MapToOverwrite", "bytes:*@urEnqueueMemBufferMap",
+    {"MapWaitsForNothing", "command.WaitsForItsList/MapToOverwrite",
+     "bytes:*@urEnqueueMemBufferMap",
      [] { return drop<"hipStreamWaitEvent">("urEnqueueMemBufferMap"); }},
     {"FinishDoesNotWait", "queue.FinishCompletesEverythingEachTime/InOrder", "bytes@urQueueFinish",
      [] { return drop<"hipStreamSynchronize">("urQueueFinish"); }},
@@ -29,27 +31,31 @@ constexpr Sabotage of_hip_calls[] = {
      [] { return drop<"hipEventSynchronize">("urEventWait"); }},
     {"EventIsNeverRecorded", "command.EventStandsForIt/UsmCopy", "bytes@urEventWait",
      [] { return drop<"hipEventRecord">("urEnqueue"); }},
-    {"EveryEventLooksComplete", "event.StatusMovesForwardAndTellsTheTruth", "bytes:*:UR_EVENT_INFO_COMMAND_EXECUTION_STATUS@urEventGetInfo",
+    {"EveryEventLooksComplete", "event.StatusMovesForwardAndTellsTheTruth",
+     "bytes:*:UR_EVENT_INFO_COMMAND_EXECUTION_STATUS@urEventGetInfo",
      [] { return drop<"hipEventQuery">(); }},
-    {"EveryQueueLooksEmpty", "queue.IsEmptyOnlyWhenItsWorkIsDone/InOrder", "bytes:*:UR_QUEUE_INFO_EMPTY@urQueueGetInfo",
-     [] { return drop<"hipStreamQuery">(); }},
+    {"EveryQueueLooksEmpty", "queue.IsEmptyOnlyWhenItsWorkIsDone/InOrder",
+     "bytes:*:UR_QUEUE_INFO_EMPTY@urQueueGetInfo", [] { return drop<"hipStreamQuery">(); }},
 
     // Dropped device switches
-    {"AllocatesOnTheCurrentDevice", "usm.EachKindLandsWhereItWasAskedFor/OtherCurrent", "placement:*@urUSMDeviceAlloc",
-     [] { return drop<"hipSetDevice">("urUSMDeviceAlloc"); }},
-    {"TrustsANewThreadsDevice", "pool.AllocatesOnTheDeviceThatWasAskedFor/SecondThread", "placement:*@urUSMDeviceAlloc",
-     [] { return drop<"hipSetDevice">("urUSMDeviceAlloc"); }},
-    {"MakesStreamsOnTheCurrentDevice", "queue.BelongsToItsContextAndDevice/Subset", "wrong-device:hipEventRecord:*@urQueueCreate",
-     [] { return drop<"hipSetDevice">("urQueue"); }},
-    {"ReportsTheCurrentDevicesFreeMemory", "device.FreeMemoryIsItsOwn/OtherCurrent", "check:*:UR_DEVICE_INFO_GLOBAL_MEM_FREE@urDeviceGetInfo",
+    {"AllocatesOnTheCurrentDevice", "usm.EachKindLandsWhereItWasAskedFor/OtherCurrent",
+     "placement:*@urUSMDeviceAlloc", [] { return drop<"hipSetDevice">("urUSMDeviceAlloc"); }},
+    {"TrustsANewThreadsDevice", "pool.AllocatesOnTheDeviceThatWasAskedFor/SecondThread",
+     "placement:*@urUSMDeviceAlloc", [] { return drop<"hipSetDevice">("urUSMDeviceAlloc"); }},
+    {"MakesStreamsOnTheCurrentDevice", "queue.BelongsToItsContextAndDevice/Subset",
+     "wrong-device:hipEventRecord:*@urQueueCreate", [] { return drop<"hipSetDevice">("urQueue"); }},
+    {"ReportsTheCurrentDevicesFreeMemory", "device.FreeMemoryIsItsOwn/OtherCurrent",
+     "check:*:UR_DEVICE_INFO_GLOBAL_MEM_FREE@urDeviceGetInfo",
      [] { return drop<"hipSetDevice">("urDeviceGetInfo"); }},
-    {"EnablesFromTheCurrentDevice", "p2p.EnablesWhileThePeerIsCurrent", "INVALID_DEVICE@urUsmP2PEnablePeerAccessExp",
+    {"EnablesFromTheCurrentDevice", "p2p.EnablesWhileThePeerIsCurrent",
+     "INVALID_DEVICE@urUsmP2PEnablePeerAccessExp",
      [] { return drop<"hipSetDevice">("urUsmP2PEnable"); }},
-    {"LoadsOnTheCurrentDevice", "kernel.RunsOnItsQueuesDevice/Reversed", "wrong-device:hipModuleGetFunction@*",
-     [] { return drop<"hipSetDevice">("urProgram"); }},
+    {"LoadsOnTheCurrentDevice", "kernel.RunsOnItsQueuesDevice/Reversed",
+     "wrong-device:hipModuleGetFunction@*", [] { return drop<"hipSetDevice">("urProgram"); }},
 
     // Peers
-    {"AsksAboutTheReverseLink", "p2p.InfoDescribesEachLinkInItsDirection/Alone", "check:*:UR_EXP_PEER_INFO_UR_PEER_ACCESS_SUPPORT@urUsmP2PPeerAccessGetInfoExp",
+    {"AsksAboutTheReverseLink", "p2p.InfoDescribesEachLinkInItsDirection/Alone",
+     "check:*:UR_EXP_PEER_INFO_UR_PEER_ACCESS_SUPPORT@urUsmP2PPeerAccessGetInfoExp",
      [] {
        return before<"hipDeviceCanAccessPeer">([](int*, int& from, int& to) {
          if (made_by()) std::swap(from, to);
@@ -64,22 +70,29 @@ constexpr Sabotage of_hip_calls[] = {
      [] { return drop<"hipMemcpyPeerAsync">(); }},
 
     // Missed releases
-    {"KeepsDeviceMemory", "usm.HonoursAnAlignment/Device", "leak-memory:hipMalloc@*", [] { return drop<"hipFree">(); }},
-    {"KeepsHostMemory", "usm.HonoursAnAlignment/Host", "leak-memory:hipHostMalloc@*", [] { return drop<"hipHostFree">(); }},
+    {"KeepsDeviceMemory", "usm.HonoursAnAlignment/Device", "leak-memory:hipMalloc@*",
+     [] { return drop<"hipFree">(); }},
+    {"KeepsHostMemory", "usm.HonoursAnAlignment/Host", "leak-memory:hipHostMalloc@*",
+     [] { return drop<"hipHostFree">(); }},
     {"PoolKeepsItsBlocks", "pool.IsStillFoundAfterAnotherIsReleased", "leak-memory:hipMalloc@*",
      [] { return drop<"hipFree">("urUSMPoolRelease"); }},
-    {"KeepsStreams", "interop.QueueDestroysAStreamThatItOwns", "leak-stream:hipStreamCreateWithFlags:*@urQueueCreateWithNativeHandle",
+    {"KeepsStreams", "interop.QueueDestroysAStreamThatItOwns",
+     "leak-stream:hipStreamCreateWithFlags:*@urQueueCreateWithNativeHandle",
      [] { return drop<"hipStreamDestroy">(); }},
     {"KeepsEvents", "event.WaitCompletesTheCommand/Alone", "leak-event:hipEventCreateWithFlags@*",
      [] { return drop<"hipEventDestroy">(); }},
-    {"KeepsModules", "program.BuildMakesAnExecutable", "leak-module:hipModuleLoadData@*", [] { return drop<"hipModuleUnload">(); }},
+    {"KeepsModules", "program.BuildMakesAnExecutable", "leak-module:hipModuleLoadData@*",
+     [] { return drop<"hipModuleUnload">(); }},
 
     // Wrong sizes
-    {"AllocatesAByteTooFew", "transfer.HipSeesWhatTheQueueWrote/Alone", "out-of-bounds:hipMemsetD8Async@*",
+    {"AllocatesAByteTooFew", "transfer.HipSeesWhatTheQueueWrote/Alone",
+     "out-of-bounds:hipMemsetD8Async@*",
      [] { return before<"hipMalloc">([](void**, std::size_t& size) { --size; }); }},
-    {"AllocatesBy32BitSizes", "usm.AnAllocationPastFourGibIsWhole", "out-of-bounds:hipMemcpyAsync@*",
+    {"AllocatesBy32BitSizes", "usm.AnAllocationPastFourGibIsWhole",
+     "out-of-bounds:hipMemcpyAsync@*",
      [] { return before<"hipMalloc">([](void**, std::size_t& size) { size &= UINT32_MAX; }); }},
-    {"FillsBytesForWords", "buffer.FillRepeatsEachPatternAtItsOffset", "bytes:*@urEnqueueMemBufferFill",
+    {"FillsBytesForWords", "buffer.FillRepeatsEachPatternAtItsOffset",
+     "bytes:*@urEnqueueMemBufferFill",
      [] {
        return before<"hipMemsetD32Async">(
            [](hipDeviceptr_t, int, std::size_t& count, hipStream_t) { count /= 4; });
@@ -95,7 +108,8 @@ constexpr Sabotage of_hip_calls[] = {
        return before<"hipModuleLaunchKernel">(
            [](auto, auto, auto& y, auto& z, auto...) { std::swap(y, z); });
      }},
-    {"DescribesDeviceZero", "device.ValuesAreThoseOfItsHipDevice/Subset", "check:*:UR_DEVICE_INFO_MAX_COMPUTE_UNITS@urDeviceGetInfo",
+    {"DescribesDeviceZero", "device.ValuesAreThoseOfItsHipDevice/Subset",
+     "check:*:UR_DEVICE_INFO_MAX_COMPUTE_UNITS@urDeviceGetInfo",
      [] {
        return before<"hipGetDeviceProperties">([](hipDeviceProp_t*, int& device) {
          if (made_by()) device = 0;
@@ -103,9 +117,11 @@ constexpr Sabotage of_hip_calls[] = {
      },
      "mixed"},
     // Flags and units
-    {"AdvisesDeviceZero", "hints.AdviceIsSetAndCleared/PreferredDevice", "check:*@urEnqueueUSMAdvise",
+    {"AdvisesDeviceZero", "hints.AdviceIsSetAndCleared/PreferredDevice",
+     "check:*@urEnqueueUSMAdvise",
      [] { return before<"hipMemAdvise">([](auto, auto, auto, auto& device) { device = 0; }); }},
-    {"PrefetchesToDeviceZero", "hints.PrefetchMovesToTheQueuesDevice/Subset", "check:*@urEnqueueUSMPrefetch",
+    {"PrefetchesToDeviceZero", "hints.PrefetchMovesToTheQueuesDevice/Subset",
+     "check:*@urEnqueueUSMPrefetch",
      [] {
        return before<"hipMemPrefetchAsync">([](auto, auto, auto& device, auto) { device = 0; });
      }},
@@ -113,15 +129,19 @@ constexpr Sabotage of_hip_calls[] = {
      [] {
        return before<"hipStreamCreateWithPriority">([](auto, auto, auto& level) { level = 0; });
      }},
-    {"CountsMicroseconds", "event.ProfilingUsesItsDevicesClock/Alone", "check:*:UR_PROFILING_INFO_COMMAND_QUEUED@urEventGetProfilingInfo",
+    {"CountsMicroseconds", "event.ProfilingUsesItsDevicesClock/Alone",
+     "check:*:UR_PROFILING_INFO_COMMAND_QUEUED@urEventGetProfilingInfo",
      [] {
        return after<"hipEventElapsedTime">([](hipError_t, float* ms, auto, auto) { *ms /= 1000; });
      }},
-    {"KernelHasNoResources", "kernel.ResourcesAreThoseOfItsHipFunction", "check:*:UR_KERNEL_GROUP_INFO_WORK_GROUP_SIZE@urKernelGetGroupInfo",
+    {"KernelHasNoResources", "kernel.ResourcesAreThoseOfItsHipFunction",
+     "check:*:UR_KERNEL_GROUP_INFO_WORK_GROUP_SIZE@urKernelGetGroupInfo",
      [] { return drop<"hipFuncGetAttribute">(); }},
-    {"FillsNoMoreThan16BitsOfRows", "transfer.FillOwnsItsPatternAndTakesManyRepeats/Device", "bytes:*@urEnqueueUSMFill",
+    {"FillsNoMoreThan16BitsOfRows", "transfer.FillOwnsItsPatternAndTakesManyRepeats/Device",
+     "bytes:*@urEnqueueUSMFill",
      [] {
-       return before<"hipMemsetD16Async">([](auto, auto, auto& count, auto) { count &= UINT16_MAX; });
+       return before<"hipMemsetD16Async">(
+           [](auto, auto, auto& count, auto) { count &= UINT16_MAX; });
      }},
 };
 

@@ -24,19 +24,24 @@ constexpr Sabotage of_ur_calls[] = {
        return before<"urUsmP2PEnablePeerAccessExp">(
            [](auto& from, auto& to) { std::swap(from, to); });
      }},
-    {"ContextHoldsOneDevice", "context.HoldsTheDevicesThatItWasGiven", "check:*:UR_CONTEXT_INFO_NUM_DEVICES@urContextGetInfo",
+    {"ContextHoldsOneDevice", "context.HoldsTheDevicesThatItWasGiven",
+     "check:*:UR_CONTEXT_INFO_NUM_DEVICES@urContextGetInfo",
      [] { return before<"urContextCreate">([](auto& count, auto...) { count = 1; }); }},
-    {"HandleLacksItsTables", "loader.FindsTheTablesThroughAHandle/Context", "handle-without-tables@urContextCreate",
+    {"HandleLacksItsTables", "loader.FindsTheTablesThroughAHandle/Context",
+     "handle-without-tables@urContextCreate",
      [] {
        return after<"urContextCreate">([](ur_result_t, auto, auto, auto, auto* context) {
          *reinterpret_cast<void**>(*context) = nullptr;
        });
      }},
-    {"ForgetsDeleters", "context.EachDeleterRunsOnceAtTheLastRelease", "check:*@urContextSetExtendedDeleter",
-     drop<"urContextSetExtendedDeleter">},
-    {"NeverReleasesAnEvent", "lifetime.QueueEventAndMemoryGoInAnyOrder", "keeps-queue@urEventRelease", drop<"urEventRelease">},
-    {"NeverReleasesABuffer", "lifetime.BufferIsCounted", "check:*@urMemRelease", drop<"urMemRelease">},
-    {"FillKeepsItsQueue", "transfer.FillRepeatsAPowerOfTwoPattern/Device", "keeps-queue@urEnqueueUSMFill",
+    {"ForgetsDeleters", "context.EachDeleterRunsOnceAtTheLastRelease",
+     "check:*@urContextSetExtendedDeleter", drop<"urContextSetExtendedDeleter">},
+    {"NeverReleasesAnEvent", "lifetime.QueueEventAndMemoryGoInAnyOrder",
+     "keeps-queue@urEventRelease", drop<"urEventRelease">},
+    {"NeverReleasesABuffer", "lifetime.BufferIsCounted", "check:*@urMemRelease",
+     drop<"urMemRelease">},
+    {"FillKeepsItsQueue", "transfer.FillRepeatsAPowerOfTwoPattern/Device",
+     "keeps-queue@urEnqueueUSMFill",
      [] {
        return before<"urEnqueueUSMFill">([](auto queue, auto...) {
          constexpr std::size_t retain_slot = 2;
@@ -45,7 +50,8 @@ constexpr Sabotage of_ur_calls[] = {
          reinterpret_cast<decltype(&urQueueRetain)>(slots[retain_slot])(queue);
        });
      }},
-    {"LeaksWhileListingPlatforms", "adapter.KeepsOnlyWhatEachDeviceNeeds", "leak-memory:hipMalloc@urPlatformGet",
+    {"LeaksWhileListingPlatforms", "adapter.KeepsOnlyWhatEachDeviceNeeds",
+     "leak-memory:hipMalloc@urPlatformGet",
      [] {
        return before<"urPlatformGet">([] {
          void* memory = nullptr;
@@ -60,17 +66,20 @@ constexpr Sabotage of_ur_calls[] = {
          static_cast<void>(hipGetLastError());
        });
      }},
-    {"IgnoresThePool", "pool.EachPointerNamesItsOwnPool/Device", "check:*:UR_USM_ALLOC_INFO_POOL@urUSMGetMemAllocInfo",
+    {"IgnoresThePool", "pool.EachPointerNamesItsOwnPool/Device",
+     "check:*:UR_USM_ALLOC_INFO_POOL@urUSMGetMemAllocInfo",
      [] {
        return before<"urUSMDeviceAlloc">(
            [](auto, auto, auto, auto& pool, auto...) { pool = nullptr; });
      }},
-    {"IgnoresTheBuffersSize", "info.RefusesASmallBuffer/Context", "SUCCESS:*:UR_CONTEXT_INFO_NUM_DEVICES@urContextGetInfo",
+    {"IgnoresTheBuffersSize", "info.RefusesASmallBuffer/Context",
+     "SUCCESS:*:UR_CONTEXT_INFO_NUM_DEVICES@urContextGetInfo",
      [] {
        return before<"urContextGetInfo">(
            [](auto, auto, auto& size, auto...) { size += size == 0 ? 0 : 8; });
      }},
-    {"StatesTooLargeASize", "info.StatesEachSize/Queue", "check:*:UR_QUEUE_INFO_EMPTY@urQueueGetInfo",
+    {"StatesTooLargeASize", "info.StatesEachSize/Queue",
+     "check:*:UR_QUEUE_INFO_EMPTY@urQueueGetInfo",
      [] {
        return after<"urQueueGetInfo">([](ur_result_t& result, ur_queue_handle_t, ur_queue_info_t,
                                          std::size_t, void*, std::size_t* size) {
@@ -82,7 +91,8 @@ constexpr Sabotage of_ur_calls[] = {
        return before<"urEnqueueMemBufferRead">(
            [](auto, auto, auto& blocking, auto...) { blocking = false; });
      }},
-    {"WritesAtOffsetZero", "buffer.PartialWriteAndReadKeepTheirOffsets/Alone", "bytes:*@urEnqueueMemBufferWrite",
+    {"WritesAtOffsetZero", "buffer.PartialWriteAndReadKeepTheirOffsets/Alone",
+     "bytes:*@urEnqueueMemBufferWrite",
      [] {
        return before<"urEnqueueMemBufferWrite">(
            [](auto, auto, auto, auto& offset, auto...) { offset = 0; });
@@ -92,18 +102,20 @@ constexpr Sabotage of_ur_calls[] = {
        return before<"urEnqueueMemBufferCopy">(
            [](auto, auto, auto, auto& from, auto to, auto...) { from = to; });
      }},
-    {"FillsWithTheFirstWord", "transfer.FillRepeatsAPowerOfTwoPattern/Device", "bytes:*@urEnqueueUSMFill",
+    {"FillsWithTheFirstWord", "transfer.FillRepeatsAPowerOfTwoPattern/Device",
+     "bytes:*@urEnqueueUSMFill",
      [] {
        return before<"urEnqueueUSMFill">(
            [](auto, auto, auto& size, auto...) { size = std::min<std::size_t>(size, 4); });
      }},
-    {"RecordsEveryBufferWriteAtOffsetZero", "command_buffer.BufferCommandsKeepTheirOffsets", "bytes:*@urCommandBufferAppendMemBufferWriteExp",
+    {"RecordsEveryBufferWriteAtOffsetZero", "command_buffer.BufferCommandsKeepTheirOffsets",
+     "bytes:*@urCommandBufferAppendMemBufferWriteExp",
      [] {
        return before<"urCommandBufferAppendMemBufferWriteExp">(
            [](auto, auto, auto& offset, auto...) { offset = 0; });
      }},
-    {"NeverReleasesACommandBuffer", "command_buffer.LastReleaseWaitsForItsSubmissions", "bytes:*@urCommandBufferReleaseExp",
-     drop<"urCommandBufferReleaseExp">},
+    {"NeverReleasesACommandBuffer", "command_buffer.LastReleaseWaitsForItsSubmissions",
+     "bytes:*@urCommandBufferReleaseExp", drop<"urCommandBufferReleaseExp">},
     {"WaitsForTheFirstEventOnly", "event.WaitCoversEveryEventOfItsList", "bytes:*@urEventWait",
      [] { return before<"urEventWait">([](auto& count, auto) { count = 1; }); }},
     {"MapsWithoutReading", "buffer.MapsSeveralRegionsAtOnce", "bytes:*@urEnqueueMemBufferMap",
@@ -112,14 +124,16 @@ constexpr Sabotage of_ur_calls[] = {
          if (flags == UR_MAP_FLAG_WRITE) flags = UR_MAP_FLAG_WRITE_INVALIDATE_REGION;
        });
      }},
-    {"RunsOutOfMemoryForNoKnownReason", "pool.AnImpossibleSizeIsRefused/Device", "UNKNOWN:*@urUSMDeviceAlloc",
+    {"RunsOutOfMemoryForNoKnownReason", "pool.AnImpossibleSizeIsRefused/Device",
+     "UNKNOWN:*@urUSMDeviceAlloc",
      [] {
        return after<"urUSMDeviceAlloc">([](ur_result_t& result) {
          if (result != UR_RESULT_SUCCESS) result = UR_RESULT_ERROR_UNKNOWN;
        });
      }},
 #ifdef UNDERSTUDY_UR_HAS_urEnqueueCommandBufferExp
-    {"UpdatesOneCommandOnly", "command_buffer_update.OneCallChangesSeveralCommandsAndCanBeRepeated", "bytes:*@urCommandBufferUpdateKernelLaunchExp",
+    {"UpdatesOneCommandOnly", "command_buffer_update.OneCallChangesSeveralCommandsAndCanBeRepeated",
+     "bytes:*@urCommandBufferUpdateKernelLaunchExp",
      [] {
        return before<"urCommandBufferUpdateKernelLaunchExp">(
            [](auto, auto& count, auto) { count = 1; });
@@ -133,7 +147,8 @@ constexpr Sabotage of_the_mock_adapter[] = {
        return before<"urEnqueueMemImageWrite">(
            [](auto, auto, auto, auto& origin, auto...) { origin.z = 0; });
      }},
-    {"ReadsImagesIntoPackedRows", "image.HostMemoryKeepsItsPitches/2D", "bytes:*@urEnqueueMemImageRead",
+    {"ReadsImagesIntoPackedRows", "image.HostMemoryKeepsItsPitches/2D",
+     "bytes:*@urEnqueueMemImageRead",
      [] {
        return before<"urEnqueueMemImageRead">(
            [](auto, auto, auto, auto, auto, auto& row_pitch, auto...) { row_pitch = 0; });
@@ -143,11 +158,14 @@ constexpr Sabotage of_the_mock_adapter[] = {
        return before<"urVirtualMemMap">(
            [](auto, auto, auto, auto, auto& offset, auto) { offset = 0; });
      }},
-    {"NeverChangesAccess", "virtual_memory.EachMappingKeepsItsAccess", "check:*@urVirtualMemGetInfo", drop<"urVirtualMemSetAccess">},
+    {"NeverChangesAccess", "virtual_memory.EachMappingKeepsItsAccess",
+     "check:*@urVirtualMemGetInfo", drop<"urVirtualMemSetAccess">},
 #ifdef UNDERSTUDY_UR_HAS_urEnqueueUSMDeviceAllocExp
-    {"QueuesFromNoPool", "queued_allocation.APoolCountsItsOwnBytes", "check:*:UR_USM_POOL_INFO_USED_CURRENT_EXP@urUSMPoolGetInfoExp",
+    {"QueuesFromNoPool", "queued_allocation.APoolCountsItsOwnBytes",
+     "check:*:UR_USM_POOL_INFO_USED_CURRENT_EXP@urUSMPoolGetInfoExp",
      [] {
-       return before<"urEnqueueUSMDeviceAllocExp">([](auto, auto& pool, auto...) { pool = nullptr; });
+       return before<"urEnqueueUSMDeviceAllocExp">(
+           [](auto, auto& pool, auto...) { pool = nullptr; });
      }},
 #endif
 };

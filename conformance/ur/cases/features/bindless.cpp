@@ -147,8 +147,8 @@ void with_sampled(const Bench& bench, const CopyEnd& image, const ur_image_forma
                   const std::function<void(ImageHandle)>& visit = {}) {
   ImageHandle handle = 0;
   MUST(urBindlessImagesSampledImageCreateExp(bench.context, bench.device,
-                                             reinterpret_cast<std::uintptr_t>(image.memory), &format,
-                                             &image.descriptor, &sampler, &handle));
+                                             reinterpret_cast<std::uintptr_t>(image.memory),
+                                             &format, &image.descriptor, &sampler, &handle));
   const AtEnd destroy([&] {
     SHOULD(urBindlessImagesSampledImageHandleDestroyExp(bench.context, bench.device, handle));
   });
@@ -190,7 +190,8 @@ TEST(bindless, SampledHandleHasItsSamplersSettings) {
   const Bench bench;
   for (const auto type : {UR_IMAGE_CHANNEL_TYPE_UNORM_INT8, UR_IMAGE_CHANNEL_TYPE_UNSIGNED_INT8}) {
     const bool is_normalized = type == UR_IMAGE_CHANNEL_TYPE_UNORM_INT8;
-    const ImageShape shape{image_2d.type, image_2d.pixels, {{UR_IMAGE_CHANNEL_ORDER_RGBA, type}, 4}};
+    const ImageShape shape{
+        image_2d.type, image_2d.pixels, {{UR_IMAGE_CHANNEL_ORDER_RGBA, type}, 4}};
     ur_sampler_desc_t sampler = plain_sampler;
     sampler.addressingMode = UR_SAMPLER_ADDRESSING_MODE_CLAMP_TO_EDGE;
     sampler.normalizedCoords = is_normalized;
@@ -249,13 +250,14 @@ struct PitchedMemory {
 TEST_IN_EACH_SETTING(bindless, PitchedMemoryIsItsDevices) {
   checks("urUSMPitchedAllocExp: `height` rows on that device, each of the pitch that it gives");
   for (const PixelFormat& format :
-       {PixelFormat{{UR_IMAGE_CHANNEL_ORDER_R, UR_IMAGE_CHANNEL_TYPE_SIGNED_INT8}, 1}, four_floats}) {
+       {PixelFormat{{UR_IMAGE_CHANNEL_ORDER_R, UR_IMAGE_CHANNEL_TYPE_SIGNED_INT8}, 1},
+        four_floats}) {
     const ImageShape shape{UR_MEM_TYPE_IMAGE2D, {37, 5, 1}, format};
     setting.distract();
     const PitchedMemory rows(setting, shape);
     ASSERT_GE(rows.pitch, shape.layout().row_pitch);
-    EXPECT_EQ(rows.pitch % info<std::uint32_t>(setting.device, UR_DEVICE_INFO_IMAGE_PITCH_ALIGN_EXP),
-              0U);
+    EXPECT_EQ(
+        rows.pitch % info<std::uint32_t>(setting.device, UR_DEVICE_INFO_IMAGE_PITCH_ALIGN_EXP), 0U);
     setting.expect_placed(rows.memory->at(), MemoryKind::device);
     write(setting.queue, rows.memory->at(), noise(rows.memory->size(), 1));
     expect_bytes(setting.content(*rows.memory), noise(rows.memory->size(), 1));
@@ -295,8 +297,8 @@ struct Announced {
   Announced(const Bench& bench, const ur_image_desc_t& descriptor, ur_exp_image_mem_type_t type) {
     MUST(urBindlessImagesGetImageMemoryHandleTypeSupportExp(
         bench.context, bench.device, &descriptor, &four_floats, type, &memory));
-    MUST(urBindlessImagesGetImageUnsampledHandleSupportExp(
-        bench.context, bench.device, &descriptor, &four_floats, type, &unsampled));
+    MUST(urBindlessImagesGetImageUnsampledHandleSupportExp(bench.context, bench.device, &descriptor,
+                                                           &four_floats, type, &unsampled));
     MUST(urBindlessImagesGetImageSampledHandleSupportExp(bench.context, bench.device, &descriptor,
                                                          &four_floats, type, &sampled));
   }

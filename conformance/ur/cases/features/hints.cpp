@@ -9,7 +9,7 @@ constexpr std::size_t hinted_bytes = 1 << 16;
 
 std::string text_of(const RangeFacts& facts) {
   return testing::PrintToString(std::tuple(facts.is_read_mostly, facts.preferred_place,
-                                         facts.accessed_by, facts.prefetched_to));
+                                           facts.accessed_by, facts.prefetched_to));
 }
 
 /// Shared memory, of which the second half gets the hints.
@@ -45,7 +45,7 @@ struct Advice {
   void (*change)(RangeFacts& facts, int ordinal);
 };
 
-#define ADVICE(name, flag, change)                                   \
+#define ADVICE(name, flag, change)                                       \
   {name, UR_USM_ADVICE_FLAG_SET_##flag, UR_USM_ADVICE_FLAG_CLEAR_##flag, \
    [](RangeFacts& facts, [[maybe_unused]] int ordinal) { facts.change; }}
 

@@ -151,10 +151,11 @@ TEST_EACH_SHAPE(FollowsAKernelToEachDevice) {
   for (Device device : outer_devices()) {
     const BuiltKernel kernel(bench.context, device, "report_values");
     const Queue queue = make_queue(bench.context, device);
-    wait_for(launch(queue, kernel,
-                    {pointer_argument(result.at()), value_argument(Bytes(1)), buffer_argument(image),
-                     value_argument(Bytes(2)), value_argument(Bytes(24)), pointer_argument(nullptr)},
-                    {{1}}));
+    wait_for(
+        launch(queue, kernel,
+               {pointer_argument(result.at()), value_argument(Bytes(1)), buffer_argument(image),
+                value_argument(Bytes(2)), value_argument(Bytes(24)), pointer_argument(nullptr)},
+               {{1}}));
     EXPECT_TRUE(result.seen_by_host() != Bytes(43)) << "the kernel got no image";
     expect_bytes(image.content(queue), noise(host.size(), 1));
   }
@@ -169,7 +170,8 @@ TEST(image, NativeHandleGivesTheSamePixels) {
   ur_native_handle_t native = 0;
   const ur_result_t exported = urMemGetNativeHandle(image, bench.device, &native);
   Buffer twin;
-  if (exported != UR_RESULT_ERROR_UNSUPPORTED_FEATURE) must_succeed(exported, "urMemGetNativeHandle");
+  if (exported != UR_RESULT_ERROR_UNSUPPORTED_FEATURE)
+    must_succeed(exported, "urMemGetNativeHandle");
   // An adapter with no such handle cannot take one either, so it never looks at a null one.
   MAY_DECLINE(urMemImageCreateWithNativeHandle(native, bench.context, &image_2d.format, &descriptor,
                                                nullptr, twin.out()));

@@ -5,9 +5,9 @@ namespace {
 
 constexpr auto read_and_write = UR_VIRTUAL_MEM_ACCESS_FLAG_READ_WRITE;
 
-std::size_t granularity(const Bench& bench, Device device,
-                        ur_virtual_mem_granularity_info_t query =
-                            UR_VIRTUAL_MEM_GRANULARITY_INFO_MINIMUM) {
+std::size_t granularity(
+    const Bench& bench, Device device,
+    ur_virtual_mem_granularity_info_t query = UR_VIRTUAL_MEM_GRANULARITY_INFO_MINIMUM) {
   demand(feature(bench.device, UR_DEVICE_INFO_VIRTUAL_MEMORY_SUPPORT));
   std::size_t bytes = 0;
   must_succeed(get_granularity(bench.context, device, query, &bytes),

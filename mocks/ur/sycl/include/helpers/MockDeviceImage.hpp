@@ -26,7 +26,8 @@
 #define __SYCL_PROPERTY_SET_DEVICELIB_REQ_MASK "SYCL/devicelib req mask"
 #define __SYCL_PROPERTY_SET_KERNEL_PARAM_OPT_INFO "SYCL/kernel param opt"
 #define __SYCL_PROPERTY_SET_PROGRAM_METADATA "SYCL/program metadata"
-#define __SYCL_PROPERTY_SET_SPEC_CONST_DEFAULT_VALUES_MAP "SYCL/specialization constants default values"
+#define __SYCL_PROPERTY_SET_SPEC_CONST_DEFAULT_VALUES_MAP \
+  "SYCL/specialization constants default values"
 #define __SYCL_PROPERTY_SET_SPEC_CONST_MAP "SYCL/specialization constants"
 #define __SYCL_PROPERTY_SET_SYCL_DEVICE_GLOBALS "SYCL/device globals"
 #define __SYCL_PROPERTY_SET_SYCL_DEVICE_REQUIREMENTS "SYCL/device requirements"
@@ -303,7 +304,8 @@ inline void addESIMDFlag(MockPropertySet& properties) {
 
 inline MockProperty makeKernelParamOptInfo(const std::string& kernel, std::size_t argument_count,
                                            const std::vector<unsigned char>& eliminated) {
-  return {kernel, image_records::counted(argument_count, eliminated), SYCL_PROPERTY_TYPE_BYTE_ARRAY};
+  return {kernel, image_records::counted(argument_count, eliminated),
+          SYCL_PROPERTY_TYPE_BYTE_ARRAY};
 }
 
 inline MockProperty makeDeviceGlobalInfo(const std::string& name, std::uint32_t size_bytes,

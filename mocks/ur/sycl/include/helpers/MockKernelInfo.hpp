@@ -28,8 +28,8 @@ struct MockKernelInfoBase {
 }  // namespace _V1
 }  // namespace sycl
 
-#define MOCK_INTEGRATION_HEADER(Kernel)                                              \
-  template <>                                                                        \
-  struct sycl::detail::KernelInfo<Kernel> : sycl::unittest::MockKernelInfoBase {     \
-    static constexpr const char* getName() { return #Kernel; }                       \
+#define MOCK_INTEGRATION_HEADER(Kernel)                                          \
+  template <>                                                                    \
+  struct sycl::detail::KernelInfo<Kernel> : sycl::unittest::MockKernelInfoBase { \
+    static constexpr const char* getName() { return #Kernel; }                   \
   };
