@@ -8,12 +8,12 @@ understudy_hide_frames(support/families.cpp)
 add_library(ur_case_support STATIC
   main.cpp
   support/bench.cpp support/bytes.cpp support/controls.cpp support/families.cpp support/handles.cpp
-  support/images.cpp
-  support/info.cpp support/kernels.cpp support/machine.cpp support/native.cpp support/ptx_kernels.cpp
+  support/images.cpp support/info.cpp support/kernels.cpp support/machine.cpp support/native.cpp
   support/recording.cpp support/results.cpp)
 understudy_compile_quickly(ur_case_support)
+add_dependencies(ur_case_support suite_kernels)
 target_include_directories(ur_case_support PUBLIC include)
-target_link_libraries(ur_case_support PUBLIC ur_case_calls PRIVATE code_object hip${UNDERSTUDY_HIP_ABI}_headers)
+target_link_libraries(ur_case_support PUBLIC ur_case_calls PRIVATE hip${UNDERSTUDY_HIP_ABI}_headers)
 
 understudy_add_built_in_suite(ur
   SOURCES
