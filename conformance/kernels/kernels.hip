@@ -83,6 +83,23 @@ KERNEL report_values(u8* to, u8 tiny, u64 wide, u16 narrow, Record record, void*
   append(to, reinterpret_cast<u64>(pointer), 8);
 }
 
+struct Block {
+  u64 words[384];
+};
+
+KERNEL report_block(u64* to, Block block) {
+  for (int index = 0; index < 384; ++index) to[index] = block.words[index];
+}
+
+// Reverses 64 bytes, by way of private and local memory of its own.
+KERNEL reverse(u8* data) {
+  static __attribute__((shared)) volatile u8 of_group[64];
+  volatile u8 of_item[64];
+  for (u32 index = 0; index < 64; ++index) of_item[index] = data[index];
+  for (u32 index = 0; index < 64; ++index) of_group[63 - index] = of_item[index];
+  for (u32 index = 0; index < 64; ++index) data[index] = of_group[index];
+}
+
 KERNEL report_locals(Triple* to, u32 first, u32 /*between*/, u32 second) {
   *to = {first, second, dynamic_local_bytes()};
 }

@@ -24,7 +24,7 @@ understudy_add_built_in_suite(ur
     cases/optional.cpp cases/p2p.cpp cases/platform.cpp cases/pool.cpp cases/program.cpp
     cases/queue.cpp cases/random.cpp cases/sampler.cpp cases/sub_buffer.cpp cases/threads.cpp
     cases/transfer.cpp cases/usm.cpp
-    cases/features/bindless.cpp cases/features/hints.cpp cases/features/image.cpp
+    cases/features/bindless.cpp cases/features/graph.cpp cases/features/hints.cpp cases/features/image.cpp
     cases/features/queued_allocation.cpp cases/features/sharing.cpp cases/features/virtual_memory.cpp
     random/player.cpp random/sequence.cpp
   HIP_SOURCES probe/hip_probe.cpp

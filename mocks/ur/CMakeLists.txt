@@ -2,10 +2,10 @@ add_library(ur_adapter_mock SHARED
   calls/call.cpp calls/entry.cpp calls/general.cpp calls/info.cpp calls/ownership.cpp calls/function_info.cpp
   compatibility/callbacks.cpp compatibility/dummy_handles.cpp
   defaults/buffers.cpp defaults/command_buffers.cpp defaults/context.cpp defaults/device_info.cpp
-  defaults/events.cpp defaults/images.cpp defaults/kernels.cpp defaults/peer_access.cpp
+  defaults/events.cpp defaults/exports.cpp defaults/images.cpp defaults/kernels.cpp defaults/peer_access.cpp
   defaults/platform.cpp defaults/pools.cpp defaults/programs.cpp defaults/samplers.cpp
   defaults/transfers.cpp defaults/ur_releases.cpp defaults/usm.cpp defaults/virtual_memory.cpp
-  state/adapter.cpp state/handles.cpp state/pages.cpp state/usm.cpp
+  state/adapter.cpp state/handles.cpp state/memory_file.cpp state/pages.cpp state/usm.cpp
   under_test/adapter_under_test.cpp under_test/fresh_library.cpp under_test/library_search.cpp
   forced_loading.cpp ur_machine.cpp ../machine/lock.cpp)
 understudy_add_ur_mock_exports(ur_adapter_mock)

@@ -194,6 +194,14 @@ const Command commands[] = {
            s.queue, [&](void* stream) { hip().enqueue_fill(stream, target, value, block_bytes); },
            nullptr, s.waits());
      }},
+#ifdef UNDERSTUDY_UR_HAS_urEnqueueHostTaskExp
+    {"HostTask", "urEnqueueHostTaskExp", UR_COMMAND_HOST_TASK_EXP, Target::host,
+     [](Stage& s) {
+       demand(feature(s.device, UR_DEVICE_INFO_ENQUEUE_HOST_TASK_SUPPORT_EXP));
+       const auto task = [](void* bytes) { std::memset(bytes, value, block_bytes); };
+       ENQUEUE(urEnqueueHostTaskExp, +task, s.host(), nullptr);
+     }},
+#endif
     {"Kernel", "urEnqueueKernelLaunch", UR_COMMAND_KERNEL_LAUNCH, Target::usm,
      [](Stage& s) {
        ur_kernel_handle_t add = s.kernel();
@@ -293,7 +301,7 @@ const bool commands_added = [] {
     add_case("command", "WaitsForItsList/" + name, [&] { waits_for_its_list(command); });
     add_case("command", "EventStandsForIt/" + name, [&] { event_stands_for_it(command); });
     add_case("command", "IsTimed/" + name, [&] { is_timed(command); });
-    if (name == "BindlessCopy") continue;  // it cannot be asked to block
+    if (name == "BindlessCopy" || name == "HostTask") continue;  // they cannot be asked to block
     if (command.target == Target::host || command.target == Target::mapping) {
       add_case("command", "BlocksWhenAsked/" + name, [&] { blocks_when_asked(command); });
     }

@@ -205,11 +205,18 @@ TEST_IN_EACH_SETTING(device, LesserValuesAreThoseOfItsHipDevice) {
   EXPECT_EQ(has_any(UR_DEVICE_INFO_DOUBLE_FP_CONFIG), facts.has_doubles);
   EXPECT_EQ(has_any(UR_DEVICE_INFO_USM_SINGLE_SHARED_SUPPORT), facts.has_managed_memory);
   EXPECT_LE(has_any(UR_DEVICE_INFO_USM_SYSTEM_SHARED_SUPPORT), facts.reaches_pageable_memory);
+  EXPECT_EQ((info<std::uint32_t>(device, UR_DEVICE_INFO_USM_SINGLE_SHARED_SUPPORT) &
+             UR_DEVICE_USM_ACCESS_CAPABILITY_FLAG_CONCURRENT_ACCESS) != 0,
+            facts.shares_managed_memory_concurrently);
+#ifdef UNDERSTUDY_UR_HAS_UR_DEVICE_INFO_NUM_COMPUTE_UNITS
+  expect_answer(device, UR_DEVICE_INFO_NUM_COMPUTE_UNITS, facts.multiprocessors);
+#endif
   // SYCL learns a device's architecture from this text, and whether it has doubles from that.
   if (facts.architecture.starts_with("gfx")) {
     const auto without_features = [](const std::string& text) {
       return text.substr(0, text.find(':'));
     };
+    expect_answer(device, UR_DEVICE_INFO_VENDOR_ID, 0x1002U);
     EXPECT_EQ(without_features(info_text(info_source(device), UR_DEVICE_INFO_VERSION)),
               without_features(facts.architecture));
   }
@@ -260,6 +267,52 @@ TEST(device, AnnouncesTheQueuesThatItMakes) {
     EXPECT_EQ(info<ur_queue_flags_t>(bench.device, query) & profiling, profiling);
   }
 }
+
+TEST(device, CanDoWhatEveryKernelNeeds) {
+  checks("ur_device_info_t: it is available, runs kernels and has floats, a clock and versions");
+  Device device = last_device();
+  EXPECT_TRUE(info<ur_bool_t>(device, UR_DEVICE_INFO_AVAILABLE));
+  EXPECT_TRUE(info<ur_bool_t>(device, UR_DEVICE_INFO_ENDIAN_LITTLE));
+  const auto has = [&](ur_device_info_t query, std::uint32_t flags) {
+    return (info<std::uint32_t>(device, query) & flags) == flags;
+  };
+  EXPECT_TRUE(has(UR_DEVICE_INFO_EXECUTION_CAPABILITIES, UR_DEVICE_EXEC_CAPABILITY_FLAG_KERNEL));
+  EXPECT_TRUE(has(UR_DEVICE_INFO_SINGLE_FP_CONFIG, UR_DEVICE_FP_CAPABILITY_FLAG_INF_NAN |
+                                                   UR_DEVICE_FP_CAPABILITY_FLAG_ROUND_TO_NEAREST));
+  EXPECT_GT(info<std::size_t>(device, UR_DEVICE_INFO_PROFILING_TIMER_RESOLUTION), 0U);
+  NEEDS(hip_runtime());  // no release of which, and no GPU of which, is numbered 0
+  for (const auto query : {UR_DEVICE_INFO_DRIVER_VERSION, UR_DEVICE_INFO_BACKEND_RUNTIME_VERSION}) {
+    EXPECT_NE(info_text(info_source(device), query).find_first_of("123456789"), std::string::npos)
+        << query_name(info_source(device), query);
+  }
+}
+
+TEST(device, EachKindOfUsmThatHasARefinementHasAccess) {
+  checks("ur_device_usm_access_capability_flags_t: atomic or concurrent access is also access");
+  for (const auto query :
+       {UR_DEVICE_INFO_USM_HOST_SUPPORT, UR_DEVICE_INFO_USM_DEVICE_SUPPORT,
+        UR_DEVICE_INFO_USM_SINGLE_SHARED_SUPPORT, UR_DEVICE_INFO_USM_CROSS_SHARED_SUPPORT,
+        UR_DEVICE_INFO_USM_SYSTEM_SHARED_SUPPORT}) {
+    const auto flags = info<std::uint32_t>(last_device(), query);
+    EXPECT_TRUE(flags == 0 || (flags & UR_DEVICE_USM_ACCESS_CAPABILITY_FLAG_ACCESS) != 0)
+        << query_name(info_source(last_device()), query) << " is " << flags;
+  }
+}
+
+#ifdef UNDERSTUDY_UR_HAS_urDeviceWaitExp
+TEST(device, WaitCoversEachOfItsQueues) {
+  checks("urDeviceWaitExp: synchronizes with all queues on the device");
+  const Setting setting(outer_devices(), last_device(), first_device());
+  const Queue other = setting.another_queue(out_of_order);
+  const std::array memory{setting.memory(MemoryKind::host, Bytes(64)),
+                          setting.memory(MemoryKind::host, Bytes(64))};
+  const std::array fills{start_fill(setting.queue, memory[0], 1), start_fill(other, memory[1], 1)};
+  setting.distract();
+  MAY_DECLINE_UNLESS(feature(setting.device, UR_DEVICE_INFO_DEVICE_WAIT_SUPPORT_EXP),
+                     urDeviceWaitExp(setting.device));
+  for (const Memory& each : memory) expect_bytes(each.seen_by_host(), Bytes(64, 1));
+}
+#endif
 
 }  // namespace
 }  // namespace understudy::conformance::ur

@@ -254,5 +254,38 @@ TEST(event, ProfileOfPendingWorkIsFinalOrNotAvailable) {
   EXPECT_TRUE(early == time_of(copy.copied, UR_PROFILING_INFO_COMMAND_END)) << "it has changed";
 }
 
+TEST(event, ACommandIsCompleteNoEarlierThanItEnds) {
+  checks("UR_PROFILING_INFO_COMMAND_COMPLETE: when the command and its children have finished");
+  const Bench bench;
+  const Queue queue = bench.another_queue(UR_QUEUE_FLAG_PROFILING_ENABLE);
+  const Memory memory = bench.memory(MemoryKind::device, 64);
+  const Event filled = start_fill(queue, memory, 1);
+  wait_for(filled);
+  NEEDS((Need{answers(profiling_info(filled), UR_PROFILING_INFO_COMMAND_COMPLETE),
+              "UR_PROFILING_INFO_COMMAND_COMPLETE"}));
+  EXPECT_GE(info<std::uint64_t>(profiling_info(filled), UR_PROFILING_INFO_COMMAND_COMPLETE),
+            info<std::uint64_t>(profiling_info(filled), UR_PROFILING_INFO_COMMAND_END));
+}
+
+#ifdef UNDERSTUDY_UR_HAS_urEventCreateExp
+TEST(event, AReusableOneStandsForItsLatestBarrier) {
+  checks("urEventCreateExp: urEnqueueEventsWaitWithBarrierExt signals it, again and again");
+  const Bench bench;
+  const Memory memory = bench.memory(MemoryKind::host, Bytes(64));
+  const ur_exp_event_desc_t descriptor{UR_STRUCTURE_TYPE_EXP_EVENT_DESC, nullptr, 0};
+  Event reused;
+  MAY_DECLINE_UNLESS(feature(bench.device, UR_DEVICE_INFO_REUSABLE_EVENTS_SUPPORT_EXP),
+                     urEventCreateExp(bench.context, bench.device, &descriptor, reused.out()));
+  for (const std::uint8_t value : {1, 2}) {
+    const Event filled = start_fill(bench.queue, memory, value);
+    ur_event_handle_t signalled = reused;
+    MUST(urEnqueueEventsWaitWithBarrierExt(bench.queue, nullptr, 0, nullptr, &signalled));
+    ASSERT_EQ(signalled, reused.get());
+    wait_for(reused);
+    expect_bytes(memory.seen_by_host(), Bytes(64, value));
+  }
+}
+#endif
+
 }  // namespace
 }  // namespace understudy::conformance::ur

@@ -249,6 +249,57 @@ TEST(kernel, LaunchPropertiesAreAsTheDeviceSays) {
 }
 #endif
 
+#ifdef UNDERSTUDY_UR_HAS_ur_kernel_launch_ext_properties_t
+TEST(kernel, LaunchPropertiesAreAsTheDeviceSays) {
+  checks("urEnqueueKernelLaunchWithArgsExp: UNSUPPORTED_FEATURE for a property that it lacks");
+  const Bench bench;
+  const BuiltKernel add(bench, "add");
+  const Memory memory = bench.memory(MemoryKind::device, Bytes(64));
+  const std::vector arguments{pointer_argument(memory.at()), value_argument(64), value_argument(1)};
+  const auto list = described(arguments);
+  const auto offered = info<ur_kernel_launch_properties_flags_t>(
+      bench.device, UR_DEVICE_INFO_KERNEL_LAUNCH_CAPABILITIES);
+  std::uint8_t launches = 0;
+  const auto launch_with = [&](bool is_offered, ur_kernel_launch_flags_t flags, void* next) {
+    const ur_kernel_launch_ext_properties_t properties{
+        UR_STRUCTURE_TYPE_KERNEL_LAUNCH_EXT_PROPERTIES, next, flags};
+    const std::size_t size = 64;
+    expect_result(
+        urEnqueueKernelLaunchWithArgsExp(bench.queue, add, 1, nullptr, &size, &size, list.size(),
+                                         list.data(), &properties, 0, nullptr, nullptr),
+        {is_offered ? UR_RESULT_SUCCESS : UR_RESULT_ERROR_UNSUPPORTED_FEATURE},
+        "urEnqueueKernelLaunchWithArgsExp");
+    if (is_offered) ++launches;
+    expect_bytes(bench.content(memory), Bytes(64, launches));
+  };
+  launch_with(true, 0, nullptr);
+  launch_with((offered & UR_KERNEL_LAUNCH_PROPERTIES_FLAG_COOPERATIVE) != 0,
+              UR_KERNEL_LAUNCH_FLAG_COOPERATIVE, nullptr);
+  ur_kernel_launch_cluster_property_t cluster{
+      UR_STRUCTURE_TYPE_KERNEL_LAUNCH_CLUSTER_PROPERTY, nullptr, {1, 1, 1}};
+  launch_with((offered & UR_KERNEL_LAUNCH_PROPERTIES_FLAG_CLUSTER_DIMENSION) != 0, 0, &cluster);
+}
+#endif
+
+#ifdef UNDERSTUDY_UR_HAS_urKernelGetSuggestedLocalWorkSizeWithArgs
+TEST(kernel, AGroupSizeThatIsSuggestedForArgumentsCanBeLaunched) {
+  checks("urKernelGetSuggestedLocalWorkSizeWithArgs: a local size for that global size");
+  const Bench bench;
+  const BuiltKernel add(bench, "add");
+  const Memory memory = bench.memory(MemoryKind::device, Bytes(600));
+  const std::vector arguments{pointer_argument(memory.at()), value_argument(600),
+                              value_argument(1)};
+  const auto list = described(arguments);
+  Range range{{600}, {0}, {0}};
+  MAY_DECLINE(urKernelGetSuggestedLocalWorkSizeWithArgs(add, bench.queue, 1, range.offset.data(),
+                                                        range.global.data(), list.size(),
+                                                        list.data(), range.local.data()));
+  ASSERT_NE(range.local[0], 0U);
+  wait_for(launch(bench.queue, add, arguments, range));
+  expect_bytes(bench.content(memory), Bytes(600, 1));
+}
+#endif
+
 TEST(kernel, LocalArgumentsNeverOverlap) {
   checks(
       "HIP.rst: local arguments are offsets into one allocation, recalculated when one is set "
@@ -281,6 +332,41 @@ TEST(kernel, AcceptsTheHintThatItUsesUsm) {
   EXPECT_EQ(report_of(bench, kernel, {{4}, {4}}).group_size[0], 4U);
 }
 
+TEST(kernel, HintsLeaveItsOwnLocalMemoryAlone) {
+  checks("urKernelSetExecInfo: a list of pointers and a cache configuration change no result");
+  const Bench bench;
+  const BuiltKernel reverse(bench, "reverse");
+  Bytes content = noise(64, 1);
+  const Memory memory = bench.memory(MemoryKind::device, content);
+  const auto run_with = [&](ur_kernel_exec_info_t hint, const auto& value) {
+    // NOLINTNEXTLINE(bugprone-sizeof-expression): one of the values is a pointer.
+    EXPECT_RESULT(urKernelSetExecInfo(reverse, hint, sizeof value, nullptr, &value),
+                  UR_RESULT_SUCCESS, UR_RESULT_ERROR_UNSUPPORTED_FEATURE);
+    wait_for(launch(bench.queue, reverse, {pointer_argument(memory.at())}, {{1}}));
+    std::ranges::reverse(content);
+    expect_bytes(bench.content(memory), content);
+  };
+  run_with(UR_KERNEL_EXEC_INFO_USM_PTRS, std::array{memory.at()});
+  run_with(UR_KERNEL_EXEC_INFO_CACHE_CONFIG, UR_KERNEL_CACHE_CONFIG_LARGE_SLM);
+  run_with(UR_KERNEL_EXEC_INFO_CACHE_CONFIG, UR_KERNEL_CACHE_CONFIG_LARGE_DATA);
+}
+
+TEST(kernel, ALargeValueArrivesWholeEachTime) {
+  checks("Kernel arguments: values up to UR_DEVICE_INFO_MAX_PARAMETER_SIZE, each time anew");
+  suspect({"urKernelSetArgValue", "urEnqueueKernelLaunch"});
+  constexpr std::size_t size = 3072;
+  const Bench bench;
+  NEEDS((Need{info<std::size_t>(bench.device, UR_DEVICE_INFO_MAX_PARAMETER_SIZE) >= size + 64,
+              "a device that takes 3 KiB of arguments"}));
+  const BuiltKernel kernel(bench, "report_block");
+  const Memory result = bench.memory(MemoryKind::device, size);
+  for (const unsigned salt : {1, 2}) {
+    wait_for(launch(bench.queue, kernel,
+                    {pointer_argument(result.at()), value_argument(noise(size, salt))}, {{1}}));
+    expect_bytes(bench.content(result), noise(size, salt));
+  }
+}
+
 TEST(kernel, NativeHandleGivesTheSameKernel) {
   checks("urKernelCreateWithNativeHandle: a kernel over that handle, which it does not own");
   const Bench bench;
@@ -303,7 +389,7 @@ TEST(kernel, ResourcesAreThoseOfItsHipFunction) {
   checks("ur_kernel_group_info_t, ur_kernel_sub_group_info_t: what this kernel needs and can have");
   const Bench bench;
   const std::size_t warp_size = hip().device_facts(ordinal_of(bench.device)).warp_size;
-  for (const char* name : {"add", "report_values"}) {
+  for (const char* name : {"add", "reverse"}) {
     const BuiltKernel kernel(bench, name);
     const KernelFacts facts =
         hip().kernel_facts(ordinal_of(bench.device), program_binary(bench.device).data(), name);

@@ -334,5 +334,30 @@ TEST(program, TextsEndWhereTheirSizeSays) {
   }
 }
 
+TEST(program, ListsItsKernels) {
+  checks("UR_PROGRAM_INFO_KERNEL_NAMES, _NUM_KERNELS: each of its kernels, with ; between them");
+  const Bench bench;
+  const Program program = built_program(bench.context, bench.device);
+  NEEDS((Need{answers(info_source(program), UR_PROGRAM_INFO_KERNEL_NAMES),
+              "UR_PROGRAM_INFO_KERNEL_NAMES"}));
+  const std::string names = info_text(info_source(program), UR_PROGRAM_INFO_KERNEL_NAMES);
+  for (const std::string name : {";add;", ";copy;", ";reverse;"}) {
+    EXPECT_NE((";" + names + ";").find(name), std::string::npos) << names;
+  }
+  EXPECT_EQ(info<std::size_t>(program, UR_PROGRAM_INFO_NUM_KERNELS),
+            std::ranges::count(names, ';') + 1U);
+}
+
+#ifdef UNDERSTUDY_UR_HAS_urProgramDynamicLinkExp
+TEST(program, KernelsRunAfterADynamicLink) {
+  checks("urProgramDynamicLinkExp: afterwards the kernels of its programs are ready for use");
+  const Bench bench;
+  const Program program = built_program(bench.context, bench.device);
+  MAY_DECLINE_UNLESS(feature(bench.device, UR_DEVICE_INFO_DYNAMIC_LINK_SUPPORT_EXP),
+                     urProgramDynamicLinkExp(bench.context, 1, program.list()));
+  expect_runs(bench, program);
+}
+#endif
+
 }  // namespace
 }  // namespace understudy::conformance::ur

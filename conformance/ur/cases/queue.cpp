@@ -284,5 +284,37 @@ TEST(queue, ABarrierHoldsEveryLaterCommandBack) {
   }
 }
 
+TEST(queue, WorksWithAnIndexAndWithoutEvents) {
+  checks("urQueueCreate: a compute index, and UR_QUEUE_FLAG_DISCARD_EVENTS, keep the order");
+  const Bench bench;
+  ur_queue_index_properties_t index{UR_STRUCTURE_TYPE_QUEUE_INDEX_PROPERTIES, nullptr, 0};
+  const ur_queue_properties_t properties{UR_STRUCTURE_TYPE_QUEUE_PROPERTIES, &index,
+                                         UR_QUEUE_FLAG_DISCARD_EVENTS};
+  const Memory between = bench.memory(MemoryKind::device, queued_bytes);
+  const Memory result = bench.memory(MemoryKind::host, Bytes(queued_bytes));
+  Queue queue;
+  MUST(urQueueCreate(bench.context, bench.device, &properties, queue.out()));
+  const std::uint8_t value = 7;
+  MUST(urEnqueueUSMFill(queue, between.at(), 1, &value, queued_bytes, 0, nullptr, nullptr));
+  MUST(urEnqueueUSMMemcpy(queue, false, result.at(), between.at(), queued_bytes, 0, nullptr,
+                          nullptr));
+  MUST(urQueueFinish(queue));
+  expect_bytes(result.seen_by_host(), Bytes(queued_bytes, value));
+}
+
+TEST(queue, ABarrierWithALowPowerEventStillWaits) {
+  checks("urEnqueueEventsWaitWithBarrierExt: its flags change only how the host waits");
+  const Bench bench;
+  const Queue queue = bench.another_queue(out_of_order);
+  const Memory memory = bench.memory(MemoryKind::host, Bytes(queued_bytes));
+  const Event filled = start_fill(queue, memory, 7);
+  const ur_exp_enqueue_ext_properties_t properties{UR_STRUCTURE_TYPE_EXP_ENQUEUE_EXT_PROPERTIES,
+                                                   nullptr, low_power_events};
+  Event done;
+  MAY_DECLINE(urEnqueueEventsWaitWithBarrierExt(queue, &properties, 0, nullptr, done.out()));
+  wait_for(done);
+  expect_bytes(memory.seen_by_host(), Bytes(queued_bytes, 7));
+}
+
 }  // namespace
 }  // namespace understudy::conformance::ur

@@ -82,6 +82,23 @@ TEST_EACH_USM_KIND(transfer, Copy2DKeepsBothPitches) {
   });
 }
 
+// Before ROCm 6.1, a copy that leaves its direction to HIP counts such an offset twice.
+TEST_EACH_USM_KIND(transfer, Copy2DStartsInsideItsAllocations) {
+  checks("urEnqueueUSMMemcpy2D: either pointer may lie inside an allocation");
+  const Bench bench;
+  NEEDS(copies_2d(bench.context));
+  const Bytes before = noise(40 * 5, 1);
+  const Bytes content = noise(24 * 5, 2);
+  for_each_source(bench, [&](MemoryKind source) {
+    const Memory from = bench.memory(source, content);
+    const Memory to = bench.memory(kind, before);
+    MUST(urEnqueueUSMMemcpy2D(bench.queue, false, to.at(5), 40, from.at(3), 24, 17, 4, 0, nullptr,
+                              nullptr));
+    expect_bytes(bench.content(to),
+                 with_box(before, {{5, 0, 0}, 40, 0}, content, {{3, 0, 0}, 24, 0}, {17, 4, 1}));
+  });
+}
+
 TEST_EACH_USM_KIND(transfer, Fill2DSparesThePadding) {
   checks("urEnqueueUSMFill2D: fills `width` bytes of each row, if the context says that it can");
   const Bench bench;

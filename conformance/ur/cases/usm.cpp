@@ -253,5 +253,21 @@ TEST(usm, AskingAboutPlainHostMemoryLeavesNoErrorBehind) {
   expect_bytes(bench.content(memory), increased(plain, 1));
 }
 
+#ifdef UNDERSTUDY_UR_HAS_urUSMHostAllocRegisterExp
+TEST(usm, RegisteredHostMemoryReachesAKernelEachTime) {
+  checks("urUSMHostAllocRegisterExp, urUSMHostAllocUnregisterExp: the adapter knows that range");
+  const Bench bench;
+  const BuiltKernel add(bench, "add");
+  alignas(4096) std::array<std::uint8_t, 4096> page{};
+  for (const std::uint8_t round : {1, 2}) {
+    MAY_DECLINE_UNLESS(feature(bench.device, UR_DEVICE_INFO_USM_HOST_ALLOC_REGISTER_SUPPORT_EXP),
+                       urUSMHostAllocRegisterExp(bench.context, page.data(), page.size(), nullptr));
+    const AtEnd undo([&] { SHOULD(urUSMHostAllocUnregisterExp(bench.context, page.data())); });
+    wait_for(launch_add(bench.queue, add, pointer_argument(page.data()), 64, 1));
+    expect_bytes(bytes_at(page.data(), 64), Bytes(64, round));
+  }
+}
+#endif
+
 }  // namespace
 }  // namespace understudy::conformance::ur

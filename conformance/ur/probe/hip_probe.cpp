@@ -93,6 +93,7 @@ class Probe final : public HipProbe {
         .has_doubles = properties.arch.hasDoubles != 0,
         .has_64_bit_atomics = properties.arch.hasGlobalInt64Atomics != 0,
         .has_managed_memory = properties.managedMemory != 0,
+        .shares_managed_memory_concurrently = properties.concurrentManagedAccess != 0,
         .reaches_pageable_memory = properties.pageableMemoryAccess != 0,
         .max_image_2d = {static_cast<std::size_t>(properties.maxTexture2D[0]),
                          static_cast<std::size_t>(properties.maxTexture2D[1])},
@@ -168,6 +169,10 @@ class Probe final : public HipProbe {
                      {users.begin(), users.end()},
                      attribute(hipMemRangeAttributeLastPrefetchLocation)[0]};
     facts.accessed_by.erase(RangeFacts::nowhere);
+#ifdef __HIP_PLATFORM_AMD__
+    facts.is_coherent =
+        attribute(hipMemRangeAttributeCoherencyMode)[0] != hipMemRangeCoherencyModeCoarseGrain;
+#endif
     return facts;
   }
 
@@ -181,6 +186,34 @@ class Probe final : public HipProbe {
             settings.filterMode == HIP_TR_FILTER_MODE_LINEAR,
             (settings.flags & HIP_TRSF_NORMALIZED_COORDINATES) != 0,
             (settings.flags & HIP_TRSF_READ_AS_INTEGER) != 0};
+  }
+
+  int exported_file([[maybe_unused]] int ordinal, [[maybe_unused]] std::size_t size_bytes,
+                    [[maybe_unused]] const void* start,
+                    [[maybe_unused]] std::size_t start_bytes) override {
+#ifdef __HIP_PLATFORM_AMD__
+    const CurrentDevice current(ordinal);
+    hipMemAllocationProp properties{};
+    properties.type = hipMemAllocationTypePinned;
+    properties.requestedHandleType = hipMemHandleTypePosixFileDescriptor;
+    properties.location = {hipMemLocationTypeDevice, ordinal};
+    const hipMemAccessDesc access{properties.location, hipMemAccessFlagsProtReadWrite};
+    hipMemGenericAllocationHandle_t memory{};
+    void* range = nullptr;
+    int descriptor = -1;
+    MUST(hipMemCreate(&memory, size_bytes, &properties, 0));
+    MUST(hipMemAddressReserve(&range, size_bytes, 0, nullptr, 0));
+    MUST(hipMemMap(range, size_bytes, 0, memory, 0));
+    MUST(hipMemSetAccess(range, size_bytes, &access, 1));
+    copy(range, start, start_bytes);
+    MUST(hipMemExportToShareableHandle(&descriptor, memory, properties.requestedHandleType, 0));
+    MUST(hipMemUnmap(range, size_bytes));
+    MUST(hipMemAddressFree(range, size_bytes));
+    MUST(hipMemRelease(memory));
+    return descriptor;
+#else
+    throw ProbeError("only AMD's HIP exports a file that it can import");
+#endif
   }
 
   void add_fill_to_graph(void* graph, void* memory, std::uint8_t value,

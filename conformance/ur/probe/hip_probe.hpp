@@ -42,6 +42,7 @@ struct DeviceFacts {
   bool has_doubles;
   bool has_64_bit_atomics;
   bool has_managed_memory;
+  bool shares_managed_memory_concurrently;
   bool reaches_pageable_memory;
   std::array<std::size_t, 2> max_image_2d;
   std::array<std::size_t, 3> max_image_3d;
@@ -65,6 +66,7 @@ struct RangeFacts {
   int preferred_place = nowhere;
   std::set<int> accessed_by = {};
   int prefetched_to = nowhere;
+  bool is_coherent = true;
 
   friend bool operator==(const RangeFacts&, const RangeFacts&) = default;
 };
@@ -101,6 +103,9 @@ class HipProbe {
   virtual KernelFacts kernel_facts(int ordinal, const void* binary, const char* name) = 0;
   virtual RangeFacts range_facts(const void* memory, std::size_t size_bytes) = 0;
   virtual TextureFacts texture_facts(std::uintptr_t texture) = 0;
+  /// A file descriptor for `size_bytes` of that device's memory, which start with these bytes.
+  virtual int exported_file(int ordinal, std::size_t size_bytes, const void* start,
+                            std::size_t start_bytes) = 0;
   virtual void add_fill_to_graph(void* graph, void* memory, std::uint8_t value,
                                  std::size_t size_bytes) = 0;
 

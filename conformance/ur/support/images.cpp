@@ -38,6 +38,19 @@ const std::vector<PixelFormat>& primary_formats() {
   return all;
 }
 
+const std::vector<PixelFormat>& other_orders() {
+  const auto of = [](ur_image_channel_order_t order, std::size_t channels) {
+    return PixelFormat{{order, UR_IMAGE_CHANNEL_TYPE_UNORM_INT8}, channels};
+  };
+  static const std::vector all{
+      of(UR_IMAGE_CHANNEL_ORDER_A, 1),         of(UR_IMAGE_CHANNEL_ORDER_R, 1),
+      of(UR_IMAGE_CHANNEL_ORDER_RG, 2),        of(UR_IMAGE_CHANNEL_ORDER_RA, 2),
+      of(UR_IMAGE_CHANNEL_ORDER_BGRA, 4),      of(UR_IMAGE_CHANNEL_ORDER_ARGB, 4),
+      of(UR_IMAGE_CHANNEL_ORDER_ABGR, 4),      of(UR_IMAGE_CHANNEL_ORDER_SRGBA, 4),
+      of(UR_IMAGE_CHANNEL_ORDER_INTENSITY, 1), of(UR_IMAGE_CHANNEL_ORDER_LUMINANCE, 1)};
+  return all;
+}
+
 ur_image_desc_t ImageShape::descriptor(std::uint32_t levels) const {
   ur_image_desc_t made{.stype = UR_STRUCTURE_TYPE_IMAGE_DESC,
                        .type = type,

@@ -14,6 +14,8 @@ struct PixelFormat : ur_image_format_t {
 
 /// Those that every adapter with images must have.
 const std::vector<PixelFormat>& primary_formats();
+/// Bytes in each order of channels but RGBA. An adapter need have none of them.
+const std::vector<PixelFormat>& other_orders();
 inline constexpr PixelFormat four_floats{{UR_IMAGE_CHANNEL_ORDER_RGBA, UR_IMAGE_CHANNEL_TYPE_FLOAT},
                                          16};
 

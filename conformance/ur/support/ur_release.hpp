@@ -43,6 +43,9 @@ inline ur_result_t link_for(Device device, ur_context_handle_t context, ur_progr
 
 #undef UR_ONE_DEVICE
 
+/// Releases spell this flag of ur_exp_enqueue_ext_flags_t differently.
+inline constexpr ur_exp_enqueue_ext_flags_t low_power_events = UR_BIT(11);
+
 struct KernelArgument {
   enum class Kind : std::uint8_t { value, pointer, buffer, local, sampler };
 

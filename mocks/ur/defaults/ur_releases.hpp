@@ -1,19 +1,18 @@
 #pragma once
 
-// What differs between releases of Unified Runtime is in ur_releases.cpp. Only pools.cpp stands
-// apart: older releases lack its whole subject.
-
-#include <cstdio>
+// What differs between releases of Unified Runtime is in ur_releases.cpp. Only pools.cpp and
+// exports.cpp stand apart: older releases lack their whole subjects.
 
 #include "harness/formats/machine_file/machine_spec.hpp"
 #include "mocks/ur/calls/info.hpp"
+#include "mocks/ur/state/memory_file.hpp"
 
 namespace understudy::mocks::ur {
 
-// What the entry points of those two need from the files of their subjects.
+// What the entry points of those three need from the files of their subjects.
 
 struct PhysicalMemory {
-  std::shared_ptr<std::FILE> file;  // null where a callback made the handle
+  MemoryFile file;  // null where a callback made the handle
   std::size_t size_bytes = 0;
   ur_physical_mem_properties_t properties{};
 };

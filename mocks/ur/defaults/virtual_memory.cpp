@@ -1,8 +1,5 @@
 // Physical memory is a memory file, so two mappings of it show the same bytes.
 
-#include <sys/mman.h>
-#include <unistd.h>
-
 #include <map>
 
 #include "mocks/ur/calls/call.hpp"
@@ -33,12 +30,6 @@ bool is_reserved(ur_context_handle_t context, const void* start, std::size_t siz
   return true;
 }
 
-void remap(const void* start, std::size_t size_bytes, int flags, int file, std::size_t offset) {
-  const void* mapped = mmap(const_cast<void*>(start), size_bytes, PROT_READ | PROT_WRITE,
-                            flags | MAP_FIXED, file, static_cast<off_t>(offset));
-  require(mapped != MAP_FAILED, UR_RESULT_ERROR_INVALID_VALUE);
-}
-
 }  // namespace
 
 void Defaults::urVirtualMemReserve(ur_context_handle_t context, const void*, size_t size,
@@ -58,13 +49,13 @@ void Defaults::urVirtualMemMap(ur_context_handle_t context, const void* start, s
   const auto& memory = object_of(physical).as<PhysicalMemory>();
   if (memory.file && is_reserved(context, start, size)) {
     require(checked_size(1, offset, size) <= memory.size_bytes, UR_RESULT_ERROR_INVALID_SIZE);
-    remap(start, size, MAP_SHARED, fileno(memory.file.get()), offset);
+    map_file(start, size, memory.file, offset);
   }
   urVirtualMemSetAccess(context, start, size, flags);
 }
 
 void Defaults::urVirtualMemUnmap(ur_context_handle_t context, const void* start, size_t size) {
-  if (is_reserved(context, start, size)) remap(start, size, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (is_reserved(context, start, size)) unmap_file(start, size);
   space_of(context).access.erase(start);
 }
 
@@ -85,11 +76,7 @@ void Defaults::urPhysicalMemCreate(ur_context_handle_t, ur_device_handle_t, size
                                    ur_physical_mem_handle_t* physical) {
   require(physical != nullptr, UR_RESULT_ERROR_INVALID_NULL_POINTER);
   require(size > 0, UR_RESULT_ERROR_INVALID_SIZE);
-  std::FILE* opened = fdopen(memfd_create("physical memory", MFD_CLOEXEC), "r+");
-  require(opened != nullptr, UR_RESULT_ERROR_OUT_OF_RESOURCES);
-  const std::shared_ptr<std::FILE> file(opened, [](std::FILE* each) { std::fclose(each); });
-  require(ftruncate(fileno(opened), static_cast<off_t>(size)) == 0,
-          UR_RESULT_ERROR_OUT_OF_DEVICE_MEMORY);
+  const MemoryFile file = make_memory_file(size);
   Object& object = create(physical);
   object.as<PhysicalMemory>() = {file, size,
                                  properties ? *properties : ur_physical_mem_properties_t{}};

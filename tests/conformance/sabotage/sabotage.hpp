@@ -14,6 +14,7 @@ struct Sabotage {
   const char* cause;      // a glob for the identity of a cause that the case must report
   Hook (*install)();
   const char* machine = "pair";
+  const char* rocm = "6.3";
 };
 
 /// These change what the adapter's HIP calls do, as if it had made others.

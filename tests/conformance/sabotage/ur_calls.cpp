@@ -160,6 +160,14 @@ constexpr Sabotage of_the_mock_adapter[] = {
      }},
     {"NeverChangesAccess", "virtual_memory.EachMappingKeepsItsAccess",
      "check:*@urVirtualMemGetInfo", drop<"urVirtualMemSetAccess">},
+#ifdef UNDERSTUDY_UR_HAS_urBindlessImagesSupportsImportingHandleTypeExp
+    {"MapsImportsFromTheStart", "sharing.ExportedMemoryCanBeImported",
+     "bytes:*@urMemoryExportExportMemoryHandleExp",
+     [] {
+       return before<"urBindlessImagesMapExternalLinearMemoryExp">(
+           [](auto, auto, auto& offset, auto...) { offset = 0; });
+     }},
+#endif
 #ifdef UNDERSTUDY_UR_HAS_urEnqueueUSMDeviceAllocExp
     {"QueuesFromNoPool", "queued_allocation.APoolCountsItsOwnBytes",
      "check:*:UR_USM_POOL_INFO_USED_CURRENT_EXP@urUSMPoolGetInfoExp",

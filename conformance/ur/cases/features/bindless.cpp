@@ -77,9 +77,19 @@ TEST_EACH_BINDLESS_SHAPE(ReportsItsSize) {
   EXPECT_EQ(bindless_info<std::size_t>(bench, image, UR_IMAGE_INFO_DEPTH), shape.pixels.depth);
 }
 
-/// Those of the primary channel types that the adapter announces, with one, two and four channels.
-void for_each_announced_format(const Bench& bench, void (*visit)(const Bench&, const ImageShape&)) {
+/// Skips the case without bindless images.
+bool is_announced(const Bench& bench, const ImageShape& shape) {
   demand(feature(bench.device, UR_DEVICE_INFO_BINDLESS_IMAGES_SUPPORT_EXP));
+  const ur_image_desc_t descriptor = shape.descriptor(1);
+  ur_bool_t answer = 0;
+  MUST(urBindlessImagesGetImageMemoryHandleTypeSupportExp(
+      bench.context, bench.device, &descriptor, &shape.format, UR_EXP_IMAGE_MEM_TYPE_OPAQUE_HANDLE,
+      &answer));
+  return answer != 0;
+}
+
+/// Those of the primary channel types that the adapter announces, with one to four channels.
+void for_each_announced_format(const Bench& bench, void (*visit)(const Bench&, const ImageShape&)) {
   for (const PixelFormat& primary : primary_formats()) {
     for (const auto& [order, channels] : {std::pair{UR_IMAGE_CHANNEL_ORDER_R, 1},
                                           {UR_IMAGE_CHANNEL_ORDER_RG, 2},
@@ -88,13 +98,21 @@ void for_each_announced_format(const Bench& bench, void (*visit)(const Bench&, c
       SCOPED_TRACE(testing::Message() << channels << " channels of type " << primary.channelType);
       ImageShape shape = image_2d;
       shape.format = {{order, primary.channelType}, primary.pixel_bytes / 4 * channels};
-      const ur_image_desc_t descriptor = shape.descriptor(1);
-      ur_bool_t is_announced = 0;
-      MUST(urBindlessImagesGetImageMemoryHandleTypeSupportExp(
-          bench.context, bench.device, &descriptor, &shape.format,
-          UR_EXP_IMAGE_MEM_TYPE_OPAQUE_HANDLE, &is_announced));
-      if (is_announced != 0) visit(bench, shape);
+      if (is_announced(bench, shape)) visit(bench, shape);
     }
+  }
+}
+
+TEST(bindless, KeepsPixelsInEachAnnouncedOrder) {
+  checks("urBindlessImagesImageAllocateExp: an order of channels that is announced can be had");
+  const Bench bench;
+  for (const PixelFormat& format : other_orders()) {
+    SCOPED_TRACE("channel order " + std::to_string(format.channelOrder));
+    const ImageShape shape{image_2d.type, image_2d.pixels, format};
+    if (!is_announced(bench, shape)) continue;
+    const BindlessImage image(bench, shape);
+    image.write(noise(shape.size_bytes(), 1));
+    expect_bytes(image.content(), noise(shape.size_bytes(), 1));
   }
 }
 
@@ -293,6 +311,26 @@ TEST(bindless, PitchedUsmIsAnImage) {
   expect_usm_image(image_2d, UR_DEVICE_INFO_BINDLESS_IMAGES_2D_USM_SUPPORT_EXP);
 }
 
+#ifdef UNDERSTUDY_UR_HAS_ur_exp_image_copy_input_types_t
+TEST(bindless, CopiesBetweenAnImageAndUsm) {
+  checks("urBindlessImagesImageCopyExp: ur_exp_image_copy_input_types_t says which end is USM");
+  const Bench bench;
+  const BindlessImage image(bench, image_2d);
+  const Bytes content = noise(image_2d.size_bytes(), 1);
+  const Memory from = bench.memory(MemoryKind::device, content);
+  const Memory to = bench.memory(MemoryKind::device, content.size());
+  const auto in_usm = [&](const Memory& memory) {
+    CopyEnd end = image.host(memory.at());
+    end.kind = CopyEnd::Kind::usm;
+    return end;
+  };
+  MAY_DECLINE(copy_bindless(bench.queue, image.at(), in_usm(from), image_2d.pixels, four_floats,
+                            four_floats.pixel_bytes));
+  image.copy(in_usm(to), image.at(), image_2d.pixels);
+  expect_bytes(bench.content(to), content);
+}
+#endif
+
 struct Announced {
   Announced(const Bench& bench, const ur_image_desc_t& descriptor, ur_exp_image_mem_type_t type) {
     MUST(urBindlessImagesGetImageMemoryHandleTypeSupportExp(
@@ -318,6 +356,26 @@ TEST_EACH_BINDLESS_SHAPE(WhatIsAnnouncedCanBeMade) {
   const BindlessImage image(bench, shape);
   if (said.unsampled != 0) with_unsampled(bench, image, shape);
   if (said.sampled != 0) with_sampled(bench, image.at(), four_floats, plain_sampler);
+}
+
+TEST(bindless, AnnouncesEachKindThatTheDeviceHas) {
+  checks("urBindlessImagesGetImageMemoryHandleTypeSupportExp: true for a small image of its kinds");
+  const Bench bench;
+  for (const ImageShape& shape : {image_1d, image_2d, image_3d}) {
+    EXPECT_TRUE(is_announced(bench, shape)) << "type " << shape.type;
+  }
+  for (const auto& [shape, query] :
+       {std::pair{image_1d, UR_DEVICE_INFO_BINDLESS_IMAGES_1D_USM_SUPPORT_EXP},
+        {image_2d, UR_DEVICE_INFO_BINDLESS_IMAGES_2D_USM_SUPPORT_EXP}}) {
+    if (!feature(bench.device, query).met) continue;
+    ur_image_desc_t descriptor = shape.descriptor(1);
+    descriptor.rowPitch = PitchedMemory(bench, shape).pitch;
+    EXPECT_TRUE(Announced(bench, descriptor, UR_EXP_IMAGE_MEM_TYPE_USM_POINTER).memory)
+        << "type " << shape.type << " in USM";
+    if (shape.type != UR_MEM_TYPE_IMAGE2D) continue;
+    descriptor.rowPitch = 2 * info<std::size_t>(bench.device, UR_DEVICE_INFO_MAX_IMAGE_LINEAR_PITCH_EXP);
+    EXPECT_FALSE(Announced(bench, descriptor, UR_EXP_IMAGE_MEM_TYPE_USM_POINTER).any());
+  }
 }
 
 TEST(bindless, NothingIsAnnouncedBeyondTheDevicesLimits) {

@@ -9,7 +9,7 @@ constexpr std::size_t hinted_bytes = 1 << 16;
 
 std::string text_of(const RangeFacts& facts) {
   return testing::PrintToString(std::tuple(facts.is_read_mostly, facts.preferred_place,
-                                           facts.accessed_by, facts.prefetched_to));
+                                           facts.accessed_by, facts.prefetched_to, facts.is_coherent));
 }
 
 /// Shared memory, of which the second half gets the hints.
@@ -53,7 +53,8 @@ constexpr Advice pieces_of_advice[] = {
     ADVICE("ReadMostly", READ_MOSTLY, is_read_mostly = true),
     ADVICE("PreferredDevice", PREFERRED_LOCATION, preferred_place = ordinal),
     ADVICE("PreferredHost", PREFERRED_LOCATION_HOST, preferred_place = RangeFacts::host),
-    ADVICE("AccessedByDevice", ACCESSED_BY_DEVICE, accessed_by.insert(ordinal))};
+    ADVICE("AccessedByDevice", ACCESSED_BY_DEVICE, accessed_by.insert(ordinal)),
+    ADVICE("NonCoherent", NON_COHERENT_MEMORY, is_coherent = false)};
 
 void is_set_and_cleared(const Advice& advice) {
   checks("urEnqueueUSMAdvise: advice is for the queue's device, until it is cleared or DEFAULT");
@@ -78,6 +79,18 @@ const bool advice_added = [] {
   }
   return true;
 }();
+
+TEST(hints, AccessByTheHostIsNotAccessByTheDevice) {
+  checks("urEnqueueUSMAdvise: SET_ACCESSED_BY_HOST is about the host, until it is cleared");
+  const Bench bench;
+  const Hinted hinted(bench);
+  hinted.advise(UR_USM_ADVICE_FLAG_SET_ACCESSED_BY_HOST);
+  RangeFacts expected = hinted.fresh;
+  expected.accessed_by.insert(RangeFacts::host);
+  hinted.expect_taken(expected);
+  hinted.advise(UR_USM_ADVICE_FLAG_CLEAR_ACCESSED_BY_HOST);
+  EXPECT_EQ(text_of(hinted.facts()), text_of(hinted.fresh));
+}
 
 TEST(hints, EachFlagOfOneCallCounts) {
   checks("urEnqueueUSMAdvise: ur_usm_advice_flags_t is a set of flags");

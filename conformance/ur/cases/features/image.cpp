@@ -24,6 +24,26 @@ TEST_EACH_SHAPE(KeepsPixelsOfEachPrimaryFormat) {
   }
 }
 
+TEST(image, AnotherFormatWorksOrIsUnsupported) {
+  checks("urMemImageCreate: UNSUPPORTED_IMAGE_FORMAT for a format that the adapter lacks");
+  const Bench bench;
+  const Image primary(bench, image_2d, Bytes(image_2d.size_bytes()));
+  std::vector<PixelFormat> formats = other_orders();
+  formats.push_back({{UR_IMAGE_CHANNEL_ORDER_RGB, UR_IMAGE_CHANNEL_TYPE_UNORM_SHORT_565}, 2});
+  for (const PixelFormat& format : formats) {
+    SCOPED_TRACE("channel order " + std::to_string(format.channelOrder));
+    const ImageShape shape{image_2d.type, image_2d.pixels, format};
+    const ur_image_desc_t descriptor = shape.descriptor();
+    Buffer tried;
+    if (urMemImageCreate(bench.context, UR_MEM_FLAG_READ_WRITE, &format, &descriptor, nullptr,
+                         tried.out()) == UR_RESULT_ERROR_UNSUPPORTED_IMAGE_FORMAT) {
+      continue;
+    }
+    const Bytes content = noise(shape.size_bytes(), 1);
+    expect_bytes(Image(bench, shape, content).content(bench.queue), content);
+  }
+}
+
 TEST_IN_EACH_SETTING(image, WorksFromAnyCurrentDevice) {
   checks("urEnqueueMemImageWrite, urEnqueueMemImageRead: on the queue's device");
   setting.distract();

@@ -34,6 +34,40 @@ TEST(sharing, ADeniedKindOfFileIsRefused) {
   }
 }
 
+TEST(sharing, ADeniedKindOfWindowsHandleIsRefused) {
+  checks("urBindlessImagesImportExternalMemoryExp: not for a type that the device denies");
+  const Bench bench;
+  const ur_exp_win32_handle_t handle{UR_STRUCTURE_TYPE_EXP_WIN32_HANDLE};
+  ur_exp_external_mem_desc_t external{UR_STRUCTURE_TYPE_EXP_EXTERNAL_MEM_DESC, &handle};
+  for (const auto type :
+       {UR_EXP_EXTERNAL_MEM_TYPE_WIN32_NT, UR_EXP_EXTERNAL_MEM_TYPE_WIN32_NT_DX12_RESOURCE}) {
+    ur_exp_external_mem_handle_t imported = nullptr;
+    if (imports(bench.device, type).met) continue;
+    EXPECT_REFUSED(urBindlessImagesImportExternalMemoryExp(
+        bench.context, bench.device, shared_bytes, type, &external, &imported));
+  }
+}
+
+// Only a graphics API makes a semaphore, so no case has one to wait for.
+TEST(sharing, DeniedSemaphoresAreRefused) {
+  checks("urBindlessImagesImportExternalSemaphoreExp: not on a device that denies semaphores");
+  const Bench bench;
+  NEEDS(feature(bench.device, UR_DEVICE_INFO_BINDLESS_IMAGES_SUPPORT_EXP));
+  NEEDS((Need{!feature(bench.device, UR_DEVICE_INFO_EXTERNAL_SEMAPHORE_IMPORT_SUPPORT_EXP).met,
+              "a device that imports no semaphores"}));
+  const ur_exp_file_descriptor_t file{UR_STRUCTURE_TYPE_EXP_FILE_DESCRIPTOR, nullptr, -1};
+  const ur_exp_win32_handle_t handle{UR_STRUCTURE_TYPE_EXP_WIN32_HANDLE};
+  for (const auto type :
+       {UR_EXP_EXTERNAL_SEMAPHORE_TYPE_OPAQUE_FD, UR_EXP_EXTERNAL_SEMAPHORE_TYPE_WIN32_NT,
+        UR_EXP_EXTERNAL_SEMAPHORE_TYPE_WIN32_NT_DX12_FENCE}) {
+    ur_exp_external_semaphore_desc_t external{UR_STRUCTURE_TYPE_EXP_EXTERNAL_SEMAPHORE_DESC, &file};
+    if (type != UR_EXP_EXTERNAL_SEMAPHORE_TYPE_OPAQUE_FD) external.pNext = &handle;
+    ur_exp_external_semaphore_handle_t imported = nullptr;
+    EXPECT_REFUSED(urBindlessImagesImportExternalSemaphoreExp(bench.context, bench.device, type,
+                                                              &external, &imported));
+  }
+}
+
 /// The file's memory holds `content` from its start.
 void expect_imported(const Bench& bench, int descriptor, const Bytes& content) {
   ur_exp_external_mem_handle_t imported = nullptr;
@@ -50,6 +84,18 @@ void expect_imported(const Bench& bench, int descriptor, const Bytes& content) {
     SHOULD(urBindlessImagesFreeMappedLinearMemoryExp(bench.context, bench.device, mapped));
   });
   expect_bytes(read(bench.queue, mapped, offset), slice(content, offset, offset));
+}
+
+TEST_IN_EACH_SETTING(sharing, AFileThatHipExportedCanBeImported) {
+  checks("urBindlessImagesMapExternalLinearMemoryExp: the imported bytes from that offset");
+  NEEDS(simulator());  // hardware promises it only for the files of a graphics API
+  NEEDS(hip_runtime());
+  NEEDS(imports(setting.device, UR_EXP_EXTERNAL_MEM_TYPE_OPAQUE_FD));
+  const Bytes content = noise(8192, 1);
+  const int descriptor =
+      hip().exported_file(ordinal_of(setting.device), shared_bytes, content.data(), content.size());
+  setting.distract();
+  expect_imported(setting, descriptor, content);
 }
 
 TEST(sharing, ExportedMemoryCanBeImported) {
@@ -90,6 +136,55 @@ TEST(sharing, AHandleForAnotherProcessIsAsTheDeviceSays) {
                   UR_RESULT_ERROR_INVALID_VALUE);
   }
   EXPECT_EQ(handles.size(), memory.size());
+}
+#endif
+
+#ifdef UNDERSTUDY_UR_HAS_urIPCGetPhysMemHandleExp
+TEST(sharing, OnlyPhysicalMemoryThatWasMadeForItHasAHandle) {
+  checks("urIPCGetPhysMemHandleExp: INVALID_ARGUMENT without UR_PHYSICAL_MEM_FLAG_ENABLE_IPC");
+  const Bench bench;
+  NEEDS(feature(bench.device, UR_DEVICE_INFO_IPC_PHYSICAL_MEMORY_SUPPORT_EXP));
+  std::size_t page = 0;
+  MUST(get_granularity(bench.context, bench.device, UR_VIRTUAL_MEM_GRANULARITY_INFO_MINIMUM, &page));
+  const ur_physical_mem_properties_t properties{UR_STRUCTURE_TYPE_PHYSICAL_MEM_PROPERTIES, nullptr,
+                                                UR_PHYSICAL_MEM_FLAG_ENABLE_IPC};
+  PhysicalMemory plain;
+  PhysicalMemory shared;
+  MUST(urPhysicalMemCreate(bench.context, bench.device, page, nullptr, plain.out()));
+  MUST(urPhysicalMemCreate(bench.context, bench.device, page, &properties, shared.out()));
+  void* handle = nullptr;
+  std::size_t size = 0;
+  EXPECT_RESULT(urIPCGetPhysMemHandleExp(bench.context, plain, &handle, &size),
+                UR_RESULT_ERROR_INVALID_ARGUMENT);
+  MUST(urIPCGetPhysMemHandleExp(bench.context, shared, &handle, &size));
+  const AtEnd put([&] { SHOULD(urIPCPutPhysMemHandleExp(bench.context, handle)); });
+  ur_physical_mem_handle_t opened = nullptr;
+  EXPECT_RESULT(urIPCOpenPhysMemHandleExp(bench.context, bench.device, handle, size - 1, &opened),
+                UR_RESULT_ERROR_INVALID_VALUE);
+}
+#endif
+
+#ifdef UNDERSTUDY_UR_HAS_urIPCGetEventHandleExp
+TEST(sharing, OnlyAnEventThatWasMadeForItHasAHandle) {
+  checks("urIPCGetEventHandleExp: INVALID_EVENT without UR_EXP_EVENT_FLAG_IPC_EXP");
+  const Bench bench;
+  NEEDS(feature(bench.device, UR_DEVICE_INFO_IPC_EVENT_SUPPORT_EXP));
+  const auto event_with = [&](ur_exp_event_flags_t flags) {
+    const ur_exp_event_desc_t descriptor{UR_STRUCTURE_TYPE_EXP_EVENT_DESC, nullptr, flags};
+    Event event;
+    MUST(urEventCreateExp(bench.context, bench.device, &descriptor, event.out()));
+    return event;
+  };
+  void* handle = nullptr;
+  std::size_t size = 0;
+  EXPECT_RESULT(urIPCGetEventHandleExp(event_with(0), &handle, &size),
+                UR_RESULT_ERROR_INVALID_EVENT);
+  const Event shared = event_with(UR_EXP_EVENT_FLAG_IPC_EXP);
+  MUST(urIPCGetEventHandleExp(shared, &handle, &size));
+  const AtEnd put([&] { SHOULD(urIPCPutEventHandleExp(bench.context, handle)); });
+  Event opened;
+  EXPECT_RESULT(urIPCOpenEventHandleExp(bench.context, handle, size - 1, opened.out()),
+                UR_RESULT_ERROR_INVALID_VALUE);
 }
 #endif
 
