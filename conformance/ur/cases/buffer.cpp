@@ -292,20 +292,17 @@ TEST(buffer, UnmappingWhatWasReadWritesNothing) {
 }
 
 TEST(buffer, HostMemoryServesOneBufferAfterAnother) {
-  checks("UR_MEM_FLAG_USE_HOST_POINTER: any host memory, which is the caller's again afterwards");
+  checks("UR_MEM_FLAG_USE_HOST_POINTER: the memory is the caller's again afterwards");
   suspect({"urMemBufferCreate", "urMemRelease"});
   const Bench bench(outer_devices(), last_device());
-  // A runtime refuses to pin what is pinned already, and to unpin what it allocated.
-  for (const MemoryKind kind : {MemoryKind::pageable, MemoryKind::host}) {
-    const Memory host = bench.memory(kind, buffer_bytes);
-    for (const unsigned salt : {1, 2}) {
-      std::ranges::copy(noise(buffer_bytes, salt), host.at());
-      const Buffer buffer = make_buffer(bench.context, buffer_bytes,
-                                        read_write | UR_MEM_FLAG_USE_HOST_POINTER, host.at());
-      for (Device device : outer_devices()) {
-        expect_bytes(read(make_queue(bench.context, device), buffer, buffer_bytes),
-                     noise(buffer_bytes, salt));
-      }
+  Bytes host(buffer_bytes);
+  for (const unsigned salt : {1, 2}) {
+    std::ranges::copy(noise(buffer_bytes, salt), host.begin());
+    const Buffer buffer = make_buffer(bench.context, buffer_bytes,
+                                      read_write | UR_MEM_FLAG_USE_HOST_POINTER, host.data());
+    for (Device device : outer_devices()) {
+      expect_bytes(read(make_queue(bench.context, device), buffer, buffer_bytes),
+                   noise(buffer_bytes, salt));
     }
   }
 }

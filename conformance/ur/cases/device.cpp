@@ -170,6 +170,40 @@ TEST(device, SelectsTheBinaryThatItCanRun) {
   EXPECT_EQ(selected, is_amd ? 2U : 1U);
 }
 
+/// Clang's offload bundle, with one byte of code for that processor.
+Bytes bundle_for(const std::string& processor) {
+  const std::string magic = "__CLANG_OFFLOAD_BUNDLE__";
+  const std::string target = "hipv4-amdgcn-amd-amdhsa--" + processor;
+  // The number of entries, and this one's offset, size and length of name.
+  std::array<std::uint64_t, 4> fields{1, 0, 1, target.size()};
+  fields[1] = magic.size() + sizeof fields + target.size();
+  const Bytes numbers = bytes_at(fields.data(), sizeof fields);
+  const std::string all = magic + std::string(numbers.begin(), numbers.end()) + target + "x";
+  return {all.begin(), all.end()};
+}
+
+TEST(device, SelectsTheBundleOfItsOwnProcessor) {
+  checks("urDeviceSelectBinary: the selected binary can run on the device");
+  const std::string architecture = hip().device_facts(ordinal_of(last_device())).architecture;
+  NEEDS((Need{architecture.starts_with("gfx"), "an AMD GPU"}));
+  const Bytes own = bundle_for(architecture.substr(0, architecture.find(':')));
+  const Bytes other = bundle_for("gfx803");
+  // SYCL passes each binary's bytes so, though the specification has no word of it.
+  const auto selection = [](const Bytes& first, const Bytes& second) {
+    const std::array bytes{std::pair{first.data(), first.size()},
+                           std::pair{second.data(), second.size()}};
+    std::array binaries{binary_for(UR_DEVICE_BINARY_TARGET_AMDGCN),
+                        binary_for(UR_DEVICE_BINARY_TARGET_AMDGCN)};
+    for (const std::size_t index : {0, 1}) binaries[index].pNext = &bytes[index];
+    std::uint32_t selected = binaries.size();
+    MUST(urDeviceSelectBinary(last_device(), binaries.data(), binaries.size(), &selected));
+    return selected;
+  };
+  const std::pair selected{selection(own, other), selection(other, own)};
+  NEEDS((Need{selected.first != selected.second, "an adapter that looks into SYCL's bundles"}));
+  EXPECT_EQ(selected, std::pair(0U, 1U));
+}
+
 TEST(device, SelectsNoForeignBinary) {
   checks("urDeviceSelectBinary: INVALID_BINARY where none is suitable");
   const ur_device_binary_t foreign = binary_for("no-such-target");

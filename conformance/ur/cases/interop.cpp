@@ -249,5 +249,17 @@ TEST(interop, ImportsWithoutPropertiesAreNotOwned) {
   }
 }
 
+TEST(interop, BufferHandleWithoutADeviceIsTheSameOrRefused) {
+  checks("urMemGetNativeHandle: hDevice is optional, though an adapter may require it");
+  const Bench bench;
+  const Buffer buffer = bench.buffer(noise(64, 1));
+  ur_native_handle_t of_device = 0;
+  MAY_DECLINE(urMemGetNativeHandle(buffer, bench.device, &of_device));
+  ur_native_handle_t of_any = 0;
+  if (urMemGetNativeHandle(buffer, nullptr, &of_any) == UR_RESULT_SUCCESS) {
+    EXPECT_EQ(of_any, of_device);
+  }
+}
+
 }  // namespace
 }  // namespace understudy::conformance::ur

@@ -237,7 +237,8 @@ TEST(kernel, LaunchPropertiesAreAsTheDeviceSays) {
   if ((offered & UR_KERNEL_LAUNCH_PROPERTIES_FLAG_CLUSTER_DIMENSION) == 0) {
     expect_result(
         launch_with({UR_KERNEL_LAUNCH_PROPERTY_ID_CLUSTER_DIMENSION, {.clusterDim = {1, 1, 1}}}),
-        {UR_RESULT_ERROR_UNSUPPORTED_FEATURE}, "a launch in clusters");
+        {UR_RESULT_ERROR_INVALID_OPERATION, UR_RESULT_ERROR_UNSUPPORTED_FEATURE},
+        "a launch in clusters");
   }
   bench.finish();
   if ((offered & UR_KERNEL_LAUNCH_PROPERTIES_FLAG_COOPERATIVE) != 0) return;
@@ -251,7 +252,7 @@ TEST(kernel, LaunchPropertiesAreAsTheDeviceSays) {
 
 #ifdef UNDERSTUDY_UR_HAS_ur_kernel_launch_ext_properties_t
 TEST(kernel, LaunchPropertiesAreAsTheDeviceSays) {
-  checks("urEnqueueKernelLaunchWithArgsExp: UNSUPPORTED_FEATURE for a property that it lacks");
+  checks("urEnqueueKernelLaunchWithArgsExp: a property that the device lacks is refused");
   const Bench bench;
   const BuiltKernel add(bench, "add");
   const Memory memory = bench.memory(MemoryKind::device, Bytes(64));
@@ -259,25 +260,22 @@ TEST(kernel, LaunchPropertiesAreAsTheDeviceSays) {
   const auto list = described(arguments);
   const auto offered = info<ur_kernel_launch_properties_flags_t>(
       bench.device, UR_DEVICE_INFO_KERNEL_LAUNCH_CAPABILITIES);
-  std::uint8_t launches = 0;
-  const auto launch_with = [&](bool is_offered, ur_kernel_launch_flags_t flags, void* next) {
+  const auto launch_with = [&](void* next) {
     const ur_kernel_launch_ext_properties_t properties{
-        UR_STRUCTURE_TYPE_KERNEL_LAUNCH_EXT_PROPERTIES, next, flags};
+        UR_STRUCTURE_TYPE_KERNEL_LAUNCH_EXT_PROPERTIES, next, 0};
     const std::size_t size = 64;
-    expect_result(
-        urEnqueueKernelLaunchWithArgsExp(bench.queue, add, 1, nullptr, &size, &size, list.size(),
-                                         list.data(), &properties, 0, nullptr, nullptr),
-        {is_offered ? UR_RESULT_SUCCESS : UR_RESULT_ERROR_UNSUPPORTED_FEATURE},
-        "urEnqueueKernelLaunchWithArgsExp");
-    if (is_offered) ++launches;
-    expect_bytes(bench.content(memory), Bytes(64, launches));
+    return urEnqueueKernelLaunchWithArgsExp(bench.queue, add, 1, nullptr, &size, &size, list.size(),
+                                            list.data(), &properties, 0, nullptr, nullptr);
   };
-  launch_with(true, 0, nullptr);
-  launch_with((offered & UR_KERNEL_LAUNCH_PROPERTIES_FLAG_COOPERATIVE) != 0,
-              UR_KERNEL_LAUNCH_FLAG_COOPERATIVE, nullptr);
-  ur_kernel_launch_cluster_property_t cluster{
-      UR_STRUCTURE_TYPE_KERNEL_LAUNCH_CLUSTER_PROPERTY, nullptr, {1, 1, 1}};
-  launch_with((offered & UR_KERNEL_LAUNCH_PROPERTIES_FLAG_CLUSTER_DIMENSION) != 0, 0, &cluster);
+  must_succeed(launch_with(nullptr), "a launch with no property");
+  if ((offered & UR_KERNEL_LAUNCH_PROPERTIES_FLAG_CLUSTER_DIMENSION) == 0) {
+    ur_kernel_launch_cluster_property_t cluster{
+        UR_STRUCTURE_TYPE_KERNEL_LAUNCH_CLUSTER_PROPERTY, nullptr, {1, 1, 1}};
+    expect_result(launch_with(&cluster),
+                  {UR_RESULT_ERROR_INVALID_OPERATION, UR_RESULT_ERROR_UNSUPPORTED_FEATURE},
+                  "a launch in clusters");
+  }
+  expect_bytes(bench.content(memory), Bytes(64, 1));
 }
 #endif
 

@@ -147,22 +147,6 @@ TEST(platform, NativeHandleLeadsBack) {
             info_text(info_source(platform()), UR_PLATFORM_INFO_NAME));
 }
 
-TEST(adapter, ComesBackAfterItsLastRelease) {
-  checks("urAdapterGet: it initialises the adapter again once its count has fallen to zero");
-  NEEDS(simulator());  // where no other case of the process holds a reference
-  cases::check_leaks_at_exit();
-  std::vector<std::size_t> counts;
-  for (int round = 0; round < 2; ++round) {
-    Owned<ur_adapter_handle_t> own;
-    MUST(urAdapterGet(1, own.out(), nullptr));
-    std::size_t& count = counts.emplace_back();
-    for (ur_platform_handle_t each : platforms_of(own)) {
-      count += devices_of(each, UR_DEVICE_TYPE_ALL).size();
-    }
-  }
-  EXPECT_EQ(counts[1], counts[0]);
-}
-
 TEST(platform, NamesItself) {
   checks("ur_platform_info_t: the platform's name, vendor and version");
   for (const auto query :

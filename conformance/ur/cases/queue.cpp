@@ -316,5 +316,17 @@ TEST(queue, ABarrierWithALowPowerEventStillWaits) {
   expect_bytes(memory.seen_by_host(), Bytes(queued_bytes, 7));
 }
 
+TEST(queue, OneOnTheDeviceCanBeHadIfItIsAnnounced) {
+  checks("UR_DEVICE_INFO_QUEUE_ON_DEVICE_PROPERTIES: those of a queue with the flag ON_DEVICE");
+  suspect({"urDeviceGetInfo", "urQueueCreate"});
+  const Bench bench;
+  NEEDS((Need{info<ur_queue_flags_t>(bench.device, UR_DEVICE_INFO_QUEUE_ON_DEVICE_PROPERTIES) != 0,
+              "a device with queues of its own"}));
+  const Queue queue = bench.another_queue(UR_QUEUE_FLAG_ON_DEVICE | out_of_order);
+  std::uint32_t size = 0;
+  MUST(urQueueGetInfo(queue, UR_QUEUE_INFO_SIZE, sizeof size, &size, nullptr));
+  EXPECT_GT(size, 0U);
+}
+
 }  // namespace
 }  // namespace understudy::conformance::ur

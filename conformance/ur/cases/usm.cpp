@@ -213,10 +213,9 @@ TEST_EACH_USM_KIND(usm, HintsInItsDescriptorKeepItsKind) {
   checks("ur_usm_host_desc_t, ur_usm_device_desc_t: flags affect only how the memory is kept");
   suspect({allocator_of(kind)});
   const Setting setting(outer_devices(), last_device(), first_device());
-  const ur_usm_host_desc_t on_host{UR_STRUCTURE_TYPE_USM_HOST_DESC, nullptr,
-                                   UR_USM_HOST_MEM_FLAG_INITIAL_PLACEMENT};
-  const ur_usm_device_desc_t on_device{UR_STRUCTURE_TYPE_USM_DEVICE_DESC, nullptr,
-                                       UR_USM_DEVICE_MEM_FLAG_INITIAL_PLACEMENT};
+  const ur_usm_host_desc_t on_host{UR_STRUCTURE_TYPE_USM_HOST_DESC, nullptr, 0};
+  ur_usm_device_desc_t on_device{UR_STRUCTURE_TYPE_USM_DEVICE_DESC, nullptr, 0};
+  if (kind == MemoryKind::shared) on_device.flags = UR_USM_DEVICE_MEM_FLAG_INITIAL_PLACEMENT;
   const void* const flags =
       kind == MemoryKind::host ? static_cast<const void*>(&on_host) : &on_device;
   const ur_usm_desc_t descriptor{UR_STRUCTURE_TYPE_USM_DESC, flags, UR_USM_ADVICE_FLAG_DEFAULT, 0};

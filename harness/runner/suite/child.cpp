@@ -48,7 +48,11 @@ class Listener final : public testing::EmptyTestEventListener {
   }
 
   void OnTestPartResult(const testing::TestPartResult& part) override {
-    if (part.skipped()) note(keys::skipped, text::trimmed(part.message()));
+    if (part.skipped()) {
+      // Skips are counted by reason, which the scopes around one are no part of.
+      const std::string_view reason = part.message();
+      note(keys::skipped, text::trimmed(reason.substr(0, reason.find("\nGoogle Test trace:"))));
+    }
     if (!part.failed()) return;
     if (!std::exchange(has_failed_, true)) call_history::note_latest();
 

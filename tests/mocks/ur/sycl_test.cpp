@@ -6,7 +6,6 @@
 #include <helpers/TestKernel.hpp>
 #include <helpers/UrMock.hpp>
 #include <numeric>
-#include <sycl/kernel_bundle.hpp>
 #include <sycl/usm.hpp>
 #include <understudy/matchers.hpp>
 

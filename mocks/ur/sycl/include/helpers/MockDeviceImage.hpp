@@ -12,6 +12,7 @@
 #include <string>
 #include <sycl/aspects.hpp>
 #include <sycl/detail/common.hpp>
+#include <sycl/kernel_bundle.hpp>
 #include <tuple>
 #include <vector>
 
