@@ -113,12 +113,14 @@ inline constexpr auto copies_without_compute_units = since({6, 1}, "6.0.2 and 6.
 inline constexpr auto copy_takes_reachable_host_memory_for_device = since({6, 3}, "6.2.2 and 6.3 hip_memory.cpp");
 inline constexpr auto copy_checks_device_side = since({7, 3}, "7.2.4 disassembled; development hip_memory.cpp");
 inline constexpr auto empty_2d_copy_is_checked = before({6, 1}, "6.0.2 and 6.1.2 hip_memory.cpp");
+inline constexpr auto pitched_copy_by_pointers_doubles_host_offsets = Behaviour{{5, 6}, {6, 1}, "5.7.1 hip_memory.cpp; ROCm/clr#40, and its fix d3bfb55d7"};
 inline constexpr auto device_copy_returns_early = since({5, 3}, "5.2.3 and 5.6.1 hip_memory.cpp");
 inline constexpr auto copy_between_devices_returns_early = Behaviour{{5, 3}, {5, 7}, "5.2.3 to 5.7.1 hip_memory.cpp"};
 inline constexpr auto sync_memops_makes_copy_wait = since({6, 4}, "6.3 and 6.4.3 hip_memory.cpp; 7.2.4 disassembled");
 inline constexpr auto small_upload_is_staged = since({6, 4}, "6.3, 6.4.3 and development hip_memory.cpp");
 inline constexpr auto host_to_host_copy_waits = since({6, 4}, "6.3 and 6.4.3 hip_memory.cpp");
 inline constexpr auto device_fill_returns_early = since({5, 3}, "5.2.3 and 5.6.1 hip_memory.cpp");
+inline constexpr auto pitched_fill_of_host_memory_does_one_row = before({6, 0}, "5.7.1 and 6.0.2 rocblit.cpp and blit.cpp");
 inline constexpr auto sync_memops_makes_fill_return_early = before({7, 0}, "5.6.1 to 6.4.3 hip_memory.cpp");
 
 // Streams, events and pools

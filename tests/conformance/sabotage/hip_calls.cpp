@@ -134,6 +134,20 @@ constexpr Sabotage of_hip_calls[] = {
      [] {
        return after<"hipEventElapsedTime">([](hipError_t, float* ms, auto, auto) { *ms /= 1000; });
      }},
+    {"LeavesTheDirectionOfA2DCopyToHip", "transfer.Copy2DStartsInsideItsAllocations/Device",
+     "bytes:*@urEnqueueUSMMemcpy2D",
+     [] {
+       return before<"hipMemcpy2DAsync">(
+           [](auto, auto, auto, auto, auto, auto, auto& kind, auto) { kind = hipMemcpyDefault; });
+     },
+     "pair", "6.0"},
+    {"NeverGivesUpCoherence", "hints.AdviceIsSetAndCleared/NonCoherent",
+     "check:*@urEnqueueUSMAdvise",
+     [] {
+       return before<"hipMemAdvise">([](auto, auto, auto& advice, auto) {
+         if (advice == hipMemAdviseSetCoarseGrain) advice = hipMemAdviseSetReadMostly;
+       });
+     }},
     {"KernelHasNoResources", "kernel.ResourcesAreThoseOfItsHipFunction",
      "check:*:UR_KERNEL_GROUP_INFO_WORK_GROUP_SIZE@urKernelGetGroupInfo",
      [] { return drop<"hipFuncGetAttribute">(); }},

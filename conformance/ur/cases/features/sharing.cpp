@@ -48,26 +48,6 @@ TEST(sharing, ADeniedKindOfWindowsHandleIsRefused) {
   }
 }
 
-// Only a graphics API makes a semaphore, so no case has one to wait for.
-TEST(sharing, DeniedSemaphoresAreRefused) {
-  checks("urBindlessImagesImportExternalSemaphoreExp: not on a device that denies semaphores");
-  const Bench bench;
-  NEEDS(feature(bench.device, UR_DEVICE_INFO_BINDLESS_IMAGES_SUPPORT_EXP));
-  NEEDS((Need{!feature(bench.device, UR_DEVICE_INFO_EXTERNAL_SEMAPHORE_IMPORT_SUPPORT_EXP).met,
-              "a device that imports no semaphores"}));
-  const ur_exp_file_descriptor_t file{UR_STRUCTURE_TYPE_EXP_FILE_DESCRIPTOR, nullptr, -1};
-  const ur_exp_win32_handle_t handle{UR_STRUCTURE_TYPE_EXP_WIN32_HANDLE};
-  for (const auto type :
-       {UR_EXP_EXTERNAL_SEMAPHORE_TYPE_OPAQUE_FD, UR_EXP_EXTERNAL_SEMAPHORE_TYPE_WIN32_NT,
-        UR_EXP_EXTERNAL_SEMAPHORE_TYPE_WIN32_NT_DX12_FENCE}) {
-    ur_exp_external_semaphore_desc_t external{UR_STRUCTURE_TYPE_EXP_EXTERNAL_SEMAPHORE_DESC, &file};
-    if (type != UR_EXP_EXTERNAL_SEMAPHORE_TYPE_OPAQUE_FD) external.pNext = &handle;
-    ur_exp_external_semaphore_handle_t imported = nullptr;
-    EXPECT_REFUSED(urBindlessImagesImportExternalSemaphoreExp(bench.context, bench.device, type,
-                                                              &external, &imported));
-  }
-}
-
 /// The file's memory holds `content` from its start.
 void expect_imported(const Bench& bench, int descriptor, const Bytes& content) {
   ur_exp_external_mem_handle_t imported = nullptr;

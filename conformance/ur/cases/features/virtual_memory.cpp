@@ -48,7 +48,7 @@ class Reservation {
     ur_virtual_mem_access_flags_t flags = 0;
     MUST(urVirtualMemGetInfo(bench_.context, at(index), page, UR_VIRTUAL_MEM_INFO_ACCESS_MODE,
                              sizeof flags, &flags, nullptr));
-    return flags;
+    return flags == 0 ? ur_virtual_mem_access_flags_t{UR_VIRTUAL_MEM_ACCESS_FLAG_NONE} : flags;
   }
 
   const std::size_t page;

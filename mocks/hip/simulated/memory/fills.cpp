@@ -48,7 +48,7 @@ hipError_t fill_rows(void* dst, size_t pitch, Element value, size_t count, size_
   return fill({address_of(dst), count * sizeof value, rows, pitch}, word_of(value), stream, waits);
 }
 
-hipError_t fill_3d(const hipPitchedPtr& dst, int value, const hipExtent& extent, hipStream_t stream,
+hipError_t fill_3d(const hipPitchedPtr& dst, int value, hipExtent extent, hipStream_t stream,
                    HostWaits waits) {
   if (extent.width == 0 || extent.height == 0 || extent.depth == 0) return hipSuccess;
   // Where the rows have no gap, ROCm leaves none between slices either (ihipMemset3DCommand).
@@ -56,6 +56,13 @@ hipError_t fill_3d(const hipPitchedPtr& dst, int value, const hipExtent& extent,
       dst.pitch == extent.width ? extent.height : std::max(dst.ysize, extent.height);
   const auto slice_pitch = multiply_add(rows, dst.pitch);
   require(dst.pitch >= extent.width && slice_pitch);
+  // There the CPU fills such memory, with a function that knows no pitch.
+  if (const Allocation* target = allocation_at(dst.ptr);
+      target != nullptr && dst.pitch != extent.width &&
+      (target->kind == MemoryKind::pinned || target->kind == MemoryKind::registered) &&
+      releases::pitched_fill_of_host_memory_does_one_row.in(rocm())) {
+    extent.height = extent.depth = 1;
+  }
   return fill(
       {address_of(dst.ptr), extent.width, extent.height, dst.pitch, extent.depth, *slice_pitch},
       word_of<std::uint8_t>(value), stream, waits);

@@ -184,8 +184,7 @@ hipError_t Runtime::hipImportExternalMemory(hipExternalMemory_t* handle,
   require(handle != nullptr && source != nullptr && source->size != 0 && source->flags <= 1);
   require(source->type >= hipExternalMemoryHandleTypeOpaqueFd &&
           source->type <= hipExternalMemoryHandleTypeD3D11ResourceKmt);
-  if (source->type != hipExternalMemoryHandleTypeOpaqueFd)
-    return unmodelled("memory of Windows or Direct3D");
+  // On Linux, a handle of any type is taken for a file descriptor.
   auto file = SharedFile::open(source->handle.fd);
   require(file && source->size <= file->size_bytes(), hipErrorOutOfMemory);
   const auto external =

@@ -14,6 +14,16 @@ bool is_empty(const hipExtent& extent) {
   return extent.width == 0 || extent.height == 0 || extent.depth == 0;
 }
 
+std::uint64_t base_of(const CopySide& side) {
+  const std::uint64_t address = address_of(side.pointer);
+  if (side.type != hipMemoryTypeUnified ||
+      !releases::pitched_copy_by_pointers_doubles_host_offsets.in(rocm())) {
+    return address;
+  }
+  const Allocation* owner = allocation_at(side.pointer);
+  return owner == nullptr || is_device_memory(owner) ? address : 2 * address - owner->base();
+}
+
 /// A pitch or height of 0 means that the rows or slices lie back to back.
 Access access_of(const CopySide& side, const hipExtent& extent, Use use) {
   if (side.type == hipMemoryTypeArray)
@@ -30,7 +40,7 @@ Access access_of(const CopySide& side, const hipExtent& extent, Use use) {
 
   const auto start = multiply_add(
       side.origin.z, *slice_pitch,
-      multiply_add(side.origin.y, pitch, multiply_add(1, side.origin.x, address_of(side.pointer))));
+      multiply_add(side.origin.y, pitch, multiply_add(1, side.origin.x, base_of(side))));
   require(start.has_value());
   const Region region{*start, extent.width, extent.height, pitch, extent.depth, *slice_pitch};
   std::optional<Access> access =

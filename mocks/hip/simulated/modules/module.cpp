@@ -22,6 +22,10 @@ using code_object::Global;
 std::vector<std::string> names_of_kernel(const std::string& symbol) {
   const std::string declaration = symbol.starts_with("_Z") ? text::demangled(symbol) : symbol;
   if (declaration == symbol) return {symbol};
+  // SYCL names a kernel as the typeinfo of a class.
+  if (constexpr std::string_view prefix = "typeinfo name for "; declaration.starts_with(prefix)) {
+    return {symbol, declaration.substr(prefix.size())};
+  }
   std::string_view name = text::without_last_group(declaration, '(', ')');
   for (const std::string_view prefix : {"void ", "(anonymous namespace)::"}) {
     if (name.starts_with(prefix)) name.remove_prefix(prefix.size());

@@ -189,6 +189,7 @@ const Trial trials[] = {
     {"copy_takes_reachable_host_memory_for_device", {{"6.2", bad_value}, {"6.3", ok}}, ASK(r.with("HSA_XNACK", "1"); return hipMemcpy(r.pageable, r.pageable + 8, 8, upward))},
     {"copy_checks_device_side", {{"7.0", ok}, {"7.2", ok}, {"7.3", bad_value}}, ASK(return hipMemcpy(r.pageable, Rig::device(), 8, upward))},
     {"empty_2d_copy_is_checked", {{"6.0", bad_value}, {"6.1", ok}}, ASK(return hipMemcpy2D(nullptr, 0, nullptr, 0, 0, 0, by_pointers))},
+    {"pitched_copy_by_pointers_doubles_host_offsets", {{"5.2", 3}, {"5.6", 6}, {"6.0", 6}, {"6.1", 3}}, ASK(char* from = Rig::pinned(); for (char index = 0; index < 8; ++index) from[+index] = index; static_cast<void>(hipMemcpy2D(r.pageable, 8, from + 3, 8, 1, 1, by_pointers)); return r.pageable[0])},
     {"device_copy_returns_early", {{"5.2", true}, {"5.3", false}}, ASK(return Rig::waits([] { return hipMemcpyDtoD(Rig::device(), Rig::device(), 8); }))},
     {"copy_between_devices_returns_early", {{"5.2", true}, {"5.3", false}, {"5.6", false}, {"5.7", true}}, ASK(return Rig::waits([] { return hipMemcpyDtoD(Rig::device(), Rig::device(1), 8); }))},
     {"sync_memops_makes_copy_wait", {{"6.3", false}, {"6.4", true}, {"7.2", true}}, ASK(return Rig::waits([] { return hipMemcpyDtoD(Rig::with_sync_memops(Rig::device()), Rig::with_sync_memops(Rig::device()), 8); }))},
@@ -199,6 +200,7 @@ const Trial trials[] = {
     {"host_to_host_copy_waits", {{"6.3", false}, {"6.4", true}}, ASK(return Rig::waits([] { return hipMemcpyAsync(Rig::pinned(), Rig::pinned(), 8, by_pointers); }))},
     {"host_to_host_copy_waits", {{"6.4", false}}, ASK(return Rig::waits([] { return hipMemcpyAsync(Rig::pinned(), Rig::pinned(1), 8, by_pointers); }))},
     {"device_fill_returns_early", {{"5.2", true}, {"5.3", false}}, ASK(return Rig::waits([] { return hipMemset(Rig::device(), 0, 8); }))},
+    {"pitched_fill_of_host_memory_does_one_row", {{"5.7", 0}, {"6.0", 1}}, ASK(char* rows = Rig::pinned(); rows[8] = 0; static_cast<void>(hipMemset2D(rows, 8, 1, 4, 2)); return rows[8])},
     {"sync_memops_makes_fill_return_early", {{"6.4", false}, {"7.0", true}}, ASK(return Rig::waits([] { return hipMemset(Rig::with_sync_memops(Rig::device()) + 1, 0, 8); }))},
 
     {"knows_legacy_stream", {{"6.2", hipErrorContextIsDestroyed}, {"6.3", ok}}, ASK(return hipStreamSynchronize(legacy_stream()))},
