@@ -188,6 +188,11 @@ class Probe final : public HipProbe {
             (settings.flags & HIP_TRSF_READ_AS_INTEGER) != 0};
   }
 
+  void read_first_row(void* destination, std::uintptr_t array, std::size_t size_bytes) override {
+    MUST(hipMemcpy2DFromArray(destination, size_bytes, reinterpret_cast<hipArray_t>(array), 0, 0,
+                              size_bytes, 1, hipMemcpyDeviceToHost));
+  }
+
   int exported_file([[maybe_unused]] int ordinal, [[maybe_unused]] std::size_t size_bytes,
                     [[maybe_unused]] const void* start,
                     [[maybe_unused]] std::size_t start_bytes) override {

@@ -103,6 +103,7 @@ class HipProbe {
   virtual KernelFacts kernel_facts(int ordinal, const void* binary, const char* name) = 0;
   virtual RangeFacts range_facts(const void* memory, std::size_t size_bytes) = 0;
   virtual TextureFacts texture_facts(std::uintptr_t texture) = 0;
+  virtual void read_first_row(void* destination, std::uintptr_t array, std::size_t size_bytes) = 0;
   /// A file descriptor for `size_bytes` of that device's memory, which start with these bytes.
   virtual int exported_file(int ordinal, std::size_t size_bytes, const void* start,
                             std::size_t start_bytes) = 0;

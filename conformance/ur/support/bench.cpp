@@ -8,18 +8,6 @@ namespace understudy::conformance::ur {
 
 namespace {
 
-/// Where the adapter refuses, HIP itself does the helper's job. If it cannot, the case ends.
-void succeed_or_use_hip(ur_result_t result, std::string_view call,
-                        const std::function<void()>& job) {
-  if (result == UR_RESULT_SUCCESS || !needs_a_detour(result, call, has_hip())) return;
-  bool is_done = false;
-  cases::aside([&] {
-    job();
-    is_done = true;
-  });
-  if (!is_done) must_succeed(result, call);
-}
-
 void finish_queue(ur_queue_handle_t queue) {
   succeed_or_use_hip(urQueueFinish(queue), "urQueueFinish",
                      [] { hip().synchronize_every_device(); });
@@ -42,6 +30,17 @@ const std::uint8_t* lasting_bytes(std::size_t size, std::uint8_t value) {
 }
 
 }  // namespace
+
+void succeed_or_use_hip(ur_result_t result, std::string_view call,
+                        const std::function<void()>& job) {
+  if (result == UR_RESULT_SUCCESS || !needs_a_detour(result, call, has_hip())) return;
+  bool is_done = false;
+  cases::aside([&] {
+    job();
+    is_done = true;
+  });
+  if (!is_done) must_succeed(result, call);
+}
 
 void write(ur_queue_handle_t queue, void* memory, const Bytes& bytes) {
   copy_and_block(queue, memory, bytes.data(), bytes.size());

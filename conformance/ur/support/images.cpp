@@ -155,7 +155,14 @@ void BindlessImage::copy(const CopyEnd& to, const CopyEnd& from,
 
 Bytes BindlessImage::content() const {
   Bytes bytes(shape_.size_bytes());
-  copy(host(bytes.data()), at(), shape_.pixels);
+  const ur_result_t result = copy_bindless(bench_.queue, host(bytes.data()), at(), shape_.pixels,
+                                           shape_.format, shape_.format.pixel_bytes);
+  // The simulator refuses a handle that is no array, where hardware might crash.
+  const bool hip_can_read = simulator().met && has_hip() && shape_.type == UR_MEM_TYPE_IMAGE1D;
+  if (!hip_can_read) must_succeed(result, "urBindlessImagesImageCopyExp");
+  bench_.finish();
+  succeed_or_use_hip(result, "urBindlessImagesImageCopyExp",
+                     [&] { hip().read_first_row(bytes.data(), memory_, bytes.size()); });
   return bytes;
 }
 
