@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "conformance/support/graph_calls.hpp"
-
 namespace understudy::conformance::hip {
 namespace {
 

@@ -57,7 +57,7 @@ std::string memory_type_name(const hipPointerAttribute_t& attributes) {
 }
 
 std::string uuid_text(const std::string& bytes) {
-  if (!on_nvidia) return bytes;  // AMD's bytes are the hex digits themselves
+  if (!on_nvidia()) return bytes;  // AMD's bytes are the hex digits themselves
   constexpr std::string_view digits = "0123456789abcdef";
   std::string text;
   for (const unsigned char byte : bytes) text += {digits[byte / 16], digits[byte % 16]};

@@ -100,7 +100,7 @@ Simulation::Simulation(int abi, VisibleDevices visible_devices)
       seed_(process_settings().seed),
       checks_(process_settings().checks) {
   instance = this;
-  reports_leaks_at_exit = process_settings().leaks_at_exit;
+  reports_leaks_at_exit = process_settings().leaks_at_exit && !controls::has_forwarder();
   pthread_key_create(&thread_states_key, [](void* own) { delete static_cast<States*>(own); });
   // Findings are raised under our lock, so a fork must take theirs second: it is registered first.
   current_findings();

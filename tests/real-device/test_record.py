@@ -31,18 +31,28 @@ class Record(Session):
 
         declared = tomllib.loads((ROOT / "fixtures/platform-differences.toml").read_text())
         manual = (ROOT / "docs/device-tier.md").read_text()
+        calibration = (RECORD / "calibration.txt").read_text()
         for difference in declared["difference"]:
-            self.assertIn(difference["title"], printed, "it was not seen on the hardware")
+            self.assertIn(
+                difference["title"], printed + calibration, "the hardware did not show it"
+            )
             self.assertIn(difference["title"], manual)
         self.assertIn(re.search("Values: .*", printed)[0], manual)
+        self.assertIn(re.search("Sequences: 10000 .* 0 unexplained", calibration)[0], manual)
 
-    def test_it_is_a_clean_run_on_the_built_in_machine(self):
+    def test_it_is_a_clean_run_with_pools_and_kernels(self):
         run = recorded()
         self.assertEqual((run["tier"], run["complete"]), ("device", True))
         self.assertLessEqual({case["status"] for case in run["cases"]}, {"pass", "skip", "xfail"})
-        built_in = tomllib.loads((ROOT / "fixtures/machines/h100.toml").read_text())
-        [captured] = tomllib.loads(run["machines"][0]["file"])["device"]
-        self.assertEqual(built_in["device"][0] | {"pci": ""}, captured | {"pci": ""})
+        passed = {case["name"] for case in run["cases"] if case["status"] == "pass"}
+        for group in ("ur.pool.", "ur.kernel."):
+            self.assertGreater(sum(name.startswith(group) for name in passed), 15)
+        self.assertEqual([case["name"] for case in run["cases"] if case["findings"]], [])
+
+    def test_the_built_in_machine_is_its_capture(self):
+        [built_in] = tomllib.loads((ROOT / "fixtures/machines/h100.toml").read_text())["device"]
+        [captured] = tomllib.loads(recorded()["machines"][0]["file"])["device"]
+        self.assertEqual(built_in | {"pci": ""}, captured | {"pci": ""})
 
 
 class Compare(Session):

@@ -169,10 +169,13 @@ class Probe final : public HipProbe {
                      {users.begin(), users.end()},
                      attribute(hipMemRangeAttributeLastPrefetchLocation)[0]};
     facts.accessed_by.erase(RangeFacts::nowhere);
-#ifdef __HIP_PLATFORM_AMD__
-    facts.is_coherent =
-        attribute(hipMemRangeAttributeCoherencyMode)[0] != hipMemRangeCoherencyModeCoarseGrain;
-#endif
+    // Only AMD's runtime knows this attribute.
+    int mode = hipMemRangeCoherencyModeFineGrain;
+    if (hipMemRangeGetAttribute(&mode, sizeof mode, hipMemRangeAttributeCoherencyMode, memory,
+                                size_bytes) != hipSuccess) {
+      forget_error();
+    }
+    facts.is_coherent = mode != hipMemRangeCoherencyModeCoarseGrain;
     return facts;
   }
 
@@ -193,10 +196,8 @@ class Probe final : public HipProbe {
                               size_bytes, 1, hipMemcpyDeviceToHost));
   }
 
-  int exported_file([[maybe_unused]] int ordinal, [[maybe_unused]] std::size_t size_bytes,
-                    [[maybe_unused]] const void* start,
-                    [[maybe_unused]] std::size_t start_bytes) override {
-#ifdef __HIP_PLATFORM_AMD__
+  int exported_file(int ordinal, std::size_t size_bytes, const void* start,
+                    std::size_t start_bytes) override {
     const CurrentDevice current(ordinal);
     hipMemAllocationProp properties{};
     properties.type = hipMemAllocationTypePinned;
@@ -216,9 +217,6 @@ class Probe final : public HipProbe {
     MUST(hipMemAddressFree(range, size_bytes));
     MUST(hipMemRelease(memory));
     return descriptor;
-#else
-    throw ProbeError("only AMD's HIP exports a file that it can import");
-#endif
   }
 
   void add_fill_to_graph(void* graph, void* memory, std::uint8_t value,
