@@ -309,8 +309,9 @@ TEST(device, CanDoWhatEveryKernelNeeds) {
     return (info<std::uint32_t>(device, query) & flags) == flags;
   };
   EXPECT_TRUE(has(UR_DEVICE_INFO_EXECUTION_CAPABILITIES, UR_DEVICE_EXEC_CAPABILITY_FLAG_KERNEL));
-  EXPECT_TRUE(has(UR_DEVICE_INFO_SINGLE_FP_CONFIG, UR_DEVICE_FP_CAPABILITY_FLAG_INF_NAN |
-                                                   UR_DEVICE_FP_CAPABILITY_FLAG_ROUND_TO_NEAREST));
+  EXPECT_TRUE(
+      has(UR_DEVICE_INFO_SINGLE_FP_CONFIG,
+          UR_DEVICE_FP_CAPABILITY_FLAG_INF_NAN | UR_DEVICE_FP_CAPABILITY_FLAG_ROUND_TO_NEAREST));
   EXPECT_GT(info<std::size_t>(device, UR_DEVICE_INFO_PROFILING_TIMER_RESOLUTION), 0U);
   NEEDS(hip_runtime());  // no release of which, and no GPU of which, is numbered 0
   for (const auto query : {UR_DEVICE_INFO_DRIVER_VERSION, UR_DEVICE_INFO_BACKEND_RUNTIME_VERSION}) {

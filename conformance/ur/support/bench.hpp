@@ -21,7 +21,8 @@ Event start_copy(ur_queue_handle_t queue, const Memory& to, const Memory& from,
                  const WaitList& waits = {});
 
 /// Where the adapter refuses, HIP itself does the helper's job. If it cannot, the case ends.
-void succeed_or_use_hip(ur_result_t result, std::string_view call, const std::function<void()>& job);
+void succeed_or_use_hip(ur_result_t result, std::string_view call,
+                        const std::function<void()>& job);
 
 void flush(ur_queue_handle_t queue);
 void wait_for(ur_event_handle_t event);

@@ -95,8 +95,8 @@ void Defaults::urBindlessImagesMapExternalLinearMemoryExp(ur_context_handle_t,
                                                           ur_exp_external_mem_handle_t imported,
                                                           void** memory) {
   const auto& source = object_of(imported).as<Exportable>();
-  require(!source.file || (checked_size(1, offset, size) <= source.size_bytes &&
-                           offset % page_bytes() == 0),
+  require(!source.file ||
+              (checked_size(1, offset, size) <= source.size_bytes && offset % page_bytes() == 0),
           UR_RESULT_ERROR_INVALID_VALUE);
   void*& start = required(memory);
   start = device_pages(device, std::max<std::size_t>(size, 1), 0);

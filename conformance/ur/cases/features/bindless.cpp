@@ -373,7 +373,8 @@ TEST(bindless, AnnouncesEachKindThatTheDeviceHas) {
     EXPECT_TRUE(Announced(bench, descriptor, UR_EXP_IMAGE_MEM_TYPE_USM_POINTER).memory)
         << "type " << shape.type << " in USM";
     if (shape.type != UR_MEM_TYPE_IMAGE2D) continue;
-    descriptor.rowPitch = 2 * info<std::size_t>(bench.device, UR_DEVICE_INFO_MAX_IMAGE_LINEAR_PITCH_EXP);
+    descriptor.rowPitch =
+        2 * info<std::size_t>(bench.device, UR_DEVICE_INFO_MAX_IMAGE_LINEAR_PITCH_EXP);
     EXPECT_FALSE(Announced(bench, descriptor, UR_EXP_IMAGE_MEM_TYPE_USM_POINTER).any());
   }
 }

@@ -9,7 +9,8 @@ constexpr std::size_t hinted_bytes = 1 << 16;
 
 std::string text_of(const RangeFacts& facts) {
   return testing::PrintToString(std::tuple(facts.is_read_mostly, facts.preferred_place,
-                                           facts.accessed_by, facts.prefetched_to, facts.is_coherent));
+                                           facts.accessed_by, facts.prefetched_to,
+                                           facts.is_coherent));
 }
 
 /// Shared memory, of which the second half gets the hints.

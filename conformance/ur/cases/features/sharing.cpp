@@ -125,7 +125,8 @@ TEST(sharing, OnlyPhysicalMemoryThatWasMadeForItHasAHandle) {
   const Bench bench;
   NEEDS(feature(bench.device, UR_DEVICE_INFO_IPC_PHYSICAL_MEMORY_SUPPORT_EXP));
   std::size_t page = 0;
-  MUST(get_granularity(bench.context, bench.device, UR_VIRTUAL_MEM_GRANULARITY_INFO_MINIMUM, &page));
+  MUST(
+      get_granularity(bench.context, bench.device, UR_VIRTUAL_MEM_GRANULARITY_INFO_MINIMUM, &page));
   const ur_physical_mem_properties_t properties{UR_STRUCTURE_TYPE_PHYSICAL_MEM_PROPERTIES, nullptr,
                                                 UR_PHYSICAL_MEM_FLAG_ENABLE_IPC};
   PhysicalMemory plain;
