@@ -193,16 +193,22 @@ TEST(program, GlobalVariableTakesAPartialWrite) {
                                                    seen.data(), 0, nullptr, nullptr));
 }
 
+constexpr std::array<std::uint32_t, 3> required_size{8, 2, 1};
+
+Program program_with_required_size(const Bench& bench) {
+  Property property("report_launch@reqd_work_group_size",
+                    bytes_at(required_size.data(), sizeof required_size));
+  Program program = make_program(bench.context, bench.device, {property.metadata()});
+  MUST(urProgramBuild(bench.context, program, nullptr));
+  return program;
+}
+
 TEST(program, RequiredGroupSizeIsReportedAndEnforced) {
   checks(
       "UR_KERNEL_GROUP_INFO_COMPILE_WORK_GROUP_SIZE: the size that the source requires, or zeros");
   using Sizes = std::array<std::size_t, 3>;
   const Bench bench;
-  const std::array<std::uint32_t, 3> required{8, 2, 1};
-  Property property("report_launch@reqd_work_group_size",
-                    bytes_at(required.data(), sizeof required));
-  const Program program = make_program(bench.context, bench.device, {property.metadata()});
-  MUST(urProgramBuild(bench.context, program, nullptr));
+  const Program program = program_with_required_size(bench);
   const Kernel kernel = make_kernel(program, "report_launch");
   constexpr auto query = UR_KERNEL_GROUP_INFO_COMPILE_WORK_GROUP_SIZE;
   EXPECT_EQ(info<Sizes>(group_info(make_kernel(program, "add"), bench.device), query), Sizes{});
@@ -299,11 +305,7 @@ TEST(program, AChosenGroupSizeIsTheRequiredOne) {
   checks(
       "urEnqueueKernelLaunch: without a local size, it chooses one that the kernel can run with");
   const Bench bench;
-  const std::array<std::uint32_t, 3> required{8, 2, 1};
-  Property property("report_launch@reqd_work_group_size",
-                    bytes_at(required.data(), sizeof required));
-  const Program program = make_program(bench.context, bench.device, {property.metadata()});
-  MUST(urProgramBuild(bench.context, program, nullptr));
+  const Program program = program_with_required_size(bench);
   const Kernel kernel = make_kernel(program, "report_launch");
   NEEDS(
       (Need{info<std::array<std::size_t, 3>>(group_info(kernel, bench.device),
@@ -317,7 +319,7 @@ TEST(program, AChosenGroupSizeIsTheRequiredOne) {
   bench.finish();
   LaunchReport report{};
   std::memcpy(&report, memory.at(), sizeof report);
-  EXPECT_EQ(report.group_size, required);
+  EXPECT_EQ(report.group_size, required_size);
 }
 
 TEST(program, TextsEndWhereTheirSizeSays) {

@@ -66,8 +66,7 @@ TEST_EACH_USM_KIND(transfer, FillRepeatsAnyOtherPattern) {
   for (const std::size_t size : {3, 6, 12, 25}) expect_fill(bench, kind, noise(size, 2));
 }
 
-TEST_EACH_USM_KIND(transfer, Copy2DKeepsBothPitches) {
-  checks("urEnqueueUSMMemcpy2D: copies `height` rows of `width` bytes, each side with its pitch");
+void expect_2d_copy(MemoryKind kind, std::size_t to_offset, std::size_t from_offset) {
   const Bench bench;
   NEEDS(copies_2d(bench.context));
   const Bytes before = noise(40 * 5, 1);
@@ -75,28 +74,22 @@ TEST_EACH_USM_KIND(transfer, Copy2DKeepsBothPitches) {
   for_each_source(bench, [&](MemoryKind source) {
     const Memory from = bench.memory(source, content);
     const Memory to = bench.memory(kind, before);
-    MUST(urEnqueueUSMMemcpy2D(bench.queue, false, to.at(), 40, from.at(), 24, 17, 4, 0, nullptr,
-                              nullptr));
-    expect_bytes(bench.content(to),
-                 with_box(before, {{}, 40, 0}, content, {{}, 24, 0}, {17, 4, 1}));
+    MUST(urEnqueueUSMMemcpy2D(bench.queue, false, to.at(to_offset), 40, from.at(from_offset), 24,
+                              17, 4, 0, nullptr, nullptr));
+    expect_bytes(bench.content(to), with_box(before, {{to_offset, 0, 0}, 40, 0}, content,
+                                             {{from_offset, 0, 0}, 24, 0}, {17, 4, 1}));
   });
+}
+
+TEST_EACH_USM_KIND(transfer, Copy2DKeepsBothPitches) {
+  checks("urEnqueueUSMMemcpy2D: copies `height` rows of `width` bytes, each side with its pitch");
+  expect_2d_copy(kind, 0, 0);
 }
 
 // Before ROCm 6.1, a copy that leaves its direction to HIP counts such an offset twice.
 TEST_EACH_USM_KIND(transfer, Copy2DStartsInsideItsAllocations) {
   checks("urEnqueueUSMMemcpy2D: either pointer may lie inside an allocation");
-  const Bench bench;
-  NEEDS(copies_2d(bench.context));
-  const Bytes before = noise(40 * 5, 1);
-  const Bytes content = noise(24 * 5, 2);
-  for_each_source(bench, [&](MemoryKind source) {
-    const Memory from = bench.memory(source, content);
-    const Memory to = bench.memory(kind, before);
-    MUST(urEnqueueUSMMemcpy2D(bench.queue, false, to.at(5), 40, from.at(3), 24, 17, 4, 0, nullptr,
-                              nullptr));
-    expect_bytes(bench.content(to),
-                 with_box(before, {{5, 0, 0}, 40, 0}, content, {{3, 0, 0}, 24, 0}, {17, 4, 1}));
-  });
+  expect_2d_copy(kind, 5, 3);
 }
 
 TEST_EACH_USM_KIND(transfer, Fill2DSparesThePadding) {
