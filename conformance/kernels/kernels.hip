@@ -47,8 +47,9 @@ static DEVICE bool is_first() {
 }
 
 // A range of any one-dimensional size covers the bytes.
-#define FOR_EACH_BYTE(index, size) \
-  for (u32 index = group().x * group_size().x + item().x; index < size; index += groups().x * group_size().x)
+#define FOR_EACH_BYTE(index, size)                                      \
+  for (u32 index = group().x * group_size().x + item().x; index < size; \
+       index += groups().x * group_size().x)
 
 extern "C" {
 DEVICE __attribute__((aligned(8))) u8 table[64];
@@ -57,7 +58,9 @@ DEVICE u32 anchor;  // where it lies tells the device that a kernel runs on
 
 KERNEL add(u8* data, u32 size, u32 amount) { FOR_EACH_BYTE(index, size) data[index] += amount; }
 
-KERNEL copy(u8* to, const u8* from, u32 size) { FOR_EACH_BYTE(index, size) to[index] = from[index]; }
+KERNEL copy(u8* to, const u8* from, u32 size) {
+  FOR_EACH_BYTE(index, size) to[index] = from[index];
+}
 
 struct LaunchReport {
   Triple groups, group_size;

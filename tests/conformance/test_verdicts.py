@@ -46,7 +46,9 @@ class Verdicts(Session):
         """What --mutate says of each call site of our adapter, as (kind, file, call)."""
         self.check(*words, "--mutate", "--verbose", status=0, sabotage=sabotage)
         notices = self.results()["notices"]
-        found = [re.match(r"(\w+) \S*?(\w+\.[ch]pp):[1-9]\d* (hip\w+)", n["message"]) for n in notices]
+        found = [
+            re.match(r"(\w+) \S*?(\w+\.[ch]pp):[1-9]\d* (hip\w+)", n["message"]) for n in notices
+        ]
         self.assertRegex(self.last.out, rf"of {sum(map(bool, found))} HIP call sites")
         return {each.groups() for each in found if each}
 
