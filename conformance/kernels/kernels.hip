@@ -47,8 +47,9 @@ static DEVICE bool is_first() {
 }
 
 // A range of any one-dimensional size covers the bytes.
-#define FOR_EACH_BYTE(index, size) \
-  for (u32 index = group().x * group_size().x + item().x; index < size; index += groups().x * group_size().x)
+#define FOR_EACH_BYTE(index, size)                                      \
+  for (u32 index = group().x * group_size().x + item().x; index < size; \
+       index += groups().x * group_size().x)
 
 extern "C" {
 DEVICE __attribute__((aligned(8))) u8 table[64];
@@ -57,7 +58,9 @@ DEVICE u32 anchor;  // where it lies tells the device that a kernel runs on
 
 KERNEL add(u8* data, u32 size, u32 amount) { FOR_EACH_BYTE(index, size) data[index] += amount; }
 
-KERNEL copy(u8* to, const u8* from, u32 size) { FOR_EACH_BYTE(index, size) to[index] = from[index]; }
+KERNEL copy(u8* to, const u8* from, u32 size) {
+  FOR_EACH_BYTE(index, size) to[index] = from[index];
+}
 
 struct LaunchReport {
   Triple groups, group_size;
@@ -81,6 +84,23 @@ KERNEL report_values(u8* to, u8 tiny, u64 wide, u16 narrow, Record record, void*
   to = append(append(append(to, tiny, 1), wide, 8), narrow, 2);
   for (const u64 word : record.words) to = append(to, word, 8);
   append(to, reinterpret_cast<u64>(pointer), 8);
+}
+
+struct Block {
+  u64 words[384];
+};
+
+KERNEL report_block(u64* to, Block block) {
+  for (int index = 0; index < 384; ++index) to[index] = block.words[index];
+}
+
+// Reverses 64 bytes, by way of private and local memory of its own.
+KERNEL reverse(u8* data) {
+  static __attribute__((shared)) volatile u8 of_group[64];
+  volatile u8 of_item[64];
+  for (u32 index = 0; index < 64; ++index) of_item[index] = data[index];
+  for (u32 index = 0; index < 64; ++index) of_group[63 - index] = of_item[index];
+  for (u32 index = 0; index < 64; ++index) data[index] = of_group[index];
 }
 
 KERNEL report_locals(Triple* to, u32 first, u32 /*between*/, u32 second) {

@@ -29,8 +29,8 @@ foreach(abi IN LISTS UNDERSTUDY_HIP_ABIS)
                         LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/${rocm}/lib)
 endforeach()
 
-understudy_add_suite(shared SOURCES shared_gpu_suite.cpp FOLDER ${CMAKE_CURRENT_BINARY_DIR})
-understudy_add_suite(seam SOURCES seam_suite.cpp FOLDER ${CMAKE_CURRENT_BINARY_DIR})
+understudy_add_built_in_suite(shared SOURCES shared_gpu_suite.cpp FOLDER ${CMAKE_CURRENT_BINARY_DIR})
+understudy_add_built_in_suite(seam SOURCES seam_suite.cpp FOLDER ${CMAKE_CURRENT_BINARY_DIR})
 
 set(nvidia ${PROJECT_SOURCE_DIR}/real-device/nvidia)
 understudy_test(nvidia SOURCES nvidia_test.cpp ${nvidia}/translated.cpp ${nvidia}/visibility.cpp

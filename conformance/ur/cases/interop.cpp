@@ -1,4 +1,4 @@
-#include "conformance/ur/cases/prelude.hpp"
+#include <understudy/conformance.hpp>
 
 namespace understudy::conformance::ur {
 namespace {
@@ -229,6 +229,36 @@ TEST(interop, NativeCommandSeesABufferFromAnotherDevice) {
                      buffer, {});
   wait_for(done);
   expect_bytes(read(other, buffer, native_bytes), overwritten(content, 0, Bytes(16, 0xA5)));
+}
+
+TEST(interop, ImportsWithoutPropertiesAreNotOwned) {
+  checks("urQueueCreateWithNativeHandle, urEventCreateWithNativeHandle: pProperties is optional");
+  const Bench bench;
+  const Native stream = Native::stream(bench.device);
+  const Native event = Native::event_after(stream, bench.device);
+  const Memory memory = bench.memory(MemoryKind::device, 64);
+  for (const std::uint8_t value : {1, 2}) {
+    Queue queue;
+    Event imported;
+    MAY_DECLINE(urQueueCreateWithNativeHandle(stream.handle(), bench.context, bench.device, nullptr,
+                                              queue.out()));
+    MAY_DECLINE(
+        urEventCreateWithNativeHandle(event.handle(), bench.context, nullptr, imported.out()));
+    wait_for(start_fill(queue, memory, value, {imported}));
+    expect_bytes(bench.content(memory), Bytes(64, value));
+  }
+}
+
+TEST(interop, BufferHandleWithoutADeviceIsTheSameOrRefused) {
+  checks("urMemGetNativeHandle: hDevice is optional, though an adapter may require it");
+  const Bench bench;
+  const Buffer buffer = bench.buffer(noise(64, 1));
+  ur_native_handle_t of_device = 0;
+  MAY_DECLINE(urMemGetNativeHandle(buffer, bench.device, &of_device));
+  ur_native_handle_t of_any = 0;
+  if (urMemGetNativeHandle(buffer, nullptr, &of_any) == UR_RESULT_SUCCESS) {
+    EXPECT_EQ(of_any, of_device);
+  }
 }
 
 }  // namespace

@@ -1,4 +1,4 @@
-#include "conformance/ur/cases/prelude.hpp"
+#include <understudy/conformance.hpp>
 
 namespace understudy::conformance::ur {
 namespace {
@@ -45,6 +45,7 @@ void expect_enable_and_disable(Device from, Device to, Device current) {
   EXPECT_TRUE(is_enabled(from, to)) << "HIP has not enabled it";
   if (current != nullptr) hip().make_current(ordinal_of(current));
   access.disable();
+  suspect({"urUsmP2PDisablePeerAccessExp"});
   EXPECT_FALSE(is_enabled(from, to)) << "HIP still has it enabled";
 }
 

@@ -1,5 +1,4 @@
-#include "conformance/ur/cases/prelude.hpp"
-#include "conformance/ur/subject/calls.hpp"
+#include <understudy/conformance.hpp>
 
 namespace understudy::conformance::ur {
 namespace {
@@ -139,12 +138,21 @@ TEST(platform, NativeHandleLeadsBack) {
   const ur_result_t exported = urPlatformGetNativeHandle(platform(), &native);
   if (exported == UR_RESULT_ERROR_UNSUPPORTED_FEATURE) {
     // An adapter with no such handle cannot take one either, so it never looks at this one.
-    EXPECT_REFUSED(urPlatformCreateWithNativeHandle(0, adapter(), nullptr, &imported));
+    EXPECT_RESULT(urPlatformCreateWithNativeHandle(0, adapter(), nullptr, &imported),
+                  UR_RESULT_ERROR_UNSUPPORTED_FEATURE);
   }
   may_decline(exported, "urPlatformGetNativeHandle");
   MAY_DECLINE(urPlatformCreateWithNativeHandle(native, adapter(), nullptr, &imported));
   EXPECT_EQ(info_text(info_source(imported), UR_PLATFORM_INFO_NAME),
             info_text(info_source(platform()), UR_PLATFORM_INFO_NAME));
+}
+
+TEST(platform, NamesItself) {
+  checks("ur_platform_info_t: the platform's name, vendor and version");
+  for (const auto query :
+       {UR_PLATFORM_INFO_NAME, UR_PLATFORM_INFO_VENDOR_NAME, UR_PLATFORM_INFO_VERSION}) {
+    EXPECT_NE(info_text(info_source(platform()), query), "");
+  }
 }
 
 }  // namespace

@@ -1,8 +1,7 @@
+#include <understudy/conformance.hpp>
 #include <understudy/text.hpp>
 
-#include "conformance/ur/cases/prelude.hpp"
 #include "conformance/ur/random/sequence.hpp"
-#include "conformance/ur/support/controls.hpp"
 
 namespace understudy::conformance::ur {
 namespace {

@@ -1,4 +1,4 @@
-#include "conformance/ur/cases/prelude.hpp"
+#include <understudy/conformance.hpp>
 
 namespace understudy::conformance::ur {
 namespace {
@@ -67,19 +67,6 @@ TEST(usm, PlainHostMemoryIsOfUnknownType) {
   EXPECT_EQ(
       info<ur_usm_type_t>(allocation_info(bench.context, plain.data()), UR_USM_ALLOC_INFO_TYPE),
       UR_USM_TYPE_UNKNOWN);
-}
-
-TEST(usm, DeviceOfPlainHostMemoryIsAHandleOrAnError) {
-  checks("UR_USM_ALLOC_INFO_DEVICE: the answer is a ur_device_handle_t");
-  const Bench bench;
-  const Bytes plain(64);
-  Device device = nullptr;
-  std::size_t size = 0;
-  if (urUSMGetMemAllocInfo(bench.context, plain.data(), UR_USM_ALLOC_INFO_DEVICE, sizeof(void*),
-                           &device, &size) == UR_RESULT_SUCCESS) {
-    ASSERT_EQ(size, sizeof(void*));
-    EXPECT_TRUE(device == nullptr || device == bench.device) << "it is no device of the context";
-  }
 }
 
 TEST_EACH_USM_KIND(usm, HonoursAnAlignment) {
@@ -221,6 +208,65 @@ TEST(usm, ImportedHostMemoryStillCopies) {
   MUST(urUSMReleaseExp(bench.context, content.data()));
   expect_bytes(bench.content(memory), content);
 }
+
+TEST_EACH_USM_KIND(usm, HintsInItsDescriptorKeepItsKind) {
+  checks("ur_usm_host_desc_t, ur_usm_device_desc_t: flags affect only how the memory is kept");
+  suspect({allocator_of(kind)});
+  const Setting setting(outer_devices(), last_device(), first_device());
+  const ur_usm_host_desc_t on_host{UR_STRUCTURE_TYPE_USM_HOST_DESC, nullptr, 0};
+  ur_usm_device_desc_t on_device{UR_STRUCTURE_TYPE_USM_DEVICE_DESC, nullptr, 0};
+  if (kind == MemoryKind::shared) on_device.flags = UR_USM_DEVICE_MEM_FLAG_INITIAL_PLACEMENT;
+  const void* const flags =
+      kind == MemoryKind::host ? static_cast<const void*>(&on_host) : &on_device;
+  const ur_usm_desc_t descriptor{UR_STRUCTURE_TYPE_USM_DESC, flags, UR_USM_ADVICE_FLAG_DEFAULT, 0};
+  setting.distract();
+  const Memory memory(setting.context, setting.device, {kind, 100, nullptr, &descriptor});
+  setting.expect_placed(memory.at(), kind);
+  write(setting.queue, memory.at(), noise(100, 1));
+  expect_bytes(setting.content(memory), noise(100, 1));
+}
+
+TEST(usm, EachDeviceOfAContextOwnsItsOwn) {
+  checks("UR_USM_ALLOC_INFO_DEVICE: the device that the memory was allocated for");
+  NEEDS(devices(2));
+  const Devices backwards(all_devices().rbegin(), all_devices().rend());
+  const Context context = make_context(backwards);
+  std::vector<Memory> held;
+  for (Device device : backwards)
+    held.emplace_back(context, device, Allocation{MemoryKind::device, 8});
+  for (std::size_t index = 0; index < held.size(); ++index) {
+    EXPECT_EQ(info<Device>(allocation_info(context, held[index].at()), UR_USM_ALLOC_INFO_DEVICE),
+              backwards[index]);
+  }
+}
+
+TEST(usm, AskingAboutPlainHostMemoryLeavesNoErrorBehind) {
+  checks("urUSMGetMemAllocInfo: a query changes nothing");
+  const Bench bench;
+  const Bytes plain = noise(64, 1);
+  const BuiltKernel add(bench, "add");
+  const Memory memory = bench.memory(MemoryKind::device, plain);
+  // Some releases of ROCm answer with an error, and some keep that until it is fetched.
+  info<ur_usm_type_t>(allocation_info(bench.context, plain.data()), UR_USM_ALLOC_INFO_TYPE);
+  wait_for(launch_add(bench.queue, add, pointer_argument(memory.at()), 64, 1));
+  expect_bytes(bench.content(memory), increased(plain, 1));
+}
+
+#ifdef UNDERSTUDY_UR_HAS_urUSMHostAllocRegisterExp
+TEST(usm, RegisteredHostMemoryReachesAKernelEachTime) {
+  checks("urUSMHostAllocRegisterExp, urUSMHostAllocUnregisterExp: the adapter knows that range");
+  const Bench bench;
+  const BuiltKernel add(bench, "add");
+  alignas(4096) std::array<std::uint8_t, 4096> page{};
+  for (const std::uint8_t round : {1, 2}) {
+    MAY_DECLINE_UNLESS(feature(bench.device, UR_DEVICE_INFO_USM_HOST_ALLOC_REGISTER_SUPPORT_EXP),
+                       urUSMHostAllocRegisterExp(bench.context, page.data(), page.size(), nullptr));
+    const AtEnd undo([&] { SHOULD(urUSMHostAllocUnregisterExp(bench.context, page.data())); });
+    wait_for(launch_add(bench.queue, add, pointer_argument(page.data()), 64, 1));
+    expect_bytes(bytes_at(page.data(), 64), Bytes(64, round));
+  }
+}
+#endif
 
 }  // namespace
 }  // namespace understudy::conformance::ur

@@ -50,7 +50,11 @@ class Listener final : public testing::EmptyTestEventListener {
   }
 
   void OnTestPartResult(const testing::TestPartResult& part) override {
-    if (part.skipped()) note(keys::skipped, text::trimmed(part.message()));
+    if (part.skipped()) {
+      // Skips are counted by reason, which the scopes around one are no part of.
+      const std::string_view reason = part.message();
+      note(keys::skipped, text::trimmed(reason.substr(0, reason.find("\nGoogle Test trace:"))));
+    }
     if (!part.failed()) return;
     if (!std::exchange(has_failed_, true)) call_history::note_latest();
 
@@ -118,6 +122,7 @@ std::string gtest_filter(const Request& request, const cases::Suite& suite) {
 }
 
 void arm_faults(const Request& request, const cases::Suite& suite) {
+  if (!request.omitted_call.empty()) faults::omit(request.omitted_call, request.omitted_from);
   if (request.faults.empty() && request.site_repeats == 0) return;
   // A case checks effects with HIP calls of its own, and those must tell the truth.
   if (suite.load_subject) faults::spare_the_main_program();
