@@ -53,9 +53,9 @@ TEST_F(copies, DirectedFormsMakeARoundTrip) {
   Bytes received(odd_size);
   const Buffer first(Memory::device);
   const Buffer second(Memory::device);
-  HIP_OK(hipMemcpyHtoD(address(first.data()), sent.data(), odd_size));
-  HIP_OK(hipMemcpyDtoD(address(second.data()), address(first.data()), odd_size));
-  HIP_OK(hipMemcpyDtoH(received.data(), address(second.data()), odd_size));
+  HIP_OK(hipMemcpyHtoD(first.data(), sent.data(), odd_size));
+  HIP_OK(hipMemcpyDtoD(second.data(), first.data(), odd_size));
+  HIP_OK(hipMemcpyDtoH(received.data(), second.data(), odd_size));
   EXPECT_TRUE(same_bytes(received, sent));
 }
 
@@ -66,9 +66,9 @@ TEST_F(copies, DirectedFormsKeepTheOrderOfTheirStream) {
   const Buffer first(Memory::device);
   const Buffer second(Memory::device);
   const Stream stream;
-  HIP_OK(hipMemcpyHtoDAsync(address(first.data()), sent.data(), odd_size, stream));
-  HIP_OK(hipMemcpyDtoDAsync(address(second.data()), address(first.data()), odd_size, stream));
-  HIP_OK(hipMemcpyDtoHAsync(received.data(), address(second.data()), odd_size, stream));
+  HIP_OK(hipMemcpyHtoDAsync(first.data(), sent.data(), odd_size, stream));
+  HIP_OK(hipMemcpyDtoDAsync(second.data(), first.data(), odd_size, stream));
+  HIP_OK(hipMemcpyDtoHAsync(received.data(), second.data(), odd_size, stream));
   HIP_OK(hipStreamSynchronize(stream));
   EXPECT_TRUE(same_bytes(received.read(), pattern(odd_size)));
 }

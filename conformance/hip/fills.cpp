@@ -32,9 +32,9 @@ TEST_F(fills, CountElements) {
   const Buffer narrow(Memory::device);
   const Buffer middle(Memory::device);
   const Buffer wide(Memory::device);
-  HIP_OK(hipMemsetD8(address(narrow.data() + 8), 0x12, 5));
-  HIP_OK(hipMemsetD16(address(middle.data() + 8), 0x1234, 5));
-  HIP_OK(hipMemsetD32(address(wide.data() + 8), 0x12345678, 5));
+  HIP_OK(hipMemsetD8(narrow.data() + 8, 0x12, 5));
+  HIP_OK(hipMemsetD16(middle.data() + 8, 0x1234, 5));
+  HIP_OK(hipMemsetD32(wide.data() + 8, 0x12345678, 5));
   EXPECT_TRUE(same_bytes(narrow.read(), filled<std::uint8_t>(8, 0x12, 5)));
   EXPECT_TRUE(same_bytes(middle.read(), filled<std::uint16_t>(8, 0x1234, 5)));
   EXPECT_TRUE(same_bytes(wide.read(), filled<std::uint32_t>(8, 0x12345678, 5)));
@@ -44,9 +44,9 @@ TEST_F(fills, KeepTheOrderOfTheirStream) {
   checks("hipMemsetD8Async, hipMemsetD16Async, hipMemsetD32Async: a later fill wins");
   const Buffer buffer(Memory::device, 12);
   const Stream stream;
-  HIP_OK(hipMemsetD32Async(address(buffer.data()), 0x04030201, 3, stream));
-  HIP_OK(hipMemsetD16Async(address(buffer.data()), 0x0605, 3, stream));
-  HIP_OK(hipMemsetD8Async(address(buffer.data()), 0x07, 3, stream));
+  HIP_OK(hipMemsetD32Async(buffer.data(), 0x04030201, 3, stream));
+  HIP_OK(hipMemsetD16Async(buffer.data(), 0x0605, 3, stream));
+  HIP_OK(hipMemsetD8Async(buffer.data(), 0x07, 3, stream));
   HIP_OK(hipStreamSynchronize(stream));
   EXPECT_TRUE(same_bytes(buffer.read(), {7, 7, 7, 6, 5, 6, 3, 4, 1, 2, 3, 4}));
 }
@@ -85,8 +85,7 @@ TEST_F(fills, PastTheEndAreRefusedWhole) {
   expect_finding("out-of-bounds");
   const Buffer buffer(Memory::device);
   answer("bytes", hipMemset(buffer.data() + 1, 1, odd_size), hipErrorInvalidValue);
-  answer("elements", hipMemsetD32(address(buffer.data()), 1, odd_size / 4 + 1),
-         hipErrorInvalidValue);
+  answer("elements", hipMemsetD32(buffer.data(), 1, odd_size / 4 + 1), hipErrorInvalidValue);
   EXPECT_TRUE(same_bytes(buffer.read(), Bytes(odd_size)));
 }
 

@@ -30,7 +30,7 @@ void expect_unknown(const std::string& key, const void* pointer) {
 /// Attributes differ in width, by platform too. The rest of the word stays zero.
 std::uint64_t single_attribute(hipPointer_attribute attribute, const void* pointer) {
   std::uint64_t value = 0;
-  HIP_OK(hipPointerGetAttribute(&value, attribute, address(pointer)));
+  HIP_OK(hipPointerGetAttribute(&value, attribute, const_cast<void*>(pointer)));
   return value;
 }
 
@@ -104,8 +104,8 @@ TEST_F(pointers, RangeIsTheWholeAllocation) {
   for (const std::size_t offset : {std::size_t{0}, odd_size / 2, odd_size - 1}) {
     hipDeviceptr_t base{};
     std::size_t size_bytes = 0;
-    HIP_OK(hipMemGetAddressRange(&base, &size_bytes, address(buffer.data() + offset)));
-    EXPECT_EQ(pointer_at(base), buffer.data());
+    HIP_OK(hipMemGetAddressRange(&base, &size_bytes, buffer.data() + offset));
+    EXPECT_EQ(base, buffer.data());
     answer("size from byte " + std::to_string(offset), size_bytes, odd_size);
   }
 }
@@ -115,7 +115,7 @@ TEST_F(pointers, PageableMemoryHasNoRange) {
   const Buffer buffer(Memory::pageable);
   hipDeviceptr_t base{};
   std::size_t size_bytes = 0;
-  answer("status", hipMemGetAddressRange(&base, &size_bytes, address(buffer.data())),
+  answer("status", hipMemGetAddressRange(&base, &size_bytes, buffer.data()),
          since({5, 3}, hipErrorNotFound, hipErrorInvalidDevicePointer));
 }
 
@@ -135,7 +135,7 @@ TEST_F(pointers, RangeSizeIsFourBytesWide) {
   checks("hipPointerGetAttribute: ROCm writes 32 bits of RANGE_SIZE, and callers rely on it");
   const Buffer buffer(Memory::device);
   std::uint32_t words[2] = {0, 0xffffffff};
-  HIP_OK(hipPointerGetAttribute(words, HIP_POINTER_ATTRIBUTE_RANGE_SIZE, address(buffer.data())));
+  HIP_OK(hipPointerGetAttribute(words, HIP_POINTER_ATTRIBUTE_RANGE_SIZE, buffer.data()));
   answer("bytes written", words[1] == 0xffffffff ? 4 : 8, 4);
 }
 
@@ -157,12 +157,11 @@ TEST_F(pointers, SingleAttributesRefuseWhatIsNotThere) {
   const Buffer on_device(Memory::device);
   std::uint64_t value = 0;
   answer("pageable",
-         hipPointerGetAttribute(&value, HIP_POINTER_ATTRIBUTE_BUFFER_ID, address(pageable.data())),
+         hipPointerGetAttribute(&value, HIP_POINTER_ATTRIBUTE_BUFFER_ID, pageable.data()),
          hipErrorInvalidValue);
-  answer(
-      "host address of device memory",
-      hipPointerGetAttribute(&value, HIP_POINTER_ATTRIBUTE_HOST_POINTER, address(on_device.data())),
-      hipErrorInvalidValue);
+  answer("host address of device memory",
+         hipPointerGetAttribute(&value, HIP_POINTER_ATTRIBUTE_HOST_POINTER, on_device.data()),
+         hipErrorInvalidValue);
 }
 
 }  // namespace

@@ -15,13 +15,6 @@ inline bool on_nvidia() {
   return has_cudas_names;
 }
 
-/// For the calls that take a hipDeviceptr_t.
-inline hipDeviceptr_t address(const void* pointer) {
-  return reinterpret_cast<hipDeviceptr_t>(const_cast<void*>(pointer));
-}
-
-inline void* pointer_at(hipDeviceptr_t address) { return reinterpret_cast<void*>(address); }
-
 /// "hipErrorInvalidValue" on every platform; hipGetErrorName gives CUDA's names on NVIDIA.
 std::string status_name(hipError_t status);
 

@@ -5,7 +5,7 @@ set(with_hip_types
   devices/attributes.cpp devices/contexts.cpp devices/identity.cpp devices/peers.cpp
   devices/properties.cpp devices/runtime.cpp devices/settings.cpp
   graphs/capture.cpp graphs/dot.cpp graphs/executable.cpp graphs/graph.cpp graphs/graph_launch.cpp
-  graphs/nodes.cpp graphs/user_objects.cpp graphs/work.cpp
+  graphs/general_nodes.cpp graphs/nodes.cpp graphs/user_objects.cpp graphs/work.cpp
   images/array_copies.cpp images/arrays.cpp images/texture_references.cpp images/textures.cpp
   memory/allocation.cpp memory/copies.cpp memory/fills.cpp memory/ipc.cpp memory/managed.cpp
   memory/pitched_copies.cpp memory/pointers.cpp memory/pools.cpp memory/virtual_memory.cpp

@@ -1,4 +1,4 @@
-"""Holds one page of the manual to the product. docs/architecture.md describes the conventions."""
+"""Holds one page of the manual to the product. CONTRIBUTING.md describes the conventions."""
 
 import os
 import re

@@ -16,10 +16,6 @@ template <class Float>
 BitsOf<Float> bits_of(Float value) {
   return std::bit_cast<BitsOf<Float>>(value);
 }
-template <class Float>
-Float float_in(u64 bits) {
-  return std::bit_cast<Float>(static_cast<BitsOf<Float>>(bits));
-}
 
 GPU_VECTORISED inline f32 from_f16(u32 bits) { return _cvtsh_ss(static_cast<u16>(bits)); }
 GPU_VECTORISED inline u32 to_f16(f32 value) { return _cvtss_sh(value, _MM_FROUND_TO_NEAREST_INT); }

@@ -18,6 +18,7 @@ class Run:
     """By the program's own verdict. Findings are counted apart."""
     output: str
     findings: list[dict[str, str]] = field(default_factory=list)
+    has_skipped: bool = False
 
 
 @dataclass
@@ -83,4 +84,5 @@ class Packages:
             if failure["message"].partition(":")[0] not in rules
         ]
         has_run = any(case["status"] != "skip" for case in cases)
-        return Run(has_run and not own_failures and "unmodelled" not in rules, text, findings)
+        has_passed = has_run and not own_failures and "unmodelled" not in rules
+        return Run(has_passed, text, findings, has_skipped=not has_run)
