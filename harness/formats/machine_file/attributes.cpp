@@ -43,12 +43,26 @@ Answer shared_memory_of_all_units(const DeviceSpec& device) {
   return clamped(device.shared_memory_bytes * device.multiprocessors);
 }
 
-// From gfx940 on, the chips for data centres have no texture units.
+bool is_cdna3_or_later(const DeviceSpec& device) {
+  return device.architecture.starts_with("gfx94") || device.architecture.starts_with("gfx95");
+}
+
+// Those have no texture units.
 template <int value>
 Answer with_images(const DeviceSpec& device) {
-  return device.architecture.starts_with("gfx94") || device.architecture.starts_with("gfx95")
-             ? 0
-             : value;
+  return is_cdna3_or_later(device) ? 0 : value;
+}
+
+// Each has 38 compute units, or 32 on gfx950.
+Answer compute_dies(const DeviceSpec& device) {
+  return is_cdna3_or_later(device)
+             ? std::max(
+                   1, device.multiprocessors / (device.architecture.starts_with("gfx95") ? 32 : 38))
+             : 1;
+}
+
+Answer vector_registers(const DeviceSpec& device) {
+  return is_cdna3_or_later(device) || device.architecture.starts_with("gfx90a") ? 512 : 256;
 }
 
 // As clr 6.3 answers, in hip_device.cpp, hip_device_runtime.cpp and rocdevice.cpp.
@@ -83,6 +97,7 @@ const std::map<std::string_view, Rule>& rules() {
       {"HdpMemFlushCntl", always<0>},
       {"HdpRegFlushCntl", always<0>},
       {"HostNativeAtomicSupported", always<1>},
+      {"HostNumaId", always<0>},
       {"HostRegisterSupported", always<1>},
       {"ImageSupport", with_images<1>},
       {"Integrated", field<&DeviceSpec::integrated>},
@@ -94,6 +109,7 @@ const std::map<std::string_view, Rule>& rules() {
       {"Luid", refused},
       {"LuidDeviceNodeMask", always<0>},
       {"ManagedMemory", field<&DeviceSpec::managed_memory>},
+      {"MaxAvailableVgprsPerThread", vector_registers},
       {"MaxBlockDimX", always<1024>},
       {"MaxBlockDimY", always<1024>},
       {"MaxBlockDimZ", always<1024>},
@@ -138,9 +154,11 @@ const std::map<std::string_view, Rule>& rules() {
       {"MemoryPoolsSupported", always<1>},
       {"MultiGpuBoardGroupID", pci<&PciAddress::device>},
       {"MultiprocessorCount", field<&DeviceSpec::multiprocessors>},
+      {"NumberOfXccs", compute_dies},
       {"PageableMemoryAccess", field<&DeviceSpec::pageable_access>},
       {"PageableMemoryAccessUsesHostPageTables", always<0>},
       {"PciBusId", pci<&PciAddress::bus>},
+      {"PciChipId", always<0>},
       {"PciDeviceId", pci<&PciAddress::device>},
       {"PciDomainID", pci<&PciAddress::domain>},
       {"PersistingL2CacheMaxSize", field<&DeviceSpec::l2_cache_bytes>},

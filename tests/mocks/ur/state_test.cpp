@@ -353,7 +353,8 @@ TEST_F(GeneralDefault, MakesCountedHandlesAndFillsOutputs) {
   EXPECT_OK(urPlatformGetBackendOption(machine.platform(), "-O2", &option));
   EXPECT_STREQ(option, "");
   machine.report_leaks();
-  EXPECT_THAT(taken_rules(), ElementsAre("leak-handle", "leak-handle", "leak-handle"));
+  EXPECT_THAT(taken_rules(), testing::UnorderedElementsAre("leak-handle", "leak-handle",
+                                                           "leak-handle", "leak-memory"));
 }
 
 TEST_F(GeneralDefault, ANativeHandleRoundTrips) {

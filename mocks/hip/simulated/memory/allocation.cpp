@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
 
 #include "mocks/hip/simulated/devices/device_state.hpp"
 #include "mocks/hip/simulated/memory/pointers.hpp"
@@ -17,6 +18,9 @@ constexpr unsigned register_uncached = 0x80000000;  // older headers lack it
 
 // Older headers lack the last two.
 enum DeviceMallocFlags : unsigned { plain, fine_grained, signal_memory, uncached, contiguous };
+
+/// Where the program has registered a part of memory that HIP had pinned already.
+struct PinnedTwice : std::set<Address> {};
 
 hipError_t allocate(void** pointer, MemoryKind kind, size_t size_bytes, unsigned flags,
                     bool is_fine_grained) {
@@ -202,7 +206,9 @@ hipError_t Runtime::hipHostRegister(void* ptr, size_t size, unsigned flags) {
     // It is pinned already, or is not the host's to pin.
     require(!refuses_overlap, hipErrorHostMemoryAlreadyRegistered);
     require(!is_device_memory(known));
-    return unmodelled("registering memory that HIP allocated");
+    // At its start ROCm keeps the allocation's own record, which unregistering would then free.
+    if (region.start != known->base()) simulation().state<PinnedTwice>().insert(region.start);
+    return hipSuccess;
   }
   require(memory().is_pageable(region));
   require(!refuses_overlap || !memory().overlaps_registration(region.start, size),
@@ -216,6 +222,8 @@ hipError_t Runtime::hipHostRegister(void* ptr, size_t size, unsigned flags) {
 hipError_t Runtime::hipHostUnregister(void* ptr) {
   require(ptr != nullptr);
   Allocation* allocation = allocation_at(ptr);
+  if (allocation != nullptr && simulation().state<PinnedTwice>().erase(address_of(ptr)) != 0)
+    return wait_status(the_machine().synchronize_device(allocation->device));
   if (allocation == nullptr || allocation->kind != MemoryKind::registered) {
     return reject(hipErrorHostMemoryNotRegistered, Rule::bad_free,
                   "the pointer is not into any range that is registered");

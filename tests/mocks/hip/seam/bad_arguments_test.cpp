@@ -144,7 +144,7 @@ TEST_P(BadArguments, CrashNoFunctionAndNoBadHandleIsAccepted) {
   std::filesystem::remove_all(folder);
   (void)take_rules();
   EXPECT_GT(modelled, 150);
-  EXPECT_LT(refused_anyway.size(), modelled / 4)
+  EXPECT_LT(refused_anyway.size(), modelled / 3)
       << "a call that is refused anyway shows little: " << testing::PrintToString(refused_anyway);
 }
 

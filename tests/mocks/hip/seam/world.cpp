@@ -84,9 +84,9 @@ World::World(const Circumstances& circumstances, std::string_view function) {
   EXPECT_OK(hipGraphDestroy(dead_.graph));
   EXPECT_OK(hipFree(dead_.memory));
   EXPECT_OK(hipDestroyTextureObject(dead_.texture));
-  EXPECT_OK(hipFreeArray(dead_.array));
+  EXPECT_OK(dead_.array != nullptr ? hipFreeArray(dead_.array) : hipSuccess);
   EXPECT_OK(hipUserObjectRelease(dead_.user_object, 1));
-  EXPECT_OK(hipMemRelease(dead_.physical));
+  EXPECT_OK(dead_.physical != nullptr ? hipMemRelease(dead_.physical) : hipSuccess);
   live_ = make(circumstances.on_device, function);
   EXPECT_OK(hipEventRecord(live_.event, live_.stream));
   EXPECT_OK(hipConfigureCall(1, 1, 0, nullptr));
@@ -96,13 +96,16 @@ World::World(const Circumstances& circumstances, std::string_view function) {
 World::~World() { __hipUnregisterFatBinary(program_); }
 
 Word World::good(const Type& type, std::string_view name) {
+  // In a copy's description, an array excludes a pointer.
+  if (mentions(name, {".srcarray", ".dstarray"})) return 0;
   switch (type.kind) {
     case Kind::handle:
-      // In a copy's description, an array excludes a pointer.
-      return mentions(name, {".srcarray", ".dstarray"}) ? 0 : live_.handle_for(type);
+      return live_.handle_for(type);
     case Kind::address:
       return word_of(name == "image" ? image_with_a_variable() : live_.memory);
     case Kind::pointer:
+      // ROCm 5's headers show what an array holds.
+      if (std::string_view(type.pointee->name).ends_with("hipArray")) return word_of(live_.array);
       return name == "extra" ? 0 : word_of(zeros());
     case Kind::text:
       return word_of(std::memcpy(zeros(), "body", sizeof "body"));  // it may be an output
@@ -191,15 +194,20 @@ World::Objects World::make(bool on_device, std::string_view function) {
   EXPECT_OK(hipGraphCreate(&objects.graph, 0));
   add_node(objects, function);
   EXPECT_OK(hipGraphInstantiateWithFlags(&objects.executable, objects.graph, 0));
-  const hipChannelFormatDesc one_byte{8, 0, 0, 0, hipChannelFormatKindUnsigned};
-  EXPECT_OK(hipMallocArray(&objects.array, &one_byte, 64, 16, 0));
-  const hipResourceDesc resource{hipResourceTypeArray, {.array = {objects.array}}};
-  const hipTextureDesc sampling{};
-  EXPECT_OK(hipCreateTextureObject(&objects.texture, &resource, &sampling, nullptr));
   EXPECT_OK(hipUserObjectCreate(&objects.user_object, nullptr, [](void*) {}, 1, 1));
-  const hipMemAllocationProp properties{.type = hipMemAllocationTypePinned,
-                                        .location = on_device_0.location};
-  EXPECT_OK(hipMemCreate(&objects.physical, 4096, &properties, 0));
+  // The rest take system calls, and there are very many worlds.
+  if (mentions(function, {"array", "tex", "toa", "ato", "channel"})) {
+    const hipChannelFormatDesc one_byte{8, 0, 0, 0, hipChannelFormatKindUnsigned};
+    EXPECT_OK(hipMallocArray(&objects.array, &one_byte, 64, 16, 0));
+    const hipResourceDesc resource{hipResourceTypeArray, {.array = {objects.array}}};
+    const hipTextureDesc sampling{};
+    EXPECT_OK(hipCreateTextureObject(&objects.texture, &resource, &sampling, nullptr));
+  }
+  if (mentions(function, {"memmap", "memrelease", "handle"})) {
+    const hipMemAllocationProp properties{.type = hipMemAllocationTypePinned,
+                                          .location = on_device_0.location};
+    EXPECT_OK(hipMemCreate(&objects.physical, 4096, &properties, 0));
+  }
   return objects;
 }
 

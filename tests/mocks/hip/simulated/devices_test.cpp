@@ -118,7 +118,7 @@ TEST_F(Devices, EveryAttributeNumberIsAnsweredOrRefusedWithoutAFinding) {
       const hipError_t error = hipDeviceGetAttribute(value, which, 0);
       answered += error == hipSuccess ? 1 : 0;
       // Headers newer than the simulator may bring attributes that it reports as unmodelled.
-      if (HIP_VERSION_MAJOR * 100 + HIP_VERSION_MINOR > 604) take_rules();
+      if (HIP_VERSION_MAJOR * 100 + HIP_VERSION_MINOR > 702) take_rules();
     }
   }
   EXPECT_GE(answered, 80);

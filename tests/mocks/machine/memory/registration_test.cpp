@@ -74,4 +74,15 @@ TEST_F(Registration, HasASizeButNoBase) {
   EXPECT_EQ(length, size);
 }
 
+using RegistrationOfPinnedMemory = OnMachine;
+
+TEST_F(RegistrationOfPinnedMemory, CanBeUndoneExceptAtItsStart) {
+  std::uint8_t* memory = pinned();
+  EXPECT_OK(hipHostRegister(memory + 8, 8, 0));
+  EXPECT_OK(hipHostUnregister(memory + 8));
+  EXPECT_OK(hipHostRegister(memory, size, 0));
+  EXPECT_EQ(hipHostUnregister(memory), hipErrorHostMemoryNotRegistered);
+  EXPECT_EQ(take_rules(), Rules{"bad-free"});
+}
+
 }  // namespace
