@@ -22,7 +22,7 @@ if(UNDERSTUDY_SANITIZE MATCHES undefined)
 endif()
 
 add_library(understudy_hip_common STATIC ${without_hip_types})
-target_link_libraries(understudy_hip_common PUBLIC understudy_machine code_object_reader lib::fmt)
+target_link_libraries(understudy_hip_common PUBLIC understudy_machine code_object_reader lib::fmt ${CMAKE_DL_LIBS})
 
 foreach(abi ${UNDERSTUDY_HIP_ABIS})
   set(target hip${abi}_mock)
