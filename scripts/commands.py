@@ -10,8 +10,8 @@ ROOT = Path(__file__).resolve().parents[1]
 PAGE = ROOT / "docs/commands.md"
 OPENING = """# Commands
 
-`understudy VERB --help` prints the same. The exit status is 0 if all is as expected, 1 for a failure or a finding, and 2
-if the command could not do its job.
+`understudy VERB --help` prints the same. The exit status is 0 if all is as expected,
+1 for a failure or a finding, and 2 if the command could not do its job.
 
 <!-- scripts/commands.py writes this page. -->
 """

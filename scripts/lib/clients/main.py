@@ -189,7 +189,9 @@ def main() -> int:
         findings = ", ".join(f"`{rule}` in {count}" for rule, count in sorted(rules.items()))
         title = f"{name} {clients.version_of(PACKAGES[name][0]) if name != 'decoder' else ''}"
         skipped = sum(run.has_skipped for run in result.runs.values())
-        count = f"{passed} of {len(result.runs)}" + (f"; {skipped} skip themselves" if skipped else "")
+        count = f"{passed} of {len(result.runs)}" + (
+            f"; {skipped} skip themselves" if skipped else ""
+        )
         print(f"| {title.strip()} | {result.what} | {count} | {findings or 'None'} |", flush=True)
         log = clients.folder / f"{name}.log"
         notable = [(c, run) for c, run in result.runs.items() if not run.has_passed or run.findings]

@@ -9,7 +9,8 @@ extern "C" __attribute__((global)) void in_lanes(int number, const u64* operands
 }
 
 // With the same operands in all lanes, the compiler uses the scalar instructions.
-extern "C" __attribute__((global)) void in_scalars(int number, const u64* __restrict operands, u64* __restrict results) {
+extern "C" __attribute__((global)) void in_scalars(int number, const u64* __restrict operands,
+                                                   u64* __restrict results) {
   const unsigned index = __builtin_amdgcn_workgroup_id_x();
   const u64* own = operands + 3 * index;
   results[index] = expressions::evaluate(number, own[0], own[1], own[2]);

@@ -1,15 +1,15 @@
 // What the tests of launches and of findings run. A test looks for the remark after a line.
 
-#include <hip/hip_runtime.h>
-
 #include <hip/hip_cooperative_groups.h>
+#include <hip/hip_runtime.h>
 
 #define KERNEL extern "C" __global__ void
 
 static __device__ unsigned thread() { return blockIdx.x * blockDim.x + threadIdx.x; }
 
 KERNEL place(uint3* to) {
-  const uint3 own{blockIdx.x * blockDim.x + threadIdx.x, blockIdx.y * blockDim.y + threadIdx.y, blockIdx.z * blockDim.z + threadIdx.z};
+  const uint3 own{blockIdx.x * blockDim.x + threadIdx.x, blockIdx.y * blockDim.y + threadIdx.y,
+                  blockIdx.z * blockDim.z + threadIdx.z};
   to[(own.z * gridDim.y * blockDim.y + own.y) * gridDim.x * blockDim.x + own.x] = own;
 }
 
@@ -35,7 +35,9 @@ KERNEL count_without_atomics(int* total) {
   if (threadIdx.x == 0) *total += 1;
 }
 
-KERNEL fill_bytes(char* to) { to[threadIdx.x * gridDim.x + blockIdx.x] = static_cast<char>(blockIdx.x + 1); }
+KERNEL fill_bytes(char* to) {
+  to[threadIdx.x * gridDim.x + blockIdx.x] = static_cast<char>(blockIdx.x + 1);
+}
 
 KERNEL across_lanes(int* to) {
   const int lane = threadIdx.x;
@@ -66,26 +68,35 @@ KERNEL multiply(float* product, const float* a, const float* b) {
   using Four = float __attribute__((vector_size(16)));
   const int column = threadIdx.x % 16;
   const int group = threadIdx.x / 16;
-  const Four sums = __builtin_amdgcn_mfma_f32_16x16x4f32(a[column * 4 + group], b[group * 16 + column], Four{}, 0, 0, 0);
+  const Four sums = __builtin_amdgcn_mfma_f32_16x16x4f32(a[column * 4 + group],
+                                                         b[group * 16 + column], Four{}, 0, 0, 0);
   for (int row = 0; row < 4; ++row) product[(group * 4 + row) * 16 + column] = sums[row];
 }
 
 __device__ int base = 40;
 __constant__ int steps[2] = {1, 2};
 __managed__ int shared_with_host = 5;
-static __device__ __noinline__ int fibonacci(int number) { return number < 2 ? number : fibonacci(number - 1) + fibonacci(number - 2); }
-static __device__ __noinline__ int offset(int number) { return base + steps[number % 2] + shared_with_host; }
+static __device__ __noinline__ int fibonacci(int number) {
+  return number < 2 ? number : fibonacci(number - 1) + fibonacci(number - 2);
+}
+static __device__ __noinline__ int offset(int number) {
+  return base + steps[number % 2] + shared_with_host;
+}
 __device__ int (*functions[2])(int) = {fibonacci, offset};
 
 KERNEL call(int* to) { to[threadIdx.x] = functions[threadIdx.x % 2](threadIdx.x); }
 
 KERNEL mathematics(double* to, double x) {
   const auto narrow = static_cast<float>(x);
-  const double all[] = {sin(x), exp(1 / x), log(x), pow(x, 0.3), cosf(narrow), expf(1 / narrow), logf(narrow), __sinf(1 / narrow)};
+  const double all[] = {sin(x),       exp(1 / x),       log(x),       pow(x, 0.3),
+                        cosf(narrow), expf(1 / narrow), logf(narrow), __sinf(1 / narrow)};
   for (const double each : all) *to++ = each;
 }
 
-KERNEL greet(int number) { printf("%s %d of %u: %5.2f %*x%%\n", "a text that needs more than one packet of fifty-six bytes", number, blockDim.x, 1.5, 4, 255); }
+KERNEL greet(int number) {
+  printf("%s %d of %u: %5.2f %*x%%\n", "a text that needs more than one packet of fifty-six bytes",
+         number, blockDim.x, 1.5, 4, 255);
+}
 
 KERNEL insist(int number) {
   assert(number == 1);  // the assertion
@@ -118,7 +129,8 @@ KERNEL rotate_across_devices(int* values) {
 KERNEL add_unsafely(float* total) { unsafeAtomicAdd(total, 1.0F); }
 
 KERNEL await(volatile int* flag, int* to, const int* from) {
-  while (*flag == 0) {}  // the wait
+  while (*flag == 0) {
+  }  // the wait
   __threadfence_system();
   to[thread()] = from[thread()];
 }
@@ -138,7 +150,8 @@ KERNEL hand_over_in_lds(int* to) {
     value = 9;
     flag = 1;
   } else if (threadIdx.x == 0) {
-    while (flag == 0) {}
+    while (flag == 0) {
+    }
     *to = value;
   }
 }
@@ -148,7 +161,8 @@ KERNEL spin(int forever) {
 }
 
 KERNEL delay(long long ticks) {
-  for (const long long start = wall_clock64(); wall_clock64() - start < ticks;) {}
+  for (const long long start = wall_clock64(); wall_clock64() - start < ticks;) {
+  }
 }
 
 KERNEL churn(unsigned* to, int rounds) {
