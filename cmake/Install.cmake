@@ -149,6 +149,14 @@ function(understudy_install_rocm hip_abi folder)
   write_basic_package_version_file(${staging}/hip-config-version.cmake VERSION ${hip_version}
                                    COMPATIBILITY SameMajorVersion)
   install(FILES ${staging}/hip-config-version.cmake DESTINATION ${folder}/lib/cmake/hip)
+  # What clang looks for under --rocm-path.
+  string(REGEX MATCH "[0-9]+\\.([0-9]+)" matched ${hip_version})
+  file(WRITE ${staging}/version "HIP_VERSION_MAJOR=${hip_abi}\nHIP_VERSION_MINOR=${CMAKE_MATCH_1}\nHIP_VERSION_PATCH=0\n")
+  install(FILES ${staging}/version DESTINATION ${folder}/share/hip)
+  if(EXISTS ${UNDERSTUDY_DEPS}/device-libs/bitcode AND hip_abi EQUAL UNDERSTUDY_HIP_ABI)
+    install(DIRECTORY ${UNDERSTUDY_DEPS}/device-libs/bitcode DESTINATION ${folder}/amdgcn)
+    install(FILES ${UNDERSTUDY_DEPS}/device-libs/copyright DESTINATION ${folder}/amdgcn)
+  endif()
 endfunction()
 
 set(hip_abi ${UNDERSTUDY_HIP_ABI})

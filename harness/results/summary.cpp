@@ -78,7 +78,8 @@ std::vector<Cause> causes_in(std::span<const CaseResult* const> results, bool ha
   causes.reserve(all.size());
   for (CauseBuilder& each : all) causes.push_back(std::move(each).finish(anything_is_known));
   std::ranges::stable_sort(causes, std::greater{}, [](const Cause& cause) {
-    return std::tuple(cause.is_red, cause.is_bug(), cause.red_cases, cause.cases.size(),
+    return std::tuple(cause.is_red, cause.is_bug(), cause.red_cases,
+                      cause.standing == Standing::unknown, cause.cases.size(),
                       cause.results.size());
   });
   return causes;

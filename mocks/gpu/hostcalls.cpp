@@ -96,7 +96,9 @@ std::string format_message(std::span<const u64> message) {
   const std::string format = arguments.take_text();
   std::string text;
   for (std::size_t at = 0; at < format.size() && text.size() < longest_message_words * 8; ++at) {
-    if (format[at] != '%' || format[++at] == '%') {
+    const bool is_escaped = format[at] == '%';
+    if (is_escaped) ++at;
+    if (!is_escaped || format[at] == '%') {
       text += format[at];
       continue;
     }

@@ -59,7 +59,8 @@ unpack_hip7_runtime() {
 # Debian 12's lack gfx942, and clang 19 cannot read those of its later suites.
 unpack_device_libraries() {
   open_suite trixie "$1/apt" && unpack_from_suite "$1/apt" "$1/unpacked" rocm-device-libs-17 &&
-    mv "$1"/unpacked/usr/lib/llvm-17/lib/clang/17/amdgcn/bitcode "$1" && rm -r "$1/apt" "$1/unpacked"
+    mv "$1"/unpacked/usr/lib/llvm-17/lib/clang/17/amdgcn/bitcode "$1"/unpacked/usr/share/doc/*/copyright "$1" &&
+    rm -r "$1/apt" "$1/unpacked"
 }
 
 # HIP's NVIDIA headers, of which Debian 13 has the last, do not compile with CUDA 13.

@@ -33,6 +33,8 @@ def first_commands() -> dict[str, Command]:
     others = sorted(Path().glob("build-*/compile_commands.json"))
     for database in [Path("build/compile_commands.json"), *others]:
         for entry in json.loads(database.read_text()):
+            # clang refuses this flag of gcc's.
+            entry["command"] = entry["command"].replace(" -fvect-cost-model=dynamic", "")
             for source in sources_of(entry):
                 commands.setdefault(source, entry)
     return commands

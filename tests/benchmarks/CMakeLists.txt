@@ -26,10 +26,10 @@ set(launcher understudy run --forwarded --)
 understudy_benchmark(forwarding understudy_base hip${UNDERSTUDY_HIP_ABI}_headers hip${UNDERSTUDY_HIP_ABI}_mock ${CMAKE_DL_LIBS})
 unset(launcher)
 
-if(UNDERSTUDY_GPU_CLANG AND NOT UNDERSTUDY_SANITIZE)
+if(UNDERSTUDY_HIP_CLANG AND NOT UNDERSTUDY_SANITIZE)
   set(kernels ${CMAKE_CURRENT_BINARY_DIR}/kernels.hsaco)
   add_custom_command(OUTPUT ${kernels} DEPENDS kernels.hip algorithms.hpp VERBATIM
-    COMMAND ${UNDERSTUDY_GPU_CLANG} -x hip -std=c++17 -O2 -ffp-contract=off -nogpulib -nogpuinc --cuda-device-only
+    COMMAND ${UNDERSTUDY_HIP_CLANG} -x hip -std=c++17 -O2 -ffp-contract=off -nogpulib -nogpuinc --cuda-device-only
             --offload-arch=gfx90a -I ${PROJECT_SOURCE_DIR} -c ${CMAKE_CURRENT_SOURCE_DIR}/kernels.hip -o ${kernels})
   understudy_benchmark(kernels hip${UNDERSTUDY_HIP_ABI}_headers hip${UNDERSTUDY_HIP_ABI}_mock)
   target_sources(kernels_benchmark PRIVATE ${kernels})

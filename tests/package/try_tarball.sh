@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # try_tarball.sh TARBALL UR_ROOT ADAPTER: for an adapter on other UR headers, the refusal gives a
-# command, and the suite that it builds passes.
+# command, and the suite that it builds passes. The manual's HIP program compiles, and shows its bug.
 set -euo pipefail
 ur_root=$(realpath "$2")
 adapter=$(realpath "$3")
@@ -9,6 +9,13 @@ trap 'rm -rf "$folder"' EXIT
 tar -C "$folder" -xf "$1"
 cd "$folder"
 understudy=$(echo "$folder"/understudy-*/bin/understudy)
+
+prefix=${understudy%/bin/understudy}
+rocm=$prefix/lib/understudy/rocm
+clang++-19 -g --offload-arch=gfx90a --rocm-path="$rocm" "$prefix/share/doc/understudy/examples/fill.hip" \
+  -L"$rocm/lib" -lamdhip64 -o fill
+if "$understudy" run -- ./fill 2>findings; then exit 1; fi
+grep -q 'out-of-bounds: kernel fill, at .*fill.hip:6' findings
 
 status=0
 "$understudy" check --adapter "$adapter" 2>refusal || status=$?

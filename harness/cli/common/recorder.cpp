@@ -112,6 +112,11 @@ int Recorder::judge(std::FILE* stream, const std::function<void()>& work) {
     heading_.inputs = inputs_of(options_);
     work();
     heading_.complete = true;
+    if (options_.is_forwarded) {
+      heading_.notices.push_back({"forwarded",
+                                  "with --forwarded, only what the device tier sees is checked: no "
+                                  "access by a kernel or the CPU"});
+    }
     if (options_.accept && summarise(unjudged()).problems.empty()) {
       if (all_cases_.empty()) {
         for (const auto& [place, result] : results_) all_cases_.push_back(result.name);

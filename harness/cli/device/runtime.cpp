@@ -88,8 +88,8 @@ ExitStatus run_probe(const fs::path& answer) {
 [[noreturn]] void refuse_missing_runtime() {
   if (is_nvidia_machine()) {
     throw InputError(
-        "this build has no HIP runtime for NVIDIA GPUs; run `scripts/setup nvidia`, and build "
-        "again");
+        "this build has no HIP runtime for NVIDIA GPUs; in a clone, run `scripts/setup nvidia`, "
+        "and build again");
   }
   std::vector<int> abis = installation::hip_abis();
   std::ranges::sort(abis);

@@ -30,7 +30,8 @@ MachineSpec load_from_results(const std::string& file) {
   const nlohmann::json::json_pointer place("/machines/0/file");
   if (!run.contains(place) || !run[place].is_string() || run["machines"].size() != 1) {
     throw InputError(
-        fmt::format("{} is not the results of a run on one machine", text::printable(file)));
+        fmt::format("{} is not the results of a run on one machine, or that run could not start",
+                    text::printable(file)));
   }
   return parse_machine(run[place].get<std::string>(), "device");
 }

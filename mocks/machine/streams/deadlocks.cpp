@@ -99,7 +99,8 @@ bool Scheduler::outwait(Work& work) {
        first_where(work, &Operation::is_waiting) != nullptr;
        pause = std::min(pause + pause / 8, longest_pause)) {
     sleep(pause);
-    if ((unchecked += pause) < check_interval) continue;
+    unchecked += pause;
+    if (unchecked < check_interval) continue;
     unchecked = {};
     checks = could_a_thread_act() || !timeline_.pending_where(may_go_on).empty() ? 0 : checks + 1;
   }

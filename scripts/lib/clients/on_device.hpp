@@ -22,7 +22,7 @@ inline void check(int status) {
 
 template <class T>
 std::vector<T> random_values(std::size_t count) {
-  static std::mt19937 random;  // NOLINT(cert-msc32-c,cert-msc51-cpp)
+  static std::mt19937 random;  // NOLINT(bugprone-random-generator-seed): a failure must repeat.
   std::vector<T> values(count);
   for (T& each : values) each = std::uniform_real_distribution<T>(-1, 1)(random);
   return values;

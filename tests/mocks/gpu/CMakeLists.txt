@@ -1,5 +1,5 @@
 set(device_libraries ${UNDERSTUDY_DEPS}/device-libs/bitcode)
-if(NOT UNDERSTUDY_GPU_CLANG OR NOT EXISTS ${device_libraries})
+if(NOT UNDERSTUDY_HIP_CLANG OR NOT EXISTS ${device_libraries})
   understudy_missing("clang 19 or ROCm's device libraries were not found, so no test runs machine code. \
 Run scripts/setup test.")
   return()
@@ -10,7 +10,7 @@ function(compile_for_gpu source processor level)
   set(output ${CMAKE_CURRENT_BINARY_DIR}/${source}.${processor}_${level})
   cmake_path(GET UNDERSTUDY_HIP${UNDERSTUDY_HIP_ABI}_INCLUDE PARENT_PATH rocm)
   add_custom_command(OUTPUT ${output} DEPENDS ${source}.hip expressions.hpp VERBATIM
-    COMMAND ${UNDERSTUDY_GPU_CLANG} -x hip -std=c++17 -${level} ${ARGN} -w -ffp-contract=off --cuda-device-only
+    COMMAND ${UNDERSTUDY_HIP_CLANG} -x hip -std=c++17 -${level} ${ARGN} -w -ffp-contract=off --cuda-device-only
             --offload-arch=${processor} --rocm-path=${rocm} --hip-version=6.4.0
             --rocm-device-lib-path=${device_libraries} -I ${PROJECT_SOURCE_DIR}
             -c ${CMAKE_CURRENT_SOURCE_DIR}/${source}.hip -o ${output})

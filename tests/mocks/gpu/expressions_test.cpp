@@ -62,7 +62,7 @@ class Expressions : public OnEachBuild {};
 
 TEST_P(Expressions, GiveTheBitsThatTheCpuGives) {
   start_with("expressions");
-  std::mt19937_64 random(1);  // NOLINT(cert-msc32-c,cert-msc51-cpp)
+  std::mt19937_64 random(1);  // NOLINT(bugprone-random-generator-seed): a failure must repeat.
   int number = 0;
   for (const auto& [type, text] : all_expressions) {
     ++number;

@@ -83,7 +83,7 @@ TEST_F(KernelsWith, ReservedAddressesReachOnlyWhatIsMappedAndAllowed) {
   int* range = nullptr;
   hipMemGenericAllocationHandle_t handle{};
   EXPECT_OK(hipMemAddressReserve(reinterpret_cast<void**>(&range), 3 * granule, 0, nullptr, 0));
-  int* middle = range + granule / sizeof(int);
+  int* middle = range + granule / 4;
   EXPECT_OK(hipMemCreate(&handle, granule, &properties, 0));
   EXPECT_OK(hipMemMap(middle, granule, 0, handle, 0));
   const auto fill = [&](hipMemAccessFlags rights, unsigned blocks) {

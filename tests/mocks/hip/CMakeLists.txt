@@ -4,7 +4,6 @@ list(TRANSFORM hip_api_sources PREPEND simulated/)
 set(code_object_sources code_object_test.cpp)
 
 # Real compiler output, for the reader and as a whole program.
-find_program(UNDERSTUDY_HIP_CLANG NAMES clang-19 amdclang)
 if(UNDERSTUDY_HIP_CLANG)
   set(images ${CMAKE_CURRENT_BINARY_DIR}/images)
   file(MAKE_DIRECTORY ${images})

@@ -58,7 +58,7 @@ void Graph::remove(Node& node) {
   for (Node* each : node.dependencies) std::erase(each->dependents, &node);
   for (Node* each : node.dependents) std::erase(each->dependencies, &node);
   const auto place = std::ranges::find(nodes, &node, &std::shared_ptr<Node>::get);
-  const std::shared_ptr<Node> keep = *place;
+  const std::shared_ptr<Node> keep = std::move(*place);
   nodes.erase(place);
   the_machine().objects().destroy(node);
   node.set({});

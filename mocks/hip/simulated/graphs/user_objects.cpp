@@ -17,7 +17,9 @@ std::shared_ptr<UserObject> user_object_of(hipUserObject_t handle, unsigned coun
 }  // namespace
 
 void UserObject::release(std::uint64_t count) {
-  if (references == 0 || (references -= std::min(count, references)) != 0) return;
+  if (references == 0) return;
+  references -= std::min(count, references);
+  if (references != 0) return;
   const auto keep = shared_from_this();
   the_machine().objects().destroy(*this);
   const Unlock unlocked;
@@ -67,8 +69,8 @@ hipError_t Runtime::hipGraphReleaseUserObject(hipGraph_t graph_handle, hipUserOb
   const auto object = user_object_of(handle, count);
   const auto held = graph.user_objects.find(object);
   if (held == graph.user_objects.end() || count > object->references) return hipSuccess;
-  if ((held->second -= std::min<std::uint64_t>(count, held->second)) == 0)
-    graph.user_objects.erase(held);
+  held->second -= std::min<std::uint64_t>(count, held->second);
+  if (held->second == 0) graph.user_objects.erase(held);
   object->release(count);
   return hipSuccess;
 }

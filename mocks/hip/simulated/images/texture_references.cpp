@@ -67,8 +67,11 @@ hipError_t Runtime::hipModuleGetTexRef(textureReference** texture, hipModule_t m
   auto& known = simulation().state<ModuleTextures>();
   const auto found =
       std::ranges::find_if(known, [&](const auto& each) { return each.second == variable; });
-  *texture = found != known.end() ? &found->first
-                                  : &known.emplace_back(textureReference{}, variable).first;
+  *texture =
+      found != known.end()
+          ? &found->first
+          : &known.emplace_back(textureReference{.format = HIP_AD_FORMAT_UNSIGNED_INT8}, variable)
+                 .first;
   return hipSuccess;
 }
 

@@ -2,9 +2,12 @@
 
 #include "mocks/hip/simulated/modules/fat_binary.hpp"
 
+#include <fmt/format.h>
+
 #include <unordered_map>
 
 #include "harness/support/immortal.hpp"
+#include "harness/support/text.hpp"
 
 namespace understudy::mocks::hip {
 namespace {
@@ -157,6 +160,19 @@ Function& registered_function(const void* host_function, int device, hipError_t 
   Function* const function = module->function(symbol.name);
   require(function != nullptr, hipErrorInvalidDeviceFunction);
   return *function;
+}
+
+void check_program_has_code(const void* host_function, int device) {
+  const auto found = functions().find(host_function);
+  if (found == functions().end() || !simulation().checks().runs_kernels ||
+      module_on(*found->second.binary, device) != nullptr) {
+    return;
+  }
+  (void)reject(hipErrorInvalidDeviceFunction, Rule::kernel_fault,
+               fmt::format("kernel {} did not run, since the program has no code for {}; build it "
+                           "for that GPU, or give another --machine",
+                           text::demangled(found->second.name),
+                           the_machine().device(device).spec.architecture));
 }
 
 Function& function_named(const void* name, int device) {

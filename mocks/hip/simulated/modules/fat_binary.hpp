@@ -13,6 +13,10 @@ Function& registered_function(const void* host_function, int device,
                               hipError_t if_unknown = hipErrorInvalidDeviceFunction,
                               hipError_t if_no_code = hipErrorInvalidDeviceFunction);
 
+/// Raises a finding where the program was not built for the device. Few programs look for the error
+/// of a launch, so they would pass with no kernel run.
+void check_program_has_code(const void* host_function, int device);
+
 /// Its memory on the current device. Ends the call where there is none.
 std::span<std::byte> registered_variable(const void* host_variable);
 

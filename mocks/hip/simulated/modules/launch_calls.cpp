@@ -125,6 +125,7 @@ hipError_t Runtime::hipExtLaunchKernel(const void* host_function, dim3 grid, dim
                                        void** parameters, size_t shared_bytes, hipStream_t stream,
                                        hipEvent_t start, hipEvent_t stop, int /*flags*/) {
   machine::Stream& queue = stream_of(stream, hipErrorInvalidValue);
+  check_program_has_code(host_function, queue.device);
   const Function& function = HIP_VERSION_MAJOR >= 7
                                  ? function_named(host_function, queue.device)
                                  : registered_function(host_function, queue.device);
@@ -153,6 +154,7 @@ hipError_t Runtime::hipLaunchCooperativeKernel(const void* host_function, dim3 g
   machine::Stream& queue =
       stream_of(stream, has_own_errors ? hipErrorContextIsDestroyed : hipErrorInvalidValue);
   require(host_function != nullptr || !has_own_errors, hipErrorInvalidDeviceFunction);
+  check_program_has_code(host_function, queue.device);
   const Function& function = registered_function(host_function, queue.device, hipErrorInvalidSymbol,
                                                  hipErrorInvalidKernelFile);
   LaunchRequest request = in_blocks(grid, block, shared_bytes, parameters);

@@ -51,6 +51,10 @@ TEST_F(Program, ItRunsOnlyOnTheGpusThatItWasBuiltFor) {
   ASSERT_OK(hipSetDevice(1));
   program::launch_scale(nullptr, 1, 0, 1, 64);
   EXPECT_EQ(hipGetLastError(), hipErrorInvalidDeviceFunction);
+  const auto findings = understudy::take_findings();
+  ASSERT_EQ(findings.size(), 1U);
+  EXPECT_THAT(findings[0].message,
+              testing::HasSubstr("did not run, since the program has no code"));
 }
 
 TEST_F(Program, EachDeviceHasItsOwnCopyOfAVariable) {
