@@ -129,8 +129,8 @@ KERNEL rotate_across_devices(int* values) {
 KERNEL add_unsafely(float* total) { unsafeAtomicAdd(total, 1.0F); }
 
 KERNEL await(volatile int* flag, int* to, const int* from) {
-  while (*flag == 0) {
-  }  // the wait
+  while (*flag == 0) {  // the wait
+  }
   __threadfence_system();
   to[thread()] = from[thread()];
 }
