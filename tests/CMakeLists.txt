@@ -1,10 +1,10 @@
 # The downloaded clang that compiles the suites' kernels lacks the offload bundler.
 find_program(UNDERSTUDY_HIP_CLANG NAMES clang-19 amdclang)
 
-# scripts/clients builds these. They are a target so that the linter knows their flags.
-file(GLOB client_programs ${PROJECT_SOURCE_DIR}/scripts/lib/clients/*.cpp)
-add_library(client_programs OBJECT EXCLUDE_FROM_ALL ${client_programs})
-set_target_properties(client_programs PROPERTIES UNITY_BUILD OFF)
+# scripts/clients builds these. They are targets so that the linter knows their flags.
+foreach(name sgemm solve transform)
+  add_library(client_${name} OBJECT EXCLUDE_FROM_ALL ${PROJECT_SOURCE_DIR}/scripts/lib/clients/${name}.cpp)
+endforeach()
 
 add_subdirectory(project)
 add_subdirectory(harness)

@@ -13,7 +13,7 @@ int rocblas_sgemm(void* handle, int form_of_a, int form_of_b, int m, int n, int 
 int main(int /*count*/, char** arguments) {
   constexpr int plain = 111, transposed = 112;
   constexpr float alpha = 1.5, beta = -0.5;
-  const int size = std::atoi(arguments[1]);
+  const int size = std::stoi(arguments[1]);
   const auto a = random_values<float>(size * size), b = random_values<float>(size * size),
              c = random_values<float>(size * size);
   const auto at = [&](const std::vector<float>& matrix, int form, int row, int column) -> double {

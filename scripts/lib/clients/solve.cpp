@@ -10,7 +10,7 @@ int rocsolver_dgesv(void* handle, int size, int right_sides, double* a, int a_st
 }
 
 int main(int /*count*/, char** arguments) {
-  const int size = std::atoi(arguments[1]);
+  const int size = std::stoi(arguments[1]);
   const auto a = random_values<double>(size * size), b = random_values<double>(size);
   const OnDevice matrix(a), solution(b);
   const OnDevice pivots(std::vector<int>(size + 1));

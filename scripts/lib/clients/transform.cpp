@@ -16,7 +16,7 @@ int rocfft_plan_destroy(void* plan);
 
 int main(int /*count*/, char** arguments) {
   constexpr int in_place = 0, forward = 0, single_precision = 0;
-  const std::size_t length = std::atoi(arguments[1]);
+  const std::size_t length = std::stoi(arguments[1]);
   const auto signal = random_values<float>(2 * length);
   const OnDevice data(signal);
   void* plan = nullptr;
