@@ -89,10 +89,14 @@ TEST_P(Expressions, GiveTheBitsThatTheCpuGives) {
   }
 }
 
-INSTANTIATE_TEST_SUITE_P(All, Expressions,
-                         testing::Values(Build{"pair", "gfx90a_O0"}, Build{"pair", "gfx90a_O3"},
-                                         Build{"mi100", "gfx908_O1"},
-                                         Build{"mi300x-node", "gfx942_O2"}),
-                         name_of_build);
+const Build builds[] = {
+#ifndef __SANITIZE_ADDRESS__  // where it takes minutes
+    {"pair", "gfx90a_O0"},
+#endif
+    {"pair", "gfx90a_O3"},
+    {"mi100", "gfx908_O1"},
+    {"mi300x-node", "gfx942_O2"}};
+
+INSTANTIATE_TEST_SUITE_P(All, Expressions, testing::ValuesIn(builds), name_of_build);
 
 }  // namespace
