@@ -2,7 +2,13 @@
 
 // What machine, expectation and suppression files have in common.
 
+// toml++ asserts that a table's header is well formed before it checks that, and under NDEBUG it
+// assumes so. With neither, it reports the error.
+#define TOML_ASSERT(condition) static_cast<void>(0)
+#pragma push_macro("NDEBUG")
+#undef NDEBUG
 #include <toml++/toml.h>
+#pragma pop_macro("NDEBUG")
 
 #include <initializer_list>
 #include <optional>

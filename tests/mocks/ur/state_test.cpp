@@ -353,8 +353,11 @@ TEST_F(GeneralDefault, MakesCountedHandlesAndFillsOutputs) {
   EXPECT_OK(urPlatformGetBackendOption(machine.platform(), "-O2", &option));
   EXPECT_STREQ(option, "");
   machine.report_leaks();
-  EXPECT_THAT(taken_rules(), testing::UnorderedElementsAre("leak-handle", "leak-handle",
-                                                           "leak-handle", "leak-memory"));
+  std::vector<std::string> leaks(3, "leak-handle");
+#ifdef UNDERSTUDY_UR_HAS_urBindlessImagesSupportsImportingHandleTypeExp
+  leaks.emplace_back("leak-memory");  // the mapping, which only these releases model
+#endif
+  EXPECT_THAT(taken_rules(), testing::UnorderedElementsAreArray(leaks));
 }
 
 TEST_F(GeneralDefault, ANativeHandleRoundTrips) {
