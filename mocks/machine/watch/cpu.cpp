@@ -95,14 +95,9 @@ std::optional<PastAccess> Cpu::rival_of(const Access& access) {
     const Operation* operation = scheduler_.timeline().pending(each->position.id);
     if (operation != nullptr && operation->command.moves_bytes()) return *each;
   }
-  std::optional<PastAccess> latest_kernel;
-  watch_.find(access.allocation, [&](Operation& operation, const Access& guess) {
-    const Command& kernel = operation.command;
-    if (kernel.runs_code())
-      latest_kernel = {guess, kernel.position, kernel.stream, kernel.node, false, kernel.call};
-    return false;
-  });
-  return latest_kernel;
+  const auto [kernel, guess] = watch_.latest_kernel(access.allocation);
+  if (kernel == nullptr) return std::nullopt;
+  return PastAccess{*guess, kernel->position, kernel->stream, kernel->node, false, kernel->call};
 }
 
 // strlen and its kin read whole vectors: past the end of a string, and before one that lies near

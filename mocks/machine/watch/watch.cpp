@@ -109,6 +109,7 @@ void Watch::add(Operation& operation, std::size_t index, std::string_view obstac
 
   const UseKey key{operation.command.position.id, index};
   Use& use = buffer.uses[key] = {&operation, pages};
+  if (operation.command.runs_code()) buffer.kernels[key] = &operation;
   if (key <= buffer.last_given_up) buffer.last_given_up = {};
   if (!pages.is_empty()) guard_.count(pages, access.writes, 1);
   if (pages != wanted && allocation->kind != MemoryKind::device) take_checksum(use, access);
@@ -157,6 +158,7 @@ void Watch::remove(Operation& operation, std::size_t index) {
   Buffer& buffer = entry->second;
   const auto node = buffer.uses.extract({operation.command.position.id, index});
   if (!node) return;
+  buffer.kernels.erase(node.key());
   const Use& use = node.mapped();
   const bool has_checksum = use.checksum && operation.command.moves_bytes() &&
                             !operation.memory[index].backing->revoked &&
@@ -262,6 +264,18 @@ Operation* Watch::find(AllocationId id,
     if (test(*use.operation, use.operation->command.accesses[key.second])) return use.operation;
   }
   return nullptr;
+}
+
+std::pair<const Command*, const Access*> Watch::latest_kernel(AllocationId id) const {
+  const auto entry = buffers_.find(id);
+  if (entry == buffers_.end()) return {};
+  const auto& kernels = entry->second.kernels;
+  const auto latest = std::find_if(kernels.rbegin(), kernels.rend(), [](const auto& each) {
+    return each.second->command.runs_code();
+  });
+  if (latest == kernels.rend()) return {};
+  const Command& command = latest->second->command;
+  return {&command, &command.accesses[latest->first.second]};
 }
 
 }  // namespace understudy::mocks::machine

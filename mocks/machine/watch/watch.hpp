@@ -51,6 +51,8 @@ class Watch {
   [[nodiscard]] std::vector<AllocationId> buffers_at(const Range& bytes) const;
   /// Of the commands that need the buffer, the oldest that passes the test. Null for none.
   Operation* find(AllocationId buffer, const std::function<bool(Operation&, const Access&)>& test);
+  /// Of the kernels that may need the buffer, the latest, and how it may. Nulls for none.
+  [[nodiscard]] std::pair<const Command*, const Access*> latest_kernel(AllocationId buffer) const;
 
   PageGuard& guard() { return guard_; }
 
@@ -69,6 +71,7 @@ class Watch {
     Range guardable;  // its pages that hold nothing else
     std::optional<int> watched_range;
     PooledMap<UseKey, Use> uses;
+    PooledMap<UseKey, Operation*> kernels;  // of those, so that a fault searches no copy
     UseKey last_given_up;
     int steps = 0;
     std::optional<bool> is_shared;  // with other processes
