@@ -164,9 +164,8 @@ TEST(command_buffer_update, ALargerLocalArgumentMovesTheNext) {
   EXPECT_LE(std::max(first_at + 1000, second_at + 64), total);
 }
 
-void expect_range_after_update(const Range& range, std::array<std::uint32_t, 3> groups) {
-  checks("ur_exp_command_buffer_update_kernel_launch_desc_t: the new dimensions and sizes");
-  suspect({"urCommandBufferUpdateKernelLaunchExp"});
+/// Gives `check` what the kernel saw of its launch, once that was updated to the range.
+void run_updated_to(const Range& range, const auto& check) {
   const Bench bench;
   const BuiltKernel kernel(bench, "report_launch");
   const Memory result = bench.memory(MemoryKind::host, Bytes(sizeof(LaunchReport)));
@@ -178,7 +177,13 @@ void expect_range_after_update(const Range& range, std::array<std::uint32_t, 3> 
   commands.run();
   LaunchReport report{};
   std::memcpy(&report, result.at(), sizeof report);
-  EXPECT_EQ(report.groups, groups);
+  check(report);
+}
+
+void expect_range_after_update(const Range& range, std::array<std::uint32_t, 3> groups) {
+  checks("ur_exp_command_buffer_update_kernel_launch_desc_t: the new dimensions and sizes");
+  suspect({"urCommandBufferUpdateKernelLaunchExp"});
+  run_updated_to(range, [&](const LaunchReport& report) { EXPECT_EQ(report.groups, groups); });
 }
 
 TEST(command_buffer_update, ChangesTheSizes) { expect_range_after_update({{96}, {8}}, {12, 1, 1}); }
@@ -256,18 +261,9 @@ TEST(command_buffer_update, OneCallChangesSeveralCommandsAndCanBeRepeated) {
 
 TEST(command_buffer_update, ChoosesAGroupSizeForANewRangeAlone) {
   checks("urCommandBufferUpdateKernelLaunchExp: a new global size without a local one");
-  const Bench bench;
-  const BuiltKernel kernel(bench, "report_launch");
-  const Memory result = bench.memory(MemoryKind::host, Bytes(sizeof(LaunchReport)));
-  Recording commands = updatable(bench, of_ranges);
-  const CommandHandle launch =
-      named_launch(commands, {kernel, {pointer_argument(result.at())}, {{64}, {32}}});
-  commands.finalize();
-  must_apply(commands, {.command = launch, .range = {{75}}});
-  commands.run();
-  LaunchReport report{};
-  std::memcpy(&report, result.at(), sizeof report);
-  EXPECT_EQ(report.groups[0] * report.group_size[0], 75U);
+  run_updated_to({{75}}, [](const LaunchReport& report) {
+    EXPECT_EQ(report.groups[0] * report.group_size[0], 75U);
+  });
 }
 
 TEST(command_buffer_update, ChangesTheOffsetInBothDirections) {
