@@ -1,5 +1,5 @@
 # An install has the layout of the build folder, so the program finds its parts in the same way.
-# Component `local` is Intel's binaries, which a user may copy for themselves and no tarball holds.
+# Component `local` is Intel's and NVIDIA's binaries, which a user may copy for themselves and no tarball holds.
 
 include(CMakePackageConfigHelpers)
 set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME understudy)
@@ -36,6 +36,9 @@ function(understudy_install_binaries)
     endif()
     if(target MATCHES "^ur_adapter_hip_abi")
       list(APPEND run_path $ORIGIN/../../umf ${outside_umf})
+    endif()
+    if(target STREQUAL hip_on_nvidia)
+      list(APPEND run_path ${outside_cuda} /usr/local/cuda/lib64 /usr/local/cuda-12/lib64)
     endif()
     list(REMOVE_ITEM run_path $ORIGIN/.)
     list(REMOVE_DUPLICATES run_path)
@@ -111,6 +114,15 @@ if(UNDERSTUDY_HAS_UMF)
     install(DIRECTORY ${folder}/ DESTINATION ${own}/umf COMPONENT local)
   endif()
 endif()
+if(TARGET hip_on_nvidia)
+  get_target_property(cuda_runtime hip_on_nvidia CUDA_RUNTIME_FILE)
+  cmake_path(IS_PREFIX UNDERSTUDY_DEPS ${cuda_runtime} is_download)
+  if(is_download)
+    install(FILES ${cuda_runtime} DESTINATION ${own}/nvidia COMPONENT local)
+  else()
+    cmake_path(GET cuda_runtime PARENT_PATH outside_cuda)
+  endif()
+endif()
 if(EXISTS ${UNDERSTUDY_LIBRARIES}/.complete)
   install(DIRECTORY ${UNDERSTUDY_LIBRARIES}/ DESTINATION ${own}/libraries USE_SOURCE_PERMISSIONS)
 endif()
@@ -171,11 +183,11 @@ endforeach()
 install(FILES ${UNDERSTUDY_GENERATED}/hip${hip_abi}/understudy/hip.hpp DESTINATION include/understudy)
 understudy_install_template(understudy-hip-mock.pc lib/pkgconfig)
 
-# The suite for other UR headers is built from these sources.
+# The suite for other UR headers is built from these sources. They are the GitHub Action too.
 set(source share/understudy/source)
 install(DIRECTORY adapters cmake conformance fixtures harness mocks real-device scripts DESTINATION ${source}
         USE_SOURCE_PERMISSIONS PATTERN __pycache__ EXCLUDE PATTERN record EXCLUDE)
-install(FILES CMakeLists.txt DESTINATION ${source})
+install(FILES CMakeLists.txt action.yml DESTINATION ${source})
 understudy_install_link(libexec/understudy/build-suite ../../${source}/scripts/build-suite)
 
 # A build has the same, for Tensile's descriptor and for that script.
@@ -231,6 +243,8 @@ install(FILES ${staging}/UnderstudyConfigVersion.cmake cmake/Conformance.cmake
 
 set(CPACK_GENERATOR TGZ)
 set(CPACK_PACKAGE_FILE_NAME understudy-${PROJECT_VERSION}-${CMAKE_SYSTEM_PROCESSOR})
-set(CPACK_INSTALL_CMAKE_PROJECTS "${PROJECT_BINARY_DIR};Understudy;understudy;/")
+install(FILES ${templates}/README.txt DESTINATION . COMPONENT tarball EXCLUDE_FROM_ALL)
+set(CPACK_INSTALL_CMAKE_PROJECTS ${PROJECT_BINARY_DIR} Understudy understudy /
+                                 ${PROJECT_BINARY_DIR} Understudy tarball /)
 set(CPACK_SOURCE_GENERATOR "")
 include(CPack)

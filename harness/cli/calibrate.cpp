@@ -73,7 +73,7 @@ int calibrate(const CalibrateOptions& options) {
   say(fmt::format("playing {} on both", text::counted(options.sequences, "random sequence")));
   const comparison::SequenceComparison sequences = compare_sequences(
       comparison::random_sequences(options.sequences, options.seed),
-      sequence_player(scenarios_of(on_model).front(), default_jobs()),
+      sequence_player(scenarios_of(on_model).front(), jobs_for(0, on_model)),
       sequence_player(gpu, options.jobs),
       gpu.real_runtime.at("platform") == "nvidia" ? comparison::declared_differences()
                                                   : std::vector<comparison::Difference>());

@@ -39,6 +39,7 @@ inline constexpr const char* leaks_checked = "leaks-checked";          // at exi
 inline constexpr const char* idle_thread_acted = "idle-thread-acted";  // once
 inline constexpr const char* kernels_skipped = "kernels-skipped";      // a count; notes add up
 inline constexpr const char* notice = "notice";                        // its kind; its message
+inline constexpr const char* cannot_run = "cannot-run";                // why
 }  // namespace keys
 
 /// Where a call was made, as far as it matters for its findings.

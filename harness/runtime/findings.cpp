@@ -17,13 +17,13 @@
 
 #include "harness/formats/machine_file/machine_spec.hpp"
 #include "harness/formats/packing.hpp"
+#include "harness/runtime/cannot_run.hpp"
 #include "harness/runtime/death_tests.hpp"
 #include "harness/runtime/process_end.hpp"
 #include "harness/runtime/registry/observer.hpp"
 #include "harness/runtime/settings.hpp"
 #include "harness/runtime/simulator.hpp"
 #include "harness/stacks/filter.hpp"
-#include "harness/support/fatal.hpp"
 #include "harness/support/immortal.hpp"
 #include "harness/support/text.hpp"
 

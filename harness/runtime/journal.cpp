@@ -7,8 +7,8 @@
 #include <set>
 #include <utility>
 
+#include "harness/runtime/cannot_run.hpp"
 #include "harness/runtime/settings.hpp"
-#include "harness/support/fatal.hpp"
 #include "harness/support/fork_safety.hpp"
 #include "harness/support/immortal.hpp"
 #include "harness/support/thread_id.hpp"

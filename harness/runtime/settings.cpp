@@ -2,10 +2,10 @@
 
 #include <understudy/input_error.hpp>
 
+#include "harness/runtime/cannot_run.hpp"
 #include "harness/runtime/crash_handler.hpp"
 #include "harness/runtime/injection.hpp"
 #include "harness/runtime/trace.hpp"
-#include "harness/support/fatal.hpp"
 
 namespace understudy {
 

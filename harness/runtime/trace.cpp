@@ -10,9 +10,9 @@
 #include <utility>
 
 #include "harness/formats/trace_file.hpp"
+#include "harness/runtime/cannot_run.hpp"
 #include "harness/runtime/journal.hpp"
 #include "harness/runtime/registry/observer.hpp"
-#include "harness/support/fatal.hpp"
 #include "harness/support/files.hpp"
 #include "harness/support/fork_safety.hpp"
 #include "harness/support/text.hpp"

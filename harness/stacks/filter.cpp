@@ -34,7 +34,12 @@ bool is_system_library(std::string_view module) {
                             "libtsan.so", "ld-linux", "linux-vdso.so"});
 }
 
-bool is_standard_header(const Frame& frame) { return has_one_of(frame.file, {"/include/c++/"}); }
+/// Of the C++ library's headers, or the stub that clang writes for a kernel's launch. Optimising
+/// takes most of them away.
+bool is_compilers_own(const Frame& frame) {
+  return has_one_of(frame.file, {"/include/c++/"}) ||
+         has_one_of(frame.function, {"__device_stub__"});
+}
 
 /// What our headers compile into the user's program. Without debug information it has only a name.
 std::string namespace_of_our_templates() {
@@ -82,7 +87,7 @@ std::vector<Frame> subject_frames(std::span<const Frame> stack, const std::strin
     return (!harness_module.empty() && frame.module == harness_module) ||
            name.starts_with("std::") || name.starts_with("__gnu_cxx::") ||
            is_system_library(frame.module) || is_one_of(frame.module, {"libgtest"}) ||
-           is_standard_header(frame) || has_one_of(frame.file, {"/include/hip/", "/usr/include/"});
+           is_compilers_own(frame) || has_one_of(frame.file, {"/include/hip/", "/usr/include/"});
   });
   return frames;
 }
@@ -90,7 +95,7 @@ std::vector<Frame> subject_frames(std::span<const Frame> stack, const std::strin
 std::vector<std::string> stack_lines(std::span<const Frame> stack, std::size_t most) {
   std::vector<std::string> lines;
   for (const Frame& frame : stack) {
-    if (is_standard_header(frame) || lines.size() == most) continue;
+    if (is_compilers_own(frame) || lines.size() == most) continue;
     const std::string function = frame.function.empty() ? "?" : frame.function;
     lines.push_back(
         frame.file.empty()

@@ -14,6 +14,7 @@ add_library(understudy_machine STATIC
   kernels/loaded_code.cpp
   kernels/running_kernel.cpp
   kernels/value_wait.cpp
+  memory/access_checks.cpp
   memory/address_index.cpp
   memory/advice.cpp
   memory/arena.cpp

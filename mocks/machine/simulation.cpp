@@ -8,12 +8,12 @@
 #include <understudy/input_error.hpp>
 #include <understudy/text.hpp>
 
+#include "harness/runtime/cannot_run.hpp"
 #include "harness/runtime/death_tests.hpp"
 #include "harness/runtime/findings.hpp"
 #include "harness/runtime/journal.hpp"
 #include "harness/runtime/process_end.hpp"
 #include "harness/runtime/settings.hpp"
-#include "harness/support/fatal.hpp"
 #include "harness/support/immortal.hpp"
 #include "harness/support/text.hpp"
 #include "mocks/machine/host/buffers.hpp"

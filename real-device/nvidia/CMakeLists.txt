@@ -5,7 +5,7 @@ if(NOT cuda_root)
   set(cuda_root ${UNDERSTUDY_DEPS}/cuda)
 endif()
 set(headers ${UNDERSTUDY_DEPS}/hip-trixie/include ${cuda_root}/include)
-file(GLOB cuda_runtime ${cuda_root}/lib/libcudart_static.a ${cuda_root}/lib64/libcudart_static.a)
+file(GLOB cuda_runtime ${cuda_root}/lib/libcudart.so.12 ${cuda_root}/lib64/libcudart.so.12)
 if(NOT cuda_runtime OR NOT EXISTS ${UNDERSTUDY_DEPS}/hip-trixie/include/hip/nvidia_detail)
   message(STATUS "Nothing is built for NVIDIA GPUs; `scripts/setup nvidia` fetches what that needs")
   return()
@@ -27,9 +27,11 @@ understudy_export_only(hip_on_nvidia ${UNDERSTUDY_GENERATED}/hip${abi}/hip_expor
 target_include_directories(hip_on_nvidia PRIVATE ${PROJECT_SOURCE_DIR})
 target_include_directories(hip_on_nvidia SYSTEM PRIVATE ${headers})
 target_compile_definitions(hip_on_nvidia PRIVATE __HIP_PLATFORM_NVIDIA__)
-# The stub is not named libcuda.so.1, so it is never loaded.
-target_link_libraries(hip_on_nvidia PRIVATE ${cuda_runtime} ${cuda_libraries}/stubs/libcuda.so
-                      Threads::Threads rt ${CMAKE_DL_LIBS})
+# The stub is not named libcuda.so.1, so it is never loaded. CUDA's runtime is NVIDIA's to hand out,
+# so it stays a library of its own, which no tarball holds.
+target_link_libraries(hip_on_nvidia PRIVATE ${cuda_libraries}/stubs/libcuda.so ${cuda_runtime}
+                      Threads::Threads ${CMAKE_DL_LIBS})
+set_target_properties(hip_on_nvidia PROPERTIES CUDA_RUNTIME_FILE ${cuda_runtime})
 target_link_options(hip_on_nvidia PRIVATE LINKER:-z,nodelete)
 set_target_properties(hip_on_nvidia PROPERTIES OUTPUT_NAME amdhip64 SUFFIX .so.${abi}
                       LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/understudy/nvidia)

@@ -57,7 +57,7 @@ class Api:
     def figures(self, tier: str) -> tuple[str, str]:
         """Entry points, and error codes."""
         if tier not in self.reached:
-            return ("missing", "missing")
+            return ("not run", "not run")
         calls = Share(len(self.reached[tier]), len(self.calls))
         errors = Share(len(self.errors_in(tier)), len(self.errors))
         return (str(calls), str(errors)) if self.is_listed else (str(calls.hit), str(errors.hit))

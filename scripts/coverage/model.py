@@ -88,7 +88,7 @@ class Totals:
 
 class Coverage:
     def __init__(self, tiers: dict[str, Trace]) -> None:
-        self.tiers = tiers  # a missing tier has no entry
+        self.tiers = tiers  # a tier that was not run has no entry
         names = {name for trace in tiers.values() for name, file in trace.items() if file.lines}
         self.merged: Trace = {name: Counts() for name in sorted(names)}
         for trace in tiers.values():
@@ -105,7 +105,7 @@ class Coverage:
         return "both" if len(ran) == len(TIERS) else ran[0] if ran else "neither"
 
     def labels(self) -> dict[str, str]:
-        """The classes that can occur. Nothing is said of a tier that is missing."""
+        """The classes that can occur. Nothing is said of a tier that was not run."""
         if len(self.tiers) == 1:
             (tier,) = self.tiers
             return {tier: f"Run by {tier}", "neither": f"Not run by {tier}"}

@@ -35,7 +35,7 @@ class Report:
     change_thresholds: list[Threshold]
 
     def tiers(self) -> str:
-        state = {tier: "measured" if tier in self.coverage.tiers else "missing" for tier in TIERS}
+        state = {tier: "measured" if tier in self.coverage.tiers else "not run" for tier in TIERS}
         return " ".join(f"{tier.capitalize()} tier: {state[tier]}." for tier in TIERS)
 
     def lines_under(self, folder: str) -> Share:

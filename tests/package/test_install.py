@@ -250,17 +250,20 @@ class Install(unittest.TestCase):
             run(os.environ["CXX"], "-std=c++20", source, *flags, "-o", self.folder / seam)
             self.assertIn("[  PASSED  ]", run(self.folder / seam).stdout)
 
-    def test_the_tarball_works_without_intels_binaries(self):
+    def test_the_tarball_works_without_the_vendors_binaries(self):
         run(os.environ["CPACK"], "--config", BUILD / "CPackConfig.cmake", "-B", self.folder)
         (tarball,) = self.folder.glob("*.tar.gz")
         with tarfile.open(tarball) as archive:
             names = [Path(name).name for name in archive.getnames()]
-        intels = ("libumf", "libsycl.", "libur_loader", "libimf", "libsvml")
-        self.assertEqual([name for name in names if name.startswith(intels)], [])
+        theirs = ("libumf", "libsycl.", "libur_loader", "libimf", "libsvml", "libcuda")
+        self.assertEqual([name for name in names if name.startswith(theirs)], [])
 
         run("tar", "-C", self.folder, "-xf", tarball)
         (program,) = self.folder.glob("understudy-*/bin/understudy")
         run(program, "check", "--suite", "ur")
+        top = program.parent.parent
+        self.assertTrue((top / (top / "README.txt").read_text().split()[-1].rstrip(".")).exists())
+        self.assertFalse((self.prefix / "README.txt").exists())
 
 
 if __name__ == "__main__":

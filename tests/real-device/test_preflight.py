@@ -4,7 +4,7 @@ import os
 import unittest
 from pathlib import Path
 
-from driver import BUILD, PROGRAM, TROUBLED, UNDERSTUDY, Session
+from driver import BUILD, PROGRAM, SUBJECTS, TROUBLED, UNDERSTUDY, Session
 
 CHECK = ["check", "--tier", "device"]
 BARE_ROCM = BUILD / "tests/real-device/rocm"
@@ -76,6 +76,15 @@ class WithAmdsLibrary(Preflight):
     @unittest.skipIf(Path("/dev/kfd").exists(), "needs a machine with no driver")
     def test_a_missing_driver_is_named(self):
         self.both_refuse("HIP 6.", "finds no GPU", "/dev/kfd is missing")
+
+    def test_a_program_of_an_abi_that_is_not_installed_is_not_blamed(self):
+        if not (BUILD / "lib/understudy/forward/libamdhip64.so.5").exists():
+            self.skipTest("needs a second ABI")
+        opener = [SUBJECTS / "opener", "libamdhip64.so.5"]
+        for command in (opener, ["sh", "-c", '"$@" || true', "sh", *opener]):
+            said = self.understudy("run", "--tier", "device", "--", *command, status=2).err
+            self.assertIn("proves nothing: the program needs libamdhip64.so.5", said)
+            self.assertNotIn("Failed", said)
 
     def test_a_variable_that_hides_the_devices_is_named(self):
         self.environment["ROCR_VISIBLE_DEVICES"] = ""

@@ -76,6 +76,8 @@ void add_findings(CaseLog& log, const Journal& journal, bool is_first) {
     throw InputError(
         fmt::format("{} loaded the real HIP runtime, {}, past Understudy", log.name, real.front()));
   }
+  if (const auto causes = journal.values(journal::keys::cannot_run); !causes.empty())
+    throw InputError(causes.front());
   results::Symptoms& symptoms = log.symptoms;
   log.idle_thread_acted = journal.has(journal::keys::idle_thread_acted);
   for (const auto& [kind, message] : journal.notices()) log.notices.push_back({kind, message});
@@ -159,7 +161,11 @@ void judge(const CaseLog& log, results::CaseResult& result) {
   result.checks = log.symptoms.claim;
   result.seconds = log.seconds;
   result.suppressed = log.suppressed;
-  result.notices.insert(result.notices.end(), log.notices.begin(), log.notices.end());
+  // Of a case that passes, a reader needs only what limits its verdict on a subject.
+  std::ranges::copy_if(log.notices, std::back_inserter(result.notices), [&](const auto& notice) {
+    return !result.failures.empty() ||
+           (!log.symptoms.harness_module.empty() && notice.kind != "invalid-image");
+  });
   result.varies = log.varies;
   result.idle_thread_acted = log.idle_thread_acted;
   if (result.failures.empty()) return;

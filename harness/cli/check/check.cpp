@@ -200,18 +200,13 @@ class Session {
   std::map<std::size_t, CleanRun> clean_runs_;  // by place, so trials come in a fixed order
 };
 
-int jobs_for(const CheckOptions& options) {
-  // Cases that share a real GPU would disturb each other.
-  return options.jobs != 0 ? options.jobs : options.is_mock_tier() ? default_jobs() : 1;
-}
-
 /// `before_the_cases` runs once every mistake in the options has been found.
 void record_check(const CheckOptions& options, Recorder& recorder,
                   const std::function<void(const Plan&)>& before_the_cases = {}) {
   Plan plan(options);
   checked_faults(options.simulation.faults);
   {
-    WorkerPool pool(jobs_for(options));
+    WorkerPool pool(jobs_for(options.jobs, options.simulation));
     plan.list_cases(pool);
     plan.try_subjects(pool);
   }
@@ -219,7 +214,7 @@ void record_check(const CheckOptions& options, Recorder& recorder,
   recorder.set_all_cases(plan.all_cases());
   for (const Journal& journal : plan.start_journals()) recorder.take_notes(journal);
   if (before_the_cases) before_the_cases(plan);
-  WorkerPool pool(jobs_for(options));
+  WorkerPool pool(jobs_for(options.jobs, options.simulation));
   Session(options, plan, pool, recorder).run();
 }
 
@@ -244,7 +239,7 @@ void take_base(const CheckOptions& options, const Plan& plan, Recorder& recorder
 
 int list_cases(const CheckOptions& options) {
   Plan plan(options);
-  WorkerPool pool(jobs_for(options));
+  WorkerPool pool(jobs_for(options.jobs, options.simulation));
   plan.list_cases(pool);
   for (const SuiteProgram& suite : plan.suites()) {
     for (const std::string& name : suite.cases) fmt::print("{}\n", text::printable(name));

@@ -6,6 +6,7 @@
 
 #include <string_view>
 
+#include "harness/formats/rocm_version.hpp"
 #include "harness/support/containers.hpp"
 #include "harness/support/numbers.hpp"
 
@@ -57,8 +58,9 @@ std::string version_text() {
   std::string lines = "understudy " UNDERSTUDY_VERSION;
   for (const std::string& version : hip_versions) {
     const int abi = text::leading_number(version);
-    lines +=
-        fmt::format("\nHIP {} (ABI {}{})", version, abi, abi > newest_tried_abi ? ", untried" : "");
+    lines += fmt::format("\nHIP {} (ABI {}{}), which behaves as ROCm {} unless --rocm is given",
+                         version, abi, abi > newest_tried_abi ? ", untried" : "",
+                         to_text(default_rocm_version(abi)));
   }
   return fmt::format("{}\nUnified Runtime {}", lines,
                      ur_version.empty() ? "not found" : ur_version);

@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
-#include <sched.h>
 
 #include <understudy/input_error.hpp>
 
@@ -10,6 +9,7 @@
 #include "harness/formats/suppressions.hpp"
 #include "harness/support/containers.hpp"
 #include "harness/support/files.hpp"
+#include "harness/support/processors.hpp"
 #include "harness/support/text.hpp"
 
 namespace understudy::cli {
@@ -130,9 +130,9 @@ std::string replay_command(const std::vector<std::string>& words) {
   return line;
 }
 
-int default_jobs() {
-  cpu_set_t allowed;
-  return sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : 1;
+int jobs_for(int asked, const SimulationOptions& options) {
+  // Runs that share a real GPU would disturb each other.
+  return asked != 0 ? asked : options.is_mock_tier() ? processor_count() : 1;
 }
 
 }  // namespace understudy::cli

@@ -62,7 +62,7 @@ std::string replay_command(const std::vector<std::string>& words);
 /// Such a line with one more option of ours.
 std::string with_option(std::string replay, std::string_view option, const std::string& value);
 
-/// The processors that this process may use.
-int default_jobs();
+/// How many run at once. `asked` is --jobs, or 0.
+int jobs_for(int asked, const SimulationOptions& options);
 
 }  // namespace understudy::cli

@@ -108,6 +108,11 @@ ExitStatus run_probe(const fs::path& answer) {
   if (cannot_find("libcuda.so.1")) {
     throw InputError("there is no NVIDIA driver here: libcuda.so.1 was not found");
   }
+  if (cannot_find("libcudart.so.12")) {
+    throw InputError(
+        "CUDA 12's runtime, libcudart.so.12, was not found; put its folder on LD_LIBRARY_PATH. It "
+        "comes with the CUDA toolkit, and as conda-forge's cuda-cudart");
+  }
   if (cannot_find(library_name(installation::hip_abis().front()))) refuse_missing_runtime();
   const bool has_explained = exit.has_exited() && !last_line.empty();
   throw InputError(fmt::format(

@@ -174,7 +174,9 @@ results::CaseResult Program::blank_result(const std::string& name, const Journal
   return result;
 }
 
-std::optional<std::string> Program::problem_with(const Journal& journal) const {
+std::optional<std::string> Program::why_unchecked(const Journal& journal) const {
+  if (const auto causes = journal.values(journal::keys::cannot_run); !causes.empty())
+    return "the run proves nothing: " + causes.front();
   if (const auto real = journal.values(UNDERSTUDY_REAL_RUNTIME_NOTE); !real.empty()) {
     return fmt::format(
         "the real HIP runtime was loaded, {}, and only ABI {} can be simulated; set "
@@ -184,9 +186,14 @@ std::optional<std::string> Program::problem_with(const Journal& journal) const {
   if (journal.simulated_abis().empty()) {
     return fmt::format(
         "no process loaded the {}, so nothing was checked: the program does not use "
-        "libamdhip64, or clears its environment first",
+        "libamdhip64, could not start, or clears its environment first",
         scenario.is_simulated ? "simulator" : "forwarder");
   }
+  return std::nullopt;
+}
+
+std::optional<std::string> Program::problem_with(const Journal& journal) const {
+  if (std::optional<std::string> why = why_unchecked(journal)) return why;
   if (!substitute_.empty() && !journal.has(UNDERSTUDY_SUBSTITUTED_NOTE)) {
     return fmt::format("the program loads no library named {}",
                        fs::path(substitute_).filename().string());

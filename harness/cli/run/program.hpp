@@ -25,7 +25,10 @@ class Program {
   /// From now on, the tests that this process began are not run. False where that cannot be had.
   bool leave_out_tests_of(const TestProcess& process);
 
-  /// Why the absence of findings proves nothing, if the real runtime was loaded or none was.
+  /// Set if our runtime was not loaded, could not start, or had the real one beside it.
+  [[nodiscard]] std::optional<std::string> why_unchecked(const Journal& journal) const;
+
+  /// Why the absence of findings proves nothing: that, or a run that left out what was asked for.
   [[nodiscard]] std::optional<std::string> problem_with(const Journal& journal) const;
 
   /// With `test`, as "Suite.Name", of that GoogleTest test alone.

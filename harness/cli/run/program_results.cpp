@@ -190,7 +190,8 @@ std::vector<CaseResult> results_of(const Program& program, const std::string& ve
         !process.has_ended || ((has_failed || !process.messages.empty()) && !process.has_passed &&
                                crash == nullptr && exit.has_exited());
   }
-  if (!is_exit_explained)
+  // How a program ends without our runtime is not its fault.
+  if (!is_exit_explained && !program.why_unchecked(journal))
     all.front().symptoms.death = death_of(exit, crash_behind(exit, journal.crashes));
   if (const Journal::Crash* crash = overlooked_crash(journal); crash && !all.front().symptoms.death)
     all.front().symptoms.death = death_of({}, crash);

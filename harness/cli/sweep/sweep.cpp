@@ -73,6 +73,8 @@ CaseResult judge_trial(const Program& program, const std::string& fault, const O
 }
 
 void require_a_good_start(const Program& program, const Outcome& clean) {
+  if (const std::optional<std::string> problem = program.problem_with(clean.journal))
+    throw InputError(*problem);
   const ExitStatus& exit = clean.exit;
   const std::vector<TestProcess>& tests = clean.journal.test_processes;
   // A test that fails gets its verdict, and the others can still be swept.
@@ -82,18 +84,12 @@ void require_a_good_start(const Program& program, const Outcome& clean) {
     throw InputError(fmt::format("with no fault injected the program {}; see {}", to_text(exit),
                                  pasteable(program.replay({}))));
   }
-  if (const std::optional<std::string> problem = program.problem_with(clean.journal)) {
-    throw InputError(*problem);
-  }
 }
 
 void record_sweep(const Program& program, const SweepOptions& options, Recorder& recorder) {
   program.describe_in(recorder.heading());
   const isolation::Service service = program.service();
-  WorkerPool pool(options.jobs != 0                   ? options.jobs
-                  : options.simulation.is_mock_tier() ? default_jobs()
-                                                      : 1);
-
+  WorkerPool pool(jobs_for(options.jobs, options.simulation));
   Outcome clean;
   pool.add({&service,
             {.timeout_seconds = options.timeout_seconds, .site_repeats = options.repeats},

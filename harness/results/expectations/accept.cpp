@@ -195,7 +195,7 @@ class Acceptance {
       if (!(part.*list).empty()) join(parts, part);
     };
     keep(&Expectation::machines, untried_machines(entry));
-    // Hardware raises no findings, so a pass there says nothing of the mock tier.
+    // Hardware shows fewer findings, so a pass there says nothing of the mock tier.
     Names tiers = entry.tiers.empty() && run_.tier == "device" ? Names{"mock"} : entry.tiers;
     std::erase(tiers, run_.tier);
     keep(&Expectation::tiers, tiers);

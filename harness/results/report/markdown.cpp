@@ -51,7 +51,7 @@ std::vector<std::string> tiers(const Contents& contents) {
   }
   return each_as(by_tier, [](const auto& tier) {
     return code(tier.first) + ": " +
-           (tier.second.empty() ? "missing" : results::tally(tier.second));
+           (tier.second.empty() ? "not run" : results::tally(tier.second));
   });
 }
 

@@ -11,7 +11,7 @@
 #include <thread>
 #include <utility>
 
-#include "harness/support/fatal.hpp"
+#include "harness/runtime/cannot_run.hpp"
 #include "harness/support/fork_safety.hpp"
 #include "harness/support/immortal.hpp"
 #include "harness/support/text.hpp"

@@ -4,8 +4,8 @@
 #include <fmt/format.h>
 
 #include "harness/cli/loader/variables.h"
+#include "harness/runtime/cannot_run.hpp"
 #include "harness/runtime/registry/bypass.hpp"
-#include "harness/support/fatal.hpp"
 #include "harness/support/text.hpp"
 
 namespace understudy::mocks::hip::forward {

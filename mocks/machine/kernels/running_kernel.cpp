@@ -2,11 +2,11 @@
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
-#include <sched.h>
 
 #include <cstdio>
 
 #include "harness/runtime/findings.hpp"
+#include "harness/support/processors.hpp"
 #include "mocks/gpu/dispatch.hpp"
 #include "mocks/machine/kernels/loaded_code.hpp"
 
@@ -21,11 +21,7 @@ constexpr std::uint64_t ns_between_looks = 200'000;
 constexpr std::size_t most_parts_shared = 64;
 
 int usable_cores() {
-  static const int count = [] {
-    cpu_set_t allowed;
-    return sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? std::min(CPU_COUNT(&allowed), 16)
-                                                               : 1;
-  }();
+  static const int count = std::min(processor_count(), 16);
   return count;
 }
 

@@ -201,6 +201,11 @@ class Program(Check):
         self.environment["NO_COLOR"] = "1"
         self.assertNotRegex(self.on_a_terminal(), r"\x1b\[[\d;]*m")
 
+    def test_a_passing_case_has_no_notes_on_what_it_did_on_purpose(self):
+        cases = ["ur.program.ABadBinaryIsRefusedByItsProperCode", "hip.copies.GoBetweenAll*"]
+        said = self.understudy("check", "--filter", cases[0], "--filter", cases[1]).out
+        self.assertNotIn("note:", said)
+
     def test_the_version_names_both_apis(self):
         self.assertRegex(self.understudy("--version").out, r"HIP \d+\.\d+(?s:.*)Unified Runtime")
 

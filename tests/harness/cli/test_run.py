@@ -60,6 +60,7 @@ class Loading(Run):
     def test_no_runtime_is_not_green(self):
         self.refused(["run", "--", "true"], "no process loaded the simulator")
         self.refused(["run", "--", "env", "-i", SUBJECTS / "counter"], "clears its environment")
+        self.refused(["run", "--", "false"], "could not start")
 
     def test_the_options_choose_the_machine_and_the_release(self):
         machine = self.write("node.toml", 'format = 1\nname = "mine"\nextends = "mi250x-node"')

@@ -65,6 +65,14 @@ TEST(Suppressions, SectionsSpeltInDifferentCasesAreOneList) {
   EXPECT_EQ(loaded[1].rule, "deadlock");
 }
 
+TEST(Suppressions, LettersOutsideAsciiAreNoWhiteSpace) {
+  EXPECT_EQ(suppressions_from("format = 1\n[[suppress]]\nrule = 'race'\n"
+                              "function = \"\"\"a\\\n  école\"\"\"\n")[0]
+                .function,
+            "aécole");
+  EXPECT_TRUE(refusal_of("format = 1\nä = 1\n").starts_with("known.toml:2: "));
+}
+
 TEST(Suppressions, MistakesGetFileLineAndCause) {
   EXPECT_EQ(refusal_of("format = 1\n[[suppress]]\nRule = 'leak-memroy'\n"),
             R"(known.toml:3: no rule is called "leak-memroy"; the nearest is "leak-memory")");

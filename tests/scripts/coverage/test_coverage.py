@@ -112,16 +112,16 @@ class Genhtml(Scratch):
 
 
 class OneTier(Scratch):
-    def test_a_missing_tier_is_shown_as_missing(self):
+    def test_a_tier_without_counters_is_shown_as_not_run(self):
         self.assert_status(self.here.report("--fail-under=75"), 0)
         for name in ("summary.md", "index.html"):
-            self.assertIn("Device tier: missing", self.here.output(name))
+            self.assertIn("Device tier: not run", self.here.output(name))
             self.assertNotIn("Mock only", self.here.output(name))
 
         idle = self.fresh()
         self.assert_status(idle.report(), 2, "no counters")
         self.assert_status(idle.report("--device", self.archive), 0)
-        self.assertIn("Mock tier: missing", idle.output("summary.md"))
+        self.assertIn("Mock tier: not run", idle.output("summary.md"))
 
     def test_a_threshold_holds_for_its_own_folder(self):
         run = self.here.report("--fail-under=src/tiny.cpp=80", "--fail-under=src/=80")

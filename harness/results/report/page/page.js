@@ -143,7 +143,7 @@ function bugsLine() {
 function showVerdict() {
   const tiers = [...new Set(["mock", "device", ...data.runs.map((run) => run.tier)])].map((tier) => {
     const count = data.results.filter((result) => result.tier === tier).length;
-    return `${tier} tier: ${count ? counted(count, "result") : "missing"}`;
+    return `${tier} tier: ${count ? counted(count, "result") : "not run"}`;
   });
   const word = data.headline.slice(0, data.verdict.length);
   document.title = `${word}: Understudy report`;

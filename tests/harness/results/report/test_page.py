@@ -118,7 +118,7 @@ class Page(Reporting):
         self.open(self.save("mock", MOCK))
         self.assertTrue(self.text("body").startswith("Failed: 1 new cause, in makeEvent"))
         self.assertRegex(self.text("#verdict"), r"2 distinct bugs, 1 of them known.*event.cpp:42")
-        self.assertIn("device tier: missing", self.text("#verdict"))
+        self.assertIn("device tier: not run", self.text("#verdict"))
 
     def test_the_grid_has_a_column_for_each_tier_machine_and_release(self):
         self.open_both_tiers()

@@ -30,7 +30,7 @@ class Report(Reporting):
         self.assertEqual(summary.count("leak-event"), 1)
         self.assertIn("makeEvent  event.cpp:42", summary)
         self.assertIn("understudy check --filter ur.event.Waits --machine pair", summary)
-        self.assertIn("` device `: missing", summary)
+        self.assertIn("` device `: not run", summary)
 
     def test_a_long_replay_command_is_whole(self):
         failure = case("ur.A", "fail", machine="m" * 500)
