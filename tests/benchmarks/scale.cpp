@@ -33,14 +33,18 @@ void chain_streams(char* data, int count) {
 }
 
 /// Each bit of the number picks one of two calls, so each number has a stack of its own.
-void overrun_by_path(char* data, int path, int bits) {
-  if (bits == 0) return (void)hipMemset(data + 1, 0, SIZE_MAX / 2);
-  if (path % 2 == 0) return overrun_by_path(data, path / 2, bits - 1);
-  overrun_by_path(data, path / 2, bits - 1);
+void fill_by_path(char* data, std::size_t size_bytes, int path, int bits = 16) {
+  if (bits == 0) return (void)hipMemset(data, 0, size_bytes);
+  if (path % 2 == 0) return fill_by_path(data, size_bytes, path / 2, bits - 1);
+  fill_by_path(data, size_bytes, path / 2, bits - 1);
 }
 
 void raise_findings(char* data, int count) {
-  for (int path = 0; path < count; ++path) overrun_by_path(data, path, 16);
+  for (int path = 0; path < count; ++path) fill_by_path(data + 1, SIZE_MAX / 2, path);
+}
+
+void call_from_many_sites(char* data, int count) {
+  for (int path = 0; path < count; ++path) fill_by_path(data, slot_bytes, path);
 }
 
 void start_threads(char* data, int count) {
@@ -78,6 +82,7 @@ void queue_copies(char* data, int count) {
 int main(int argc, char** argv) {
   const std::map<std::string, void (*)(char*, int)> programs{{"chained streams", chain_streams},
                                                              {"distinct findings", raise_findings},
+                                                             {"call sites", call_from_many_sites},
                                                              {"threads", start_threads},
                                                              {"pending copies", queue_copies}};
   WANT(argc == 3);

@@ -87,7 +87,7 @@ class Timeline {
 
   /// Operations lie in the order of their ids, which keeps a long backlog fast.
   struct Page {
-    static constexpr CommandId size = 16;
+    static constexpr CommandId size = 64;
     Page() {}  // NOLINT(modernize-use-equals-default): that would fill it with zeros
     std::bitset<size> pending;
     std::array<std::optional<Operation>, size> operations;
