@@ -5,7 +5,7 @@ import re
 import unittest
 from pathlib import Path
 
-from driver import Session
+from driver import BUILD, Session
 
 FAKES = Path(os.environ["FAKE_ADAPTERS"])
 OURS = os.environ["ADAPTER"]
@@ -133,6 +133,13 @@ class Verdicts(Session):
         self.check(*SABOTAGED, "--filter", "ur.transfer.*", status=1, sabotage="FillKeepsItsQueue")
         self.assertIn("keeps-queue@urEnqueueUSMFill", self.causes())
         self.assertEqual([each for each in self.causes() if each.startswith("leak-stream")], [])
+
+    def test_a_pitch_alignment_of_zero_is_no_crash(self):
+        mock = ["--adapter", BUILD / "lib/libur_adapter_mock.so.0"]
+        if "PitchedMemory" not in self.understudy("check", *mock, "--list").out:
+            self.skipTest("needs headers with bindless images")
+        [case] = self.check(*mock, "--filter", "*.PitchedMemoryIsItsDevices/Alone", status=0)
+        self.assertEqual(case["status"], "pass")
 
     def test_the_examples_file_excuses_only_what_it_names(self):
         expect = ["--expect", Path(os.environ["EXAMPLES"]) / "adapter/expected.toml"]

@@ -274,8 +274,12 @@ TEST_IN_EACH_SETTING(bindless, PitchedMemoryIsItsDevices) {
     setting.distract();
     const PitchedMemory rows(setting, shape);
     ASSERT_GE(rows.pitch, shape.layout().row_pitch);
-    EXPECT_EQ(
-        rows.pitch % info<std::uint32_t>(setting.device, UR_DEVICE_INFO_IMAGE_PITCH_ALIGN_EXP), 0U);
+    // An alignment of 0 asks for none.
+    if (info<std::uint32_t>(setting.device, UR_DEVICE_INFO_IMAGE_PITCH_ALIGN_EXP) != 0) {
+      EXPECT_EQ(
+          rows.pitch % info<std::uint32_t>(setting.device, UR_DEVICE_INFO_IMAGE_PITCH_ALIGN_EXP),
+          0U);
+    }
     setting.expect_placed(rows.memory->at(), MemoryKind::device);
     write(setting.queue, rows.memory->at(), noise(rows.memory->size(), 1));
     expect_bytes(setting.content(*rows.memory), noise(rows.memory->size(), 1));
