@@ -19,8 +19,8 @@ understudy_add_built_in_suite(ur
   SOURCES
     cases/buffer.cpp cases/command.cpp cases/command_buffer.cpp cases/command_buffer_update.cpp
     cases/context.cpp cases/device.cpp cases/event.cpp
-    cases/info.cpp cases/interop.cpp cases/kernel.cpp cases/lifetime.cpp cases/loader.cpp
-    cases/migration.cpp
+    cases/info.cpp cases/interop.cpp cases/kernel.cpp cases/kernel_arguments.cpp
+    cases/lifetime.cpp cases/loader.cpp cases/migration.cpp
     cases/optional.cpp cases/p2p.cpp cases/platform.cpp cases/pool.cpp cases/program.cpp
     cases/queue.cpp cases/random.cpp cases/sampler.cpp cases/sub_buffer.cpp cases/threads.cpp
     cases/transfer.cpp cases/usm.cpp

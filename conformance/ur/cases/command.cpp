@@ -275,9 +275,6 @@ void is_timed(const Command& command) {
   wait_for(earlier);
   command.enqueue(stage);
   wait_for(stage.done);
-  const auto time_of = [](ur_event_handle_t event, ur_profiling_info_t moment) {
-    return info<std::uint64_t>(profiling_info(event), moment);
-  };
   const std::array times{time_of(earlier, UR_PROFILING_INFO_COMMAND_END),
                          time_of(stage.done, UR_PROFILING_INFO_COMMAND_START),
                          time_of(stage.done, UR_PROFILING_INFO_COMMAND_END)};

@@ -350,7 +350,7 @@ TEST(command_buffer, AProfiledSubmissionIsTimed) {
     const Event done = commands.enqueue(queue);
     wait_for(done);
     for (const auto moment : {UR_PROFILING_INFO_COMMAND_START, UR_PROFILING_INFO_COMMAND_END}) {
-      times.push_back(info<std::uint64_t>(profiling_info(done), moment));
+      times.push_back(time_of(done, moment));
     }
   }
   EXPECT_TRUE(std::ranges::is_sorted(times)) << "its times are out of order";

@@ -146,8 +146,7 @@ TEST(command_buffer_update, ALargerLocalArgumentMovesTheNext) {
   suspect({"urCommandBufferUpdateKernelLaunchExp"});
   const Bench bench;
   const BuiltKernel kernel(bench, "report_locals");
-  std::array<std::uint32_t, 3> report{};
-  const Memory result = bench.memory(MemoryKind::host, Bytes(sizeof report));
+  const Memory result = bench.memory(MemoryKind::host, Bytes(sizeof(LocalsReport)));
   Recording commands = updatable(bench, of_arguments);
   const CommandHandle launch = named_launch(
       commands,
@@ -157,8 +156,7 @@ TEST(command_buffer_update, ALargerLocalArgumentMovesTheNext) {
   commands.finalize();
   must_apply(commands, {launch, {{1, local_argument(1000)}}});
   commands.run();
-  std::memcpy(report.data(), result.at(), sizeof report);
-  const auto [first_at, second_at, total] = report;
+  const auto [first_at, second_at, total] = result.seen_as<LocalsReport>();
   EXPECT_TRUE(first_at + 1000 <= second_at || second_at + 64 <= first_at)
       << "1000 bytes at " << first_at << ", 64 at " << second_at;
   EXPECT_LE(std::max(first_at + 1000, second_at + 64), total);
@@ -175,9 +173,7 @@ void run_updated_to(const Range& range, const auto& check) {
   commands.finalize();
   must_apply(commands, {.command = launch, .range = range});
   commands.run();
-  LaunchReport report{};
-  std::memcpy(&report, result.at(), sizeof report);
-  check(report);
+  check(result.seen_as<LaunchReport>());
 }
 
 void expect_range_after_update(const Range& range, std::array<std::uint32_t, 3> groups) {

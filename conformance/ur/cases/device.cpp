@@ -313,7 +313,7 @@ TEST(device, CanDoWhatEveryKernelNeeds) {
       has(UR_DEVICE_INFO_SINGLE_FP_CONFIG,
           UR_DEVICE_FP_CAPABILITY_FLAG_INF_NAN | UR_DEVICE_FP_CAPABILITY_FLAG_ROUND_TO_NEAREST));
   EXPECT_GT(info<std::size_t>(device, UR_DEVICE_INFO_PROFILING_TIMER_RESOLUTION), 0U);
-  NEEDS(hip_runtime());  // no release of which, and no GPU of which, is numbered 0
+  NEEDS(hip_runtime());  // HIP has no release and no GPU with the version 0
   for (const auto query : {UR_DEVICE_INFO_DRIVER_VERSION, UR_DEVICE_INFO_BACKEND_RUNTIME_VERSION}) {
     EXPECT_NE(info_text(info_source(device), query).find_first_of("123456789"), std::string::npos)
         << query_name(info_source(device), query);

@@ -114,10 +114,6 @@ TEST(event, ReleasingItDoesNotDropTheDependency) {
   expect_bytes(result.seen_by_host(), Bytes(timed_bytes, 0xA5));
 }
 
-std::uint64_t time_of(ur_event_handle_t event, ur_profiling_info_t moment) {
-  return info<std::uint64_t>(profiling_info(event), moment);
-}
-
 TEST_IN_EACH_SETTING(event, ProfilingTimesAreInOrder) {
   checks(
       "ur_profiling_info_t: a command starts before it ends, and after the one that it waits for");

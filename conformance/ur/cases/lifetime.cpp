@@ -62,7 +62,7 @@ TEST(lifetime, SamplerIsCounted) {
                  UR_SAMPLER_INFO_REFERENCE_COUNT);
 }
 
-// What an image holds is not checked yet. As a memory object it owes what a buffer does.
+// An image is a memory object, and is counted as a buffer is.
 TEST(lifetime, ImageOfEachPrimaryFormatIsCounted) {
   const Bench bench;
   const auto references = info<std::uint32_t>(bench.context, UR_CONTEXT_INFO_REFERENCE_COUNT);

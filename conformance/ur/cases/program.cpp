@@ -317,8 +317,7 @@ TEST(program, AChosenGroupSizeIsTheRequiredOne) {
   if (result == UR_RESULT_ERROR_INVALID_WORK_GROUP_SIZE) return;  // as OpenCL may
   must_succeed(result, "the launch");
   bench.finish();
-  LaunchReport report{};
-  std::memcpy(&report, memory.at(), sizeof report);
+  const auto report = memory.seen_as<LaunchReport>();
   EXPECT_EQ(report.group_size, required_size);
 }
 

@@ -4,6 +4,7 @@
 
 #include <ur_api.h>
 
+#include <cstring>
 #include <exception>
 #include <functional>
 #include <utility>
@@ -154,6 +155,12 @@ class Memory {
   [[nodiscard]] std::size_t size() const { return size_; }
   /// What the host sees now, with no UR call. Not for device memory.
   [[nodiscard]] Bytes seen_by_host() const { return bytes_at(data_, size_); }
+  template <class T>
+  [[nodiscard]] T seen_as() const {
+    T value{};
+    std::memcpy(&value, data_, sizeof value);
+    return value;
+  }
   void reset();
 
  private:

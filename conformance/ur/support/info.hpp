@@ -52,7 +52,7 @@ int query_named(const InfoSource& source, std::string_view name);
 /// Marked optional, or part of an experimental feature.
 bool is_optional(const ur_facts::Query& query);
 
-/// False only for UNSUPPORTED_ENUMERATION.
+/// False only where the adapter declines the query. Any other error counts as an answer.
 bool answers(const InfoSource& source, int query);
 
 /// An optional query that the adapter declines skips the case; any other error fails it.
@@ -70,6 +70,11 @@ T info(const Object& object, int query, Where where = Where::current()) {
 std::string info_text(const InfoSource& source, int query, Where where = Where::current());
 std::vector<ur_device_handle_t> info_devices(const InfoSource& source, int query,
                                              Where where = Where::current());
+
+inline std::uint64_t time_of(ur_event_handle_t event, ur_profiling_info_t moment,
+                             Where where = Where::current()) {
+  return info<std::uint64_t>(profiling_info(event), moment, where);
+}
 
 bool supports(ur_device_handle_t device, MemoryKind kind);
 

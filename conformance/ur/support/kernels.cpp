@@ -24,6 +24,7 @@ const Bytes& lasting_binary(Device device) {
   static std::mutex mutex;
   static std::map<std::string, Bytes> binaries;
   const std::string architecture = hip().device_facts(ordinal_of(device)).architecture;
+  // The simulator runs gfx90a's code on a machine that was captured from NVIDIA's GPU.
   const std::string processor =
       architecture.starts_with("sm_") ? "gfx90a" : architecture.substr(0, architecture.find(':'));
   demand(cases::machine_code(processor));

@@ -15,6 +15,9 @@ struct LaunchReport {
   const void* anchor;  // a variable of the program, on the device that ran the kernel
 };
 
+/// The offsets of two local arguments, and the size of all local memory.
+using LocalsReport = std::array<std::uint32_t, 3>;
+
 inline constexpr const char* global_name = "table";
 inline constexpr std::size_t global_size = 64;
 

@@ -103,26 +103,25 @@ void for_each_announced_format(const Bench& bench, void (*visit)(const Bench&, c
   }
 }
 
+void expect_keeps_pixels(const Bench& bench, const ImageShape& shape) {
+  const BindlessImage image(bench, shape);
+  image.write(noise(shape.size_bytes(), 1));
+  expect_bytes(image.content(), noise(shape.size_bytes(), 1));
+}
+
 TEST(bindless, KeepsPixelsInEachAnnouncedOrder) {
   checks("urBindlessImagesImageAllocateExp: an order of channels that is announced can be had");
   const Bench bench;
   for (const PixelFormat& format : other_orders()) {
     SCOPED_TRACE("channel order " + std::to_string(format.channelOrder));
     const ImageShape shape{image_2d.type, image_2d.pixels, format};
-    if (!is_announced(bench, shape)) continue;
-    const BindlessImage image(bench, shape);
-    image.write(noise(shape.size_bytes(), 1));
-    expect_bytes(image.content(), noise(shape.size_bytes(), 1));
+    if (is_announced(bench, shape)) expect_keeps_pixels(bench, shape);
   }
 }
 
 TEST(bindless, KeepsPixelsOfEachAnnouncedFormat) {
   checks("urBindlessImagesImageCopyExp: a pixel has the size that its format gives it");
-  for_each_announced_format(Bench(), [](const Bench& bench, const ImageShape& shape) {
-    const BindlessImage image(bench, shape);
-    image.write(noise(shape.size_bytes(), 1));
-    expect_bytes(image.content(), noise(shape.size_bytes(), 1));
-  });
+  for_each_announced_format(Bench(), expect_keeps_pixels);
 }
 
 TEST(bindless, ReportsItsFormat) {
