@@ -5,9 +5,8 @@ namespace {
 
 class arrays : public WithDevice {
   void SetUp() override {
+    NEEDS(a_device_with(hipDeviceAttributeMaxTexture2DWidth, "images"));
     WithDevice::SetUp();
-    if (IsSkipped()) return;
-    NEEDS((cases::Need{device_attribute(hipDeviceAttributeMaxTexture2DWidth, 0) != 0, "images"}));
   }
 };
 
@@ -16,9 +15,7 @@ constexpr std::size_t rows = 6;
 constexpr std::size_t row_bytes = columns * sizeof(float);
 constexpr hipChannelFormatDesc one_float{32, 0, 0, 0, hipChannelFormatKindFloat};
 
-hipError_t destroy_array(hipArray_t array) { return hipFreeArray(array); }
-
-struct Array : Owned<hipArray_t, destroy_array> {
+struct Array : Owned<hipArray_t, hipFreeArray> {
   explicit Array(std::size_t depth = 0) {
     HIP_OK(hipMalloc3DArray(out(), &one_float, {columns, rows, depth}, hipArraySurfaceLoadStore));
   }

@@ -21,7 +21,7 @@ TEST_F(capture, RunsNothingUntilEachLaunch) {
   const Buffer target(Memory::device);
   const Buffer result(Memory::pinned);
   const Stream stream;
-  CapturedGraph graph;
+  OwnedGraph graph;
   HIP_OK(hipStreamBeginCapture(stream, hipStreamCaptureModeGlobal));
   answer("is_active", status_of(stream) == hipStreamCaptureStatusActive, true);
   HIP_OK(hipMemsetAsync(target.data(), 7, odd_size, stream));
@@ -44,7 +44,7 @@ TEST_F(capture, ForksAndJoinsByEvents) {
   const Stream branch;
   const Event fork;
   const Event join;
-  CapturedGraph graph;
+  OwnedGraph graph;
   HIP_OK(hipStreamBeginCapture(origin, hipStreamCaptureModeThreadLocal));
   HIP_OK(hipMemsetAsync(first.data(), 3, odd_size, origin));
   HIP_OK(hipEventRecord(fork, origin));
@@ -95,7 +95,7 @@ TEST_F(capture, AllowsAnAllocationOnlyWhenRelaxed) {
 TEST_F(capture, RefusesToBeginOrEndOutOfTurn) {
   checks("hipStreamBeginCapture: not on the null stream, and not twice; no end without a start");
   const Stream stream;
-  CapturedGraph graph;
+  OwnedGraph graph;
   hipGraph_t none = nullptr;
   answer("null", hipStreamBeginCapture(nullptr, hipStreamCaptureModeGlobal),
          hipErrorStreamCaptureUnsupported);
@@ -107,11 +107,10 @@ TEST_F(capture, RefusesToBeginOrEndOutOfTurn) {
 
 TEST_F(capture, TurnsAllocationsIntoNodes) {
   checks("hipMallocAsync: under capture, the memory lives from its node to that of its free");
-  NEEDS((cases::Need{device_attribute(hipDeviceAttributeMemoryPoolsSupported, 0) != 0,
-                     "stream-ordered memory pools"}));
+  NEEDS(memory_pools());
   const Buffer result(Memory::device);
   const Stream stream;
-  CapturedGraph graph;
+  OwnedGraph graph;
   void* scratch = nullptr;
   HIP_OK(hipStreamBeginCapture(stream, hipStreamCaptureModeGlobal));
   HIP_OK(hipMallocAsync(&scratch, odd_size, stream));

@@ -15,7 +15,7 @@ TEST_F(graph_changes, LeaveACloneAsItWas) {
   Graph graph;
   hipGraphNode_t first = graph.fill({}, target, 1);
   hipGraphNode_t second = graph.fill({first}, target, 2);
-  CapturedGraph clone;
+  OwnedGraph clone;
   HIP_OK(hipGraphClone(clone.out(), graph));
   hipGraphNode_t copy = nullptr;
   HIP_OK(hipGraphNodeFindInClone(&copy, second, clone));

@@ -78,7 +78,7 @@ TEST_F(graphs, ACopyTakesABoxOutOfABlock) {
   copy.srcPos = {1, 2, 1};
   copy.dstPtr = {box.data(), 2, 2, 1};
   copy.extent = {2, 1, 2};
-  copy.kind = static_cast<decltype(copy.kind)>(hipMemcpyDeviceToHost);
+  copy.kind = hipMemcpyDeviceToHost;
   Graph graph;
   HIP_OK(hipGraphAddMemcpyNode(&graph.latest, graph, nullptr, 0, &copy));
   Executable(graph).run();

@@ -7,13 +7,9 @@
 namespace understudy::conformance::hip {
 
 using Nodes = std::vector<hipGraphNode_t>;
+using OwnedGraph = Owned<hipGraph_t, hipGraphDestroy>;
 
-inline hipError_t destroy_graph(hipGraph_t graph) { return hipGraphDestroy(graph); }
-inline hipError_t destroy_executable(hipGraphExec_t executable) {
-  return hipGraphExecDestroy(executable);
-}
-
-struct Graph : Owned<hipGraph_t, destroy_graph> {
+struct Graph : OwnedGraph {
   Graph() { HIP_OK(hipGraphCreate(out(), 0)); }
 
   [[nodiscard]] hipError_t try_fill(const Nodes& after, const hipMemsetParams& fill) {
@@ -31,7 +27,6 @@ struct Graph : Owned<hipGraph_t, destroy_graph> {
     return latest;
   }
 
-  // The platforms order these fields differently.
   static hipMemsetParams rows_of(void* start, unsigned element_bytes, unsigned value,
                                  std::size_t width, std::size_t rows, std::size_t pitch_bytes) {
     hipMemsetParams fill{};
@@ -47,7 +42,7 @@ struct Graph : Owned<hipGraph_t, destroy_graph> {
   hipGraphNode_t latest = nullptr;
 };
 
-struct Executable : Owned<hipGraphExec_t, destroy_executable> {
+struct Executable : Owned<hipGraphExec_t, hipGraphExecDestroy> {
   explicit Executable(hipGraph_t graph) { HIP_OK(hipGraphInstantiateWithFlags(out(), graph, 0)); }
 
   void run() const {
@@ -56,8 +51,6 @@ struct Executable : Owned<hipGraphExec_t, destroy_executable> {
     HIP_OK(hipStreamSynchronize(stream));
   }
 };
-
-using CapturedGraph = Owned<hipGraph_t, destroy_graph>;
 
 inline std::size_t node_count(hipGraph_t graph) {
   std::size_t count = 0;

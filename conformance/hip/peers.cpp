@@ -23,12 +23,6 @@ class PeerAccess {
   DevicePair pair_;
 };
 
-bool can_access(int from, int to) {
-  int can = -1;
-  HIP_OK(hipDeviceCanAccessPeer(&can, from, to));
-  return can != 0;
-}
-
 std::string text_of(DevicePair pair) {
   return ", " + as_text(pair.from) + " to " + as_text(pair.to);
 }

@@ -5,16 +5,12 @@ namespace {
 
 class pools : public WithDevice {
   void SetUp() override {
+    NEEDS(memory_pools());
     WithDevice::SetUp();
-    if (IsSkipped()) return;
-    const auto has_pools = device_attribute(hipDeviceAttributeMemoryPoolsSupported, 0) != 0;
-    NEEDS((cases::Need{has_pools, "stream-ordered memory pools"}));
   }
 };
 
-hipError_t destroy_pool(hipMemPool_t pool) { return hipMemPoolDestroy(pool); }
-
-struct Pool : Owned<hipMemPool_t, destroy_pool> {
+struct Pool : Owned<hipMemPool_t, hipMemPoolDestroy> {
   explicit Pool(int device) {
     hipMemPoolProps properties{};
     properties.allocType = hipMemAllocationTypePinned;

@@ -5,10 +5,8 @@ namespace {
 
 class stream_values : public WithDevice {
   void SetUp() override {
+    NEEDS(a_device_with(hipDeviceAttributeCanUseStreamWaitValue, "waits for a value"));
     WithDevice::SetUp();
-    if (IsSkipped()) return;
-    NEEDS((cases::Need{device_attribute(hipDeviceAttributeCanUseStreamWaitValue, 0) != 0,
-                       "waits for a value"}));
   }
 };
 

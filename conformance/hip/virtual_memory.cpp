@@ -6,10 +6,8 @@ namespace {
 class virtual_memory : public WithDevice {
  protected:
   void SetUp() override {
+    NEEDS(a_device_with(hipDeviceAttributeVirtualMemoryManagementSupported, "virtual memory"));
     WithDevice::SetUp();
-    if (IsSkipped()) return;
-    NEEDS((cases::Need{device_attribute(hipDeviceAttributeVirtualMemoryManagementSupported, 0) != 0,
-                       "virtual memory"}));
     properties.type = hipMemAllocationTypePinned;
     properties.location.type = hipMemLocationTypeDevice;
     HIP_OK(

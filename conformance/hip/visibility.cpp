@@ -11,21 +11,12 @@ class visibility : public WithDevice {
   }
 };
 
-const Role lists_devices("lists-devices", [](const Channel& to_case) {
-  to_case.send(device_count());
-  for (int device = 0; device < device_count(); ++device) {
-    to_case.send_text(device_identity(device));
-  }
-});
-
 /// What a process with these variables sees, by our own ordinals: "1,0", or "none".
 std::string seen_with(const Environment& variables) {
-  Partner partner(lists_devices, variables);
   std::string ordinals;
-  for (int left = partner.receive<int>(); left > 0; --left) {
-    ordinals += (ordinals.empty() ? "" : ",") + as_text(device_with(partner.receive_text()));
+  for (const int device : devices_seen_with(variables)) {
+    ordinals += (ordinals.empty() ? "" : ",") + as_text(device);
   }
-  partner.finish();
   return ordinals.empty() ? "none" : ordinals;
 }
 

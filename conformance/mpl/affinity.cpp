@@ -40,19 +40,9 @@ std::string value_for(Entries entries) {
   return value;
 }
 
-const Role names_its_devices("names-its-devices", [](const Channel& to_case) {
-  to_case.send(device_count());
-  for (int device = 0; device < device_count(); ++device)
-    to_case.send_text(device_identity(device));
-});
-
 /// Our numbers for the devices that a rank gets with this value.
 Devices devices_given_by(const std::string& value) {
-  Partner rank(names_its_devices, {{subject.affinity_variable, value}});
-  Devices devices(rank.receive<int>());
-  for (int& device : devices) device = device_with(rank.receive_text());
-  rank.finish();
-  return devices;
+  return devices_seen_with({{subject.affinity_variable, value}});
 }
 
 TEST_F(affinity, CountNeedsNoInit) {

@@ -61,21 +61,29 @@ std::vector<int> sample_devices() {
 
 int other_device(int device) { return (device + 1) % device_count(); }
 
+bool can_access(int from, int to) {
+  int can = -1;
+  HIP_OK(hipDeviceCanAccessPeer(&can, from, to));
+  return can != 0;
+}
+
 std::vector<DevicePair> device_pairs(bool linked) {
   std::vector<DevicePair> pairs;
   const int count = device_count();
   for (int from = 0; from < count; ++from) {
     for (int to = 0; to < count; ++to) {
-      int can_access = 0;
-      if (from == to) continue;
-      HIP_OK(hipDeviceCanAccessPeer(&can_access, from, to));
-      if ((can_access != 0) == linked) pairs.push_back({from, to});
+      if (from != to && can_access(from, to) == linked) pairs.push_back({from, to});
     }
   }
   return pairs;
 }
 
 cases::Need a_device() { return {device_count() >= 1, "a device"}; }
+
+cases::Need a_device_with(hipDeviceAttribute_t attribute, const char* what) {
+  if (device_count() == 0) return a_device();
+  return {device_attribute(attribute, 0) != 0, what};
+}
 
 cases::Need no_device() { return {device_count() == 0, "a machine with no device"}; }
 
@@ -92,6 +100,10 @@ cases::Need managed_memory() {
     return device_attribute(hipDeviceAttributeManagedMemory, device) != 0;
   };
   return {device_count() >= 1 && std::ranges::all_of(sample_devices(), has_it), "managed memory"};
+}
+
+cases::Need memory_pools() {
+  return a_device_with(hipDeviceAttributeMemoryPoolsSupported, "stream-ordered memory pools");
 }
 
 cases::Need amd_runtime() { return {!on_nvidia(), "AMD's runtime"}; }

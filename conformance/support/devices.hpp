@@ -32,15 +32,19 @@ struct DevicePair {
   int to;
 };
 
+bool can_access(int from, int to);
 /// Every ordered pair of two devices where `from` can, or cannot, access the memory of `to`.
 std::vector<DevicePair> device_pairs(bool linked);
 
 cases::Need a_device();
+/// The first device has that attribute, which the reason for a skip calls `what`.
+cases::Need a_device_with(hipDeviceAttribute_t attribute, const char* what);
 cases::Need no_device();
 cases::Need two_devices();
 cases::Need peer_link();
 cases::Need unlinked_devices();
 cases::Need managed_memory();
+cases::Need memory_pools();
 cases::Need amd_runtime();
 /// For a case that sets them itself: it must not reach a GPU that a scheduler gave to another job.
 cases::Need no_visibility_variables();

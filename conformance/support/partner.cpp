@@ -7,7 +7,8 @@
 
 #include <filesystem>
 #include <optional>
-#include <vector>
+
+#include "conformance/support/devices.hpp"
 
 namespace understudy::conformance {
 namespace {
@@ -65,6 +66,13 @@ int play_role(const cases::Suite& suite, const std::string& name, const std::str
   return 1;
 }
 
+const Role lists_devices("lists-devices", [](const Channel& to_case) {
+  to_case.send(device_count());
+  for (int device = 0; device < device_count(); ++device) {
+    to_case.send_text(device_identity(device));
+  }
+});
+
 }  // namespace
 
 void Channel::send_text(std::string_view text) const { send_tagged(socket_, Tag::data, text); }
@@ -104,6 +112,14 @@ void Partner::finish() {
   if (status != 0) {
     cases::abandon("the partner process exited with " + std::to_string(WEXITSTATUS(status)));
   }
+}
+
+std::vector<int> devices_seen_with(const Environment& variables) {
+  Partner partner(lists_devices, variables);
+  std::vector<int> devices(partner.receive<int>());
+  for (int& device : devices) device = device_with(partner.receive_text());
+  partner.finish();
+  return devices;
 }
 
 int run_suite_or_partner(int argc, char** argv, const cases::Suite& suite) {

@@ -9,6 +9,7 @@
 #include <type_traits>
 #include <understudy/case.hpp>
 #include <understudy/child_process.hpp>
+#include <vector>
 
 namespace understudy::conformance {
 
@@ -58,6 +59,9 @@ class Partner : private ChildProcess, public Channel {
   /// Waits for its end, and leaves the case if it failed.
   void finish();
 };
+
+/// Our ordinals for the devices that a process with these variables sees, in its order.
+std::vector<int> devices_seen_with(const Environment& variables);
 
 /// The main() of a suite that has partners. Each loads the same subject as its case.
 int run_suite_or_partner(int argc, char** argv, const cases::Suite& suite);
