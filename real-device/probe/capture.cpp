@@ -11,6 +11,7 @@ namespace {
 
 using machine_file::DeviceSpec;
 using machine_file::LinkSpec;
+using machine_file::LinkType;
 
 struct Attribute {
   const char* name;
@@ -18,7 +19,7 @@ struct Attribute {
 };
 
 // What the hardware decides and no field of a device holds. Textures, virtual memory and the like
-// are left out, since the simulator must go on saying that it lacks them.
+// are left out, since the simulator offers those as far as it models them.
 #define ATTRIBUTE(name) {#name, hipDeviceAttribute##name}
 constexpr Attribute further_attributes[] = {
     ATTRIBUTE(CanMapHostMemory),
@@ -101,9 +102,15 @@ std::optional<LinkSpec> capture_link(int from, int to) {
   int atomics = 0;
   check(hipDeviceGetP2PAttribute(&atomics, hipDevP2PAttrNativeAtomicSupported, from, to),
         "hipDeviceGetP2PAttribute");
-  LinkSpec link{.from = from, .to = to, .atomics = atomics != 0};
-  describe_link(link);
-  return link;
+  constexpr std::uint32_t hsa_xgmi = 4;
+  std::uint32_t type = 0;
+  std::uint32_t hops = 0;
+  check(hipExtGetLinkTypeAndHopCount(from, to, &type, &hops), "hipExtGetLinkTypeAndHopCount");
+  return LinkSpec{.from = from,
+                  .to = to,
+                  .type = type == hsa_xgmi ? LinkType::xgmi : LinkType::pcie,
+                  .hops = static_cast<int>(hops),
+                  .atomics = atomics != 0};
 }
 
 }  // namespace

@@ -53,14 +53,4 @@ std::map<std::string, std::string> describe_runtime() {
           {"runtime_library", library_of("hipMalloc")}};
 }
 
-void describe_link(machine_file::LinkSpec& link) {
-  constexpr std::uint32_t hsa_xgmi = 4;
-  std::uint32_t type = 0;
-  std::uint32_t hops = 0;
-  check(hipExtGetLinkTypeAndHopCount(link.from, link.to, &type, &hops),
-        "hipExtGetLinkTypeAndHopCount");
-  link.type = type == hsa_xgmi ? machine_file::LinkType::xgmi : machine_file::LinkType::pcie;
-  link.hops = static_cast<int>(hops);
-}
-
 }  // namespace understudy::real_device

@@ -41,17 +41,15 @@ MPL_pointer_attr_t describe(const void* pointer) {
 Allocation allocation_of(const void* pointer) {
   const MPL_pointer_attr_t attributes = describe(pointer);
   require(attributes.type == MPL_GPU_POINTER_DEV || attributes.type == MPL_GPU_POINTER_MANAGED);
-  const auto address = reinterpret_cast<hipDeviceptr_t>(const_cast<void*>(pointer));
-  hipDeviceptr_t base{};
+  void* base = nullptr;
   std::size_t size_bytes = 0;
-  check(hipMemGetAddressRange(&base, &size_bytes, address));
-  return {attributes, reinterpret_cast<std::byte*>(base), size_bytes};
+  check(hipMemGetAddressRange(&base, &size_bytes, const_cast<void*>(pointer)));
+  return {attributes, static_cast<std::byte*>(base), size_bytes};
 }
 
 MPL_gpu_buffer_id_t buffer_id_of(const void* pointer) {
   MPL_gpu_buffer_id_t id = 0;  // ROCm writes only its lower half
-  check(hipPointerGetAttribute(&id, HIP_POINTER_ATTRIBUTE_BUFFER_ID,
-                               reinterpret_cast<hipDeviceptr_t>(const_cast<void*>(pointer))));
+  check(hipPointerGetAttribute(&id, HIP_POINTER_ATTRIBUTE_BUFFER_ID, const_cast<void*>(pointer)));
   return id;
 }
 

@@ -45,13 +45,12 @@ bool suits_memset(const void* destination, std::size_t word_bytes) {
 void set_words(const Stream& stream, void* destination, Pattern word, std::size_t count) {
   std::uint32_t value = 0;
   std::memcpy(&value, word.data(), word.size());
-  const hipDeviceptr_t address = destination;
   if (word.size() == 1) {
-    CHECK_HIP(hipMemsetD8Async(address, value, count, stream.native()));
+    CHECK_HIP(hipMemsetD8Async(destination, value, count, stream.native()));
   } else if (word.size() == 2) {
-    CHECK_HIP(hipMemsetD16Async(address, value, count, stream.native()));
+    CHECK_HIP(hipMemsetD16Async(destination, value, count, stream.native()));
   } else {
-    CHECK_HIP(hipMemsetD32Async(address, value, count, stream.native()));
+    CHECK_HIP(hipMemsetD32Async(destination, value, count, stream.native()));
   }
 }
 
