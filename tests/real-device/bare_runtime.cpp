@@ -9,10 +9,10 @@
 
 hipError_t hipGetDeviceCount(int* count) {
   const char* variable = std::getenv("BARE_RUNTIME");
-  const std::string_view mood = variable == nullptr ? "" : variable;
-  if (mood == "crashes") std::abort();
+  const std::string_view behaviour = variable == nullptr ? "" : variable;
+  if (behaviour == "crashes") std::abort();
   *count = 1;
-  return mood == "is too new" ? hipErrorInsufficientDriver : hipSuccess;
+  return behaviour == "is too new" ? hipErrorInsufficientDriver : hipSuccess;
 }
 
 hipError_t hipGetDeviceProperties(hipDeviceProp_t* properties, int /*device*/) {

@@ -7,10 +7,9 @@ import tarfile
 import unittest
 from pathlib import Path
 
+from device_tier import HERE, PACK
 from driver import BUILD, Session
 
-PACK = Path(__file__).parents[2] / "real-device/bundle"
-HERE = BUILD / "tests/real-device"
 SHARED = ["--suite", HERE / "suite-shared"]
 PASSING = [*SHARED, "--filter", "*.Passes"]
 

@@ -5,9 +5,9 @@ import socket
 import unittest
 from pathlib import Path
 
+from device_tier import HERE, OnBareRuntime
 from driver import BUILD, Session
 
-HERE = BUILD / "tests/real-device"
 PLAYER = BUILD / "libexec/understudy/hip-sequences"
 CALIBRATE = ["calibrate", "--suite", HERE / "suite-seam", "--sequences", "40"]
 
@@ -29,12 +29,7 @@ class Sequences(Session):
         self.assertGreater(answers[0].count("\ncontent\t"), 150)
 
 
-class Calibrate(Session):
-    def setUp(self):
-        super().setUp()
-        self.environment["ROCM_PATH"] = str(HERE / "rocm")
-        self.environment.pop("LD_LIBRARY_PATH", None)
-
+class Calibrate(OnBareRuntime):
     def test_its_file_has_each_difference_and_nothing_private(self):
         self.understudy(*CALIBRATE, "--out", "sent.txt", status=1)
         sent = (self.folder / "sent.txt").read_text()

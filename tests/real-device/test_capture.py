@@ -5,7 +5,8 @@ import tomllib
 import unittest
 from pathlib import Path
 
-from driver import BUILD, UNDERSTUDY, Session
+from device_tier import OnBareRuntime
+from driver import UNDERSTUDY, Session
 
 MACHINES = sorted((Path(__file__).parents[2] / "fixtures/machines").glob("*.toml"))
 
@@ -33,9 +34,9 @@ class Capture(Session):
         self.assertIn('name = "node"', text)
         self.assertIsNone(re.search("uuid|0123456789abcdef", text))
 
+
+class AnotherRuntime(OnBareRuntime):
     def test_a_runtime_that_is_not_the_simulator_is_captured(self):
-        self.environment["ROCM_PATH"] = str(BUILD / "tests/real-device/rocm")
-        self.environment.pop("LD_LIBRARY_PATH", None)
         text = self.understudy("capture").out
         self.assertIn("with HIP 6.2.41134.\n", text)
         shown = self.understudy("machines", self.write("bare.toml", text)).out

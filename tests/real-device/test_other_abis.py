@@ -4,12 +4,10 @@ import json
 import shutil
 import tarfile
 import unittest
-from pathlib import Path
 
-from driver import BUILD, UNDERSTUDY, Session
+from device_tier import HERE, PACK, OnBareRuntime
+from driver import BUILD, UNDERSTUDY
 
-PACK = Path(__file__).parents[2] / "real-device/bundle"
-HERE = BUILD / "tests/real-device"
 OTHER_ROCMS = {folder.name.removeprefix("rocm"): folder for folder in HERE.glob("rocm[0-9]*")}
 # A case of each suite that a runtime which does no work can pass.
 CASES = [
@@ -22,11 +20,7 @@ FILTERS = [word for case in CASES for word in ("--filter", case)]
 
 
 @unittest.skipUnless(OTHER_ROCMS, "needs a second HIP ABI")
-class OtherAbis(Session):
-    def setUp(self):
-        super().setUp()
-        self.environment.pop("LD_LIBRARY_PATH", None)
-
+class OtherAbis(OnBareRuntime):
     def each_abi(self):
         for abi, rocm in OTHER_ROCMS.items():
             self.environment["ROCM_PATH"] = str(rocm)

@@ -2,19 +2,14 @@
 
 import unittest
 
-from driver import BUILD, PROGRAM, TOY, Session
+from device_tier import HERE, OnBareRuntime
+from driver import PROGRAM, TOY
 
-HERE = BUILD / "tests/real-device"
 SEAM = ["--suite", HERE / "suite-seam"]
 DEVICE = ["--tier", "device"]
 
 
-class OverAnotherRuntime(Session):
-    def setUp(self):
-        super().setUp()
-        self.environment["ROCM_PATH"] = str(HERE / "rocm")
-        self.environment.pop("LD_LIBRARY_PATH", None)
-
+class OverAnotherRuntime(OnBareRuntime):
     def causes(self, *words):
         cases = self.cases(*words, status=1)
         return {case["name"]: case["causes"] for case in cases if case["causes"]}

@@ -4,17 +4,10 @@ import unittest
 from collections import defaultdict
 from xml.etree import ElementTree
 
-from driver import BUILD, Session
-
-HERE = BUILD / "tests/real-device"
+from device_tier import HERE, OnBareRuntime
 
 
-class SharedGpu(Session):
-    def setUp(self):
-        super().setUp()
-        self.environment["ROCM_PATH"] = str(HERE / "rocm")
-        self.environment.pop("LD_LIBRARY_PATH", None)
-
+class SharedGpu(OnBareRuntime):
     def check(self, names, *words, status):
         filters = [word for name in names for word in ("--filter", f"shared.gpu.{name}")]
         suite = ["--tier", "device", "--suite", HERE / "suite-shared"]
