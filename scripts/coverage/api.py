@@ -63,7 +63,7 @@ class Api:
         return (str(calls), str(errors)) if self.is_listed else (str(calls.hit), str(errors.hit))
 
 
-def survey(runs: list[Run], understudy: Path | None) -> list[Api]:
+def reached_by(runs: list[Run], understudy: Path | None) -> list[Api]:
     apis = {"ur": Api("UR", "ur"), "hip": Api("HIP", "hip")}
     if understudy and runs:
         listing = subprocess.run([understudy, "api-names"], capture_output=True, text=True).stdout

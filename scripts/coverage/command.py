@@ -152,7 +152,7 @@ def make_report(options: argparse.Namespace, scratch: Path, staged: Path) -> Rep
     compiled = {name for each in measurements if each.has_counters() for name in each.compiled()}
     report = Report(
         coverage,
-        api.survey(runs, options.understudy),
+        api.reached_by(runs, options.understudy),
         sorted(folders - {"."}),
         options.fail_under,
         judge_cases(options, measurements, checked, staged),
