@@ -42,6 +42,9 @@ std::string status_name(hipError_t status) {
     NAME(hipErrorHostMemoryAlreadyRegistered);
     NAME(hipErrorHostMemoryNotRegistered);
     NAME(hipErrorNotSupported);
+    NAME(hipErrorStreamCaptureUnsupported);
+    NAME(hipErrorStreamCaptureInvalidated);
+    NAME(hipErrorGraphExecUpdateFailure);
     NAME(hipErrorUnknown);
     default:
       return "error " + std::to_string(status);

@@ -1,5 +1,6 @@
 #include "real-device/nvidia/amended.hpp"
 
+#include <algorithm>
 #include <array>
 #include <cstdio>
 
@@ -16,13 +17,15 @@ constexpr unsigned amds_own_flags = 0xe0000000;
 class Extras {
  public:
   explicit Extras(void** amds) : is_given_(amds != nullptr) {
-    if (is_given_) cudas_ = {amds[0], amds[1], amds[2], amds[3], CU_LAUNCH_PARAM_END};
+    void* const amds_end = reinterpret_cast<void*>(3);
+    for (std::size_t at = 0; is_given_ && at < 4 && amds[at] != amds_end; at += 2)
+      std::copy_n(amds + at, 2, &cudas_[at]);
   }
   void** get() { return is_given_ ? cudas_.data() : nullptr; }
 
  private:
   bool is_given_;
-  std::array<void*, 5> cudas_{};
+  std::array<void*, 5> cudas_{};  // whose end mark is null
 };
 
 hipError_t with_driver_launch(const cudaKernelNodeParams* launch, const auto& call) {

@@ -202,6 +202,7 @@ void Player::play(std::span<const std::uint64_t> steps) {
   }
   try {
     if (hipGetDeviceCount(&device_count) != hipSuccess || hipSetDevice(0) != hipSuccess) {
+      must("hipGetDeviceCount()", hipGetDeviceCount(&device_count));
       must("hipSetDevice(0)", hipSetDevice(0));
     }
     for (const std::uint64_t step : steps) {

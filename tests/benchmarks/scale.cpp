@@ -32,11 +32,12 @@ void chain_streams(char* data, int count) {
   WANT_OK(hipEventDestroy(last));
 }
 
-/// Each bit of the number picks one of two calls, so each number has a stack of its own.
+/// Each bit of the number picks one of two functions, so each number has a cause of its own.
+template <bool is_odd = false>
 void fill_by_path(char* data, std::size_t size_bytes, int path, int bits = 16) {
   if (bits == 0) return (void)hipMemset(data, 0, size_bytes);
-  if (path % 2 == 0) return fill_by_path(data, size_bytes, path / 2, bits - 1);
-  fill_by_path(data, size_bytes, path / 2, bits - 1);
+  if (path % 2 == 0) return fill_by_path<false>(data, size_bytes, path / 2, bits - 1);
+  fill_by_path<true>(data, size_bytes, path / 2, bits - 1);
 }
 
 void raise_findings(char* data, int count) {

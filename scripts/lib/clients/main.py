@@ -136,7 +136,8 @@ class Clients(Packages):
         oracle = [sys.executable, str(ROOT / "tests/mocks/gpu/decoder_oracle.py")]
         command = [*oracle, str(self.build / "tests/gpu_assembly"), TARGET, *map(str, files)]
         done = subprocess.run(command, stdout=subprocess.PIPE, text=True, check=False)
-        return Result(done.stdout.splitlines()[-1], {"all": Run(done.returncode == 0, done.stdout)})
+        verdict = done.stdout.strip().rpartition("\n")[2] or "the comparison did not run"
+        return Result(verdict, {"all": Run(done.returncode == 0, done.stdout)})
 
 
 PACKAGES = {
