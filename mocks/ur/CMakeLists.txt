@@ -13,7 +13,10 @@ understudy_hide_frames(ur_adapter_mock)
 set_target_properties(ur_adapter_mock PROPERTIES SOVERSION 0)
 target_include_directories(ur_adapter_mock PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
 target_compile_options(ur_adapter_mock PRIVATE -Wno-deprecated-declarations)
-set_source_files_properties(calls/entry.cpp PROPERTIES COMPILE_OPTIONS -fno-plt)
+if(UNDERSTUDY_LIGHT_OPTIMISATION STREQUAL -O1)
+  # Each entry point holds the whole path of the usual hooked call.
+  set_property(SOURCE ${UNDERSTUDY_GENERATED}/ur/ur_mock_exports.cpp APPEND PROPERTY COMPILE_OPTIONS -O2)
+endif()
 target_link_libraries(ur_adapter_mock PRIVATE ur_adapter_library lib::fmt lib::elf ${CMAKE_DL_LIBS})
 # Its handles and findings outlive the loader's dlclose.
 target_link_options(ur_adapter_mock PRIVATE LINKER:-z,nodelete)

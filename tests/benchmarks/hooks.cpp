@@ -35,11 +35,21 @@ struct ShortName {
 };
 
 // Where a hook can change who owns something, our mock also keeps its leak check from a false
-// alarm.
-struct ShortNameWithOwnership : ShortName {
+// alarm. These two have short names too.
+struct Retain : ShortName {
   static constexpr char name[] = "urQueueRetain";
   static constexpr auto ours = urQueueRetain;
   static constexpr int table_position = 2;
+};
+
+struct Create : ShortName {
+  static constexpr char name[] = "urQueueCreate";
+  static constexpr auto ours = urQueueCreate;
+  static constexpr int table_position = 1;
+  static ur_result_t call(auto&& function) {
+    static auto* queue = reinterpret_cast<ur_queue_handle_t>(1);
+    return function(nullptr, nullptr, nullptr, &queue);
+  }
 };
 
 struct LongName {
@@ -135,7 +145,8 @@ void add_benchmarks() {
 
 int main(int argc, char** argv) {
   add_benchmarks<ShortName>();
-  add_benchmarks<ShortNameWithOwnership>();
+  add_benchmarks<Retain>();
+  add_benchmarks<Create>();
   add_benchmarks<LongName>();
   benchmark::Initialize(&argc, argv);
   benchmark::RunSpecifiedBenchmarks();

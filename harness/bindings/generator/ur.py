@@ -113,6 +113,12 @@ def adapter_source(functions: list[Function], tables: Layouts) -> str:
 {table_getters(tables)}"""
 
 
+SUBJECT_ENTRY = """\
+/// Every entry point calls this. The library defines it.
+registry::Status enter(registry::Binding& binding, void** arguments);
+"""
+
+
 def seam_header(namespace: str, declarations: str) -> str:
     return cpp.header(f"""{INCLUDES}
 #include <span>
@@ -124,9 +130,6 @@ def seam_header(namespace: str, declarations: str) -> str:
 namespace {namespace} {{
 
 {declarations}
-/// Every entry point calls this. The library defines it.
-registry::Status enter(registry::Binding& binding, void** arguments);
-
 /// Table after table, each in its own order.
 std::span<registry::Binding> bindings();
 
@@ -171,6 +174,7 @@ def mock_source(functions: list[Function], tables: Layouts) -> str:
 #include <cstring>
 
 #include "harness/runtime/registry/bypass.hpp"
+#include "mocks/ur/calls/entry.hpp"
 {seam_source("understudy::mocks::ur", functions, behaviours, missing)}
 {table_getters(tables, "understudy::registry::note_tables_taken();")}"""
 
@@ -253,7 +257,7 @@ def generate(includes: list[Path], loader: Path | None, nm: str) -> dict[str, st
         "generated/ur_renames.hpp": renames_header(api),
         "generated/ur_queries.hpp": queries_header(api),
         "generated/ur_defaults.hpp": seam_header("understudy::mocks::ur", defaults),
-        "generated/ur_subject.hpp": seam_header("understudy::detail::ur_seam", ""),
+        "generated/ur_subject.hpp": seam_header("understudy::detail::ur_seam", SUBJECT_ENTRY),
         "generated/ur_tables.hpp": tables_header(tables, layouts),
         "ur_tables.cpp": tables_source(functions),
         "ur_adapter_tables.cpp": adapter_source(functions, layouts),

@@ -4,8 +4,7 @@
 
 #include <exception>
 
-#include "harness/runtime/registry/entry_point.hpp"
-#include "harness/runtime/registry/observer.hpp"
+#include "harness/runtime/registry/shortcut.hpp"
 
 namespace understudy::registry {
 
@@ -21,17 +20,11 @@ struct Step {
   std::uint64_t lineage = 0;  // unless the hook had gone by then
 };
 
+[[gnu::tls_model("initial-exec")]] constinit thread_local Call* innermost_call = nullptr;
+
 namespace {
 
 using detail::HookKind;
-
-// Initial-exec saves a function call on every access, and one word fits the loader's reserve for
-// libraries that are opened late.
-[[gnu::tls_model("initial-exec")]] thread_local Call* innermost_call = nullptr;
-
-[[gnu::always_inline]] inline bool is_observed() {
-  return observer_count.load(std::memory_order_relaxed) != 0;
-}
 
 class CallScope {
  public:
@@ -134,30 +127,6 @@ Candidate successor(EntryPoint& entry, HookKind kind, const Step& last, std::uin
   return {last.began, last.reached, is_in_turn ? hook.order : last.passed, &last, hook.order};
 }
 
-// Reports the exception that is being handled.
-[[gnu::cold, gnu::noinline]] Status report_exception(const Call& call) {
-  std::string what = "something that is no std::exception";
-  try {
-    throw;
-  } catch (const abi::__forced_unwind&) {
-    throw;  // the thread is being cancelled
-  } catch (const std::exception& error) {
-    what = error.what();
-  } catch (...) {  // NOLINT(bugprone-empty-catch)
-  }
-  fail_test(std::string("a hook on ") + call.binding->signature.name + " threw: " + what);
-  return call.seam->hook_threw;
-}
-
-[[gnu::always_inline]] inline Status run_body(const HookSlot& slot,
-                                              const detail::Invocation& invocation) {
-  try {
-    return slot.body->run(invocation);
-  } catch (...) {
-    return report_exception(*invocation.call);
-  }
-}
-
 // False where the hook has gone, or does not apply to this call.
 [[gnu::always_inline]] inline bool run_hook(Call& call, HookSlot& slot, Step& step,
                                             Status& status) {
@@ -222,6 +191,22 @@ Status meet(Candidate hook, Call& call, EntryPoint& entry, const Step& last, Sta
   return status;
 }
 
+}  // namespace
+
+Status report_exception(const Call& call) {
+  std::string what = "something that is no std::exception";
+  try {
+    throw;
+  } catch (const abi::__forced_unwind&) {
+    throw;  // the thread is being cancelled
+  } catch (const std::exception& error) {
+    what = error.what();
+  } catch (...) {  // NOLINT(bugprone-empty-catch)
+  }
+  fail_test(std::string("a hook on ") + call.binding->signature.name + " threw: " + what);
+  return call.seam->hook_threw;
+}
+
 [[gnu::noinline]] Status dispatch_in_full(const Seam& seam, Binding& binding, void** arguments) {
   EntryPoint* entry = binding.entry_point.load(std::memory_order_acquire);
   if (entry == nullptr) [[unlikely]] {
@@ -234,55 +219,8 @@ Status meet(Candidate hook, Call& call, EntryPoint& entry, const Step& last, Sta
   return run(scope.call, *entry);
 }
 
-// The usual hooked call: one replacement, set by this thread, with nothing around it.
-[[gnu::always_inline]] inline HookSlot* hook_for_shortcut(const Binding& binding) {
-  const EntryPoint* entry = binding.entry_point.load(std::memory_order_acquire);
-  if (entry == nullptr) [[unlikely]] {
-    return nullptr;
-  }
-  HookSlot* sole = entry->sole_replacement;
-  // On each operand, since the attribute leaves the compiler guessing at them.
-  if (__builtin_expect(sole == nullptr, 0) || __builtin_expect(!sole->is_at_home(), 0) ||
-      __builtin_expect(innermost_call != nullptr, 0) || __builtin_expect(is_observed(), 0)) {
-    return nullptr;
-  }
-  return sole;
-}
-
-// CallScope and HookScope in one, for a thread that is in no other call and at the slot's home.
-class OutermostScope {
- public:
-  OutermostScope(const Seam& seam, const Binding& binding, void** arguments, HookSlot& slot)
-      : call{&seam, &binding, arguments, nullptr, &hook}, hook{&slot, nullptr, nullptr} {
-    innermost_call = &call;
-    slot.running_at_home.store(1, std::memory_order_release);
-    std::atomic_signal_fence(std::memory_order_seq_cst);
-  }
-  OutermostScope(const OutermostScope&) = delete;
-  OutermostScope& operator=(const OutermostScope&) = delete;
-  [[gnu::always_inline]] ~OutermostScope() {
-    innermost_call = nullptr;
-    hook.slot->running_at_home.store(0, std::memory_order_release);
-    if (hook.removed) [[unlikely]] {
-      hook.slot->vacate();
-    }
-  }
-
-  Call call;
-  RunningHook hook;
-};
-
-}  // namespace
-
 Status dispatch(const Seam& seam, Binding& binding, void** arguments) {
-  if (HookSlot* sole = hook_for_shortcut(binding)) [[likely]] {
-    // Only this thread can put another hook in the slot, so one that is there is still the same.
-    OutermostScope scope(seam, binding, arguments, *sole);
-    if (sole->order != 0) [[likely]] {
-      return run_body(*sole, {arguments, 0, &scope.call});
-    }
-  }
-  return dispatch_in_full(seam, binding, arguments);
+  return dispatch_inline(seam, binding, arguments);
 }
 
 const Call* current_call() { return innermost_call; }

@@ -26,7 +26,7 @@ struct Binding {
   Signature signature;
   Behaviour behaviour;  // null where the library has no code for it
   std::atomic<EntryPoint*> entry_point = nullptr;
-  bool is_watched = false;  // for the library, which may have more to do around some calls
+  const void* watch = nullptr;  // the library's own, for calls around which it has more to do
 };
 
 /// What a library adds to the registry's path. It must outlive every finding and log.

@@ -14,6 +14,16 @@
 
 namespace understudy::registry {
 
+struct Step;
+
+/// A hook that this thread is inside.
+struct RunningHook {
+  HookSlot* slot;
+  const Step* step = nullptr;    // null where it was the only hook
+  RunningHook* outer = nullptr;  // the replacement that called this one
+  bool removed = false;          // by this thread, which must vacate the slot on the way out
+};
+
 /// Room for one hook. Slots are reused but never freed or unlinked, so a call may look at one at
 /// any time. It may touch the rest only after raising a count and seeing `order` unchanged.
 ///
@@ -37,6 +47,12 @@ struct HookSlot {
   When when;
   std::atomic<std::uint64_t> calls_seen = 0;
   std::unique_ptr<HookCheck> check;  // null for a hook of our own
+
+  /// For a call of the home thread that meets only this hook, and is inside no other call. Most of
+  /// their fields never change, and writing them would be much of that call's cost.
+  RunningHook sole_hook{this};
+  Call sole_call{.running_hook = &sole_hook};
+  detail::Invocation sole_invocation{.call = &sole_call};
 
   [[nodiscard]] bool is_at_home() const { return home == __builtin_thread_pointer(); }
 
@@ -65,16 +81,6 @@ struct EntryPoint {
   std::atomic<HookSlot*>& slots(detail::HookKind kind) {
     return slots_by_kind[static_cast<std::size_t>(kind)];
   }
-};
-
-struct Step;
-
-/// A hook that this thread is inside.
-struct RunningHook {
-  HookSlot* slot;
-  const Step* step;      // null where it was the only hook
-  RunningHook* outer;    // the replacement that called this one
-  bool removed = false;  // by this thread, which must vacate the slot on the way out
 };
 
 /// Made on first use, so a hook can be set before its library is loaded.

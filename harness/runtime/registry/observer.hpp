@@ -32,7 +32,7 @@ void add_observer(Observer& observer);
 /// Waits until no other thread is inside the observer.
 void remove_observer(Observer& observer);
 
-[[gnu::visibility("hidden")]] extern std::atomic<unsigned> observer_count;
+extern std::atomic<unsigned> observer_count;
 
 /// These tell the observers of one call. Its inputs are read first, while their handles still live.
 LoggedCall observe_start(const Call& call);

@@ -81,10 +81,10 @@ ur_result_t run_default(const Call& call) {
   running = &call;
   const ur_result_t result = run_checked(call);
   running = nullptr;
-  OwnershipTracker::default_ran(call, result);
   const auto due = std::exchange(adapter().pending_callbacks, {});
   lock.reset();
   for (const auto& callback : due) callback();
+  note_default_run(call, result);
   return result;
 }
 

@@ -1,5 +1,3 @@
-// Where every entry point of the library comes in.
-
 #include "mocks/ur/calls/entry.hpp"
 
 #include <understudy/detail/hook_core.hpp>
@@ -7,33 +5,40 @@
 #include "generated/ur_defaults.hpp"
 #include "harness/runtime/registry/bypass.hpp"
 #include "harness/runtime/settings.hpp"
-#include "mocks/ur/calls/call.hpp"
-#include "mocks/ur/calls/ownership.hpp"
 
 namespace understudy::mocks::ur {
-namespace {
 
-// Plain copies keep two function calls off the path of a hooked call.
-const registry::Binding* first_binding = nullptr;
-const FunctionInfo* first_info = nullptr;
+constinit std::atomic<const registry::Seam*> current_seam = nullptr;
+
+namespace {
 
 std::atomic<const detail::AdapterLibrary*> subject = nullptr;
 std::atomic<int> references_to_subject = 0;
 
 const FunctionInfo& info_of(const registry::Binding& binding) {
-  return first_info[&binding - first_binding];
+  return all_functions()[&binding - bindings().data()];
 }
 
 [[gnu::constructor(102)]] void prepare() {
   process_settings();
-  first_binding = bindings().data();
-  first_info = all_functions().data();
   registry::add_seam("ur", &subject);
   stand_in_front_of(nullptr);
 }
 
+// A program that has loaded an adapter itself, and then calls us, takes us for that adapter.
+void require_that_the_mock_is_meant() {
+  if (registry::are_tables_taken()) return;
+  for (const std::string& rival : registry::rival_libraries("urAdapterGet")) {
+    fail_test("the program has loaded " + rival +
+              ", but its UR calls go to the mock adapter; load yours with "
+              "understudy::AdapterUnderTest");
+  }
+}
+
 registry::Status default_behaviour(const registry::Binding& binding, void** arguments) {
-  return run_default({info_of(binding), arguments});
+  const FunctionInfo& function = info_of(binding);
+  if (function.name() == "urAdapterGet") require_that_the_mock_is_meant();
+  return run_default({function, arguments});
 }
 
 std::string name_of(const registry::Type& /*type*/, std::uintptr_t value) {
@@ -45,9 +50,9 @@ std::string name_of(const registry::Type& /*type*/, std::uintptr_t value) {
   return object != nullptr ? object->name : "";
 }
 
-constexpr registry::Seam seam{.default_behaviour = default_behaviour,
-                              .hook_threw = UR_RESULT_ERROR_UNKNOWN,
-                              .name_of = name_of};
+constexpr registry::Seam mock_seam{.default_behaviour = default_behaviour,
+                                   .hook_threw = UR_RESULT_ERROR_UNKNOWN,
+                                   .name_of = name_of};
 
 // With no name_of, the registry numbers the adapter's handles.
 constexpr registry::Seam subject_seam{
@@ -61,34 +66,16 @@ int change_in_references(std::string_view name, void** arguments) {
   return name == "urAdapterRelease" ? -1 : 0;
 }
 
-// A program that has loaded an adapter itself, and then calls us, takes us for that adapter.
-void require_that_the_mock_is_meant() {
-  if (registry::are_tables_taken()) return;
-  for (const std::string& rival : registry::rival_libraries("urAdapterGet")) {
-    fail_test("the program has loaded " + rival +
-              ", but its UR calls go to the mock adapter; load yours with "
-              "understudy::AdapterUnderTest");
-  }
-}
-
-[[gnu::noinline]] registry::Status enter_watched(registry::Binding& binding, void** arguments) {
-  if (subject != nullptr) return registry::dispatch(subject_seam, binding, arguments);
-  const Call call{info_of(binding), arguments};
-  if (call.function.name() == "urAdapterGet") require_that_the_mock_is_meant();
-  OwnershipTracker tracker(call);
-  const registry::Status status = registry::dispatch(seam, binding, arguments);
-  tracker.finish(static_cast<ur_result_t>(status));
-  return status;
-}
-
 }  // namespace
 
 void stand_in_front_of(const detail::AdapterLibrary* library) {
   subject = library;
+  current_seam = library != nullptr ? &subject_seam : &mock_seam;
   references_to_subject = 0;
   for (registry::Binding& binding : bindings()) {
-    binding.is_watched = library != nullptr || info_of(binding).affects_ownership ||
-                         info_of(binding).name() == "urAdapterGet";
+    const FunctionInfo& function = info_of(binding);
+    const bool affects_ownership = function.owned >= 0 || !function.given.empty();
+    binding.watch = library == nullptr && affects_ownership ? &function : nullptr;
   }
 }
 
@@ -98,7 +85,7 @@ ur_result_t call_adapter(const FunctionInfo& function, void** arguments) {
   const detail::AdapterLibrary* const library = subject;
   if (library == nullptr) return run_default({function, arguments});
   try {
-    const ur_result_t result = library->call(&function - first_info, arguments);
+    const ur_result_t result = library->call(&function - all_functions().data(), arguments);
     if (result == UR_RESULT_SUCCESS) {
       references_to_subject += change_in_references(function.name(), arguments);
     }
@@ -107,13 +94,6 @@ ur_result_t call_adapter(const FunctionInfo& function, void** arguments) {
     fail_test(escape.what());
     return UR_RESULT_ERROR_UNKNOWN;
   }
-}
-
-registry::Status enter(registry::Binding& binding, void** arguments) {
-  if (binding.is_watched) [[unlikely]] {
-    return enter_watched(binding, arguments);
-  }
-  return registry::dispatch(seam, binding, arguments);
 }
 
 }  // namespace understudy::mocks::ur

@@ -20,7 +20,6 @@ Role role_of(const FunctionInfo& function) {
   if (ends_with_handle && says("Retain")) return Role::retain;
   if (ends_with_handle && (says("Release") || says("Destroy") || says("Close")))
     return Role::release;
-  if (says("USMFree")) return Role::free;
   if (says("GetNativeHandle")) return Role::to_native;
   if (says("WithNativeHandle")) return Role::from_native;
   return function.position_of("pPropSizeRet") >= 0 ? Role::query : Role::other;
@@ -29,6 +28,7 @@ Role role_of(const FunctionInfo& function) {
 FunctionInfo describe(const registry::Binding& binding) {
   FunctionInfo function{.binding = &binding,
                         .command = event_commands[&binding - bindings().data()]};
+  function.role = role_of(function);
   for (int position = 0; position < std::ssize(binding.signature.parameters); ++position) {
     const registry::Parameter& parameter = function.parameter(position);
     const registry::Type* pointee = parameter.type->pointee;
@@ -39,12 +39,15 @@ FunctionInfo describe(const registry::Binding& binding) {
         function.handle_lists.push_back(position);
     } else if (parameter.is_output) {
       function.outputs.push_back(position);
-      function.affects_ownership |= pointee->kind == Kind::handle || pointee->kind == Kind::address;
+      const bool can_be_owned = pointee->kind == Kind::handle || pointee->kind == Kind::address;
+      if (can_be_owned && function.role != Role::to_native) function.given.push_back(position);
     }
   }
-  function.role = role_of(function);
-  function.affects_ownership |= function.role == Role::retain || function.role == Role::release ||
-                                function.role == Role::free;
+  if (function.role == Role::retain || function.role == Role::release) {
+    function.owned = function.handles.back();
+  } else if (function.name().find("Free") != std::string_view::npos) {
+    function.owned = function.position_of("pMem");
+  }
   return function;
 }
 
@@ -76,7 +79,7 @@ bool can_be_released(std::string_view type_name) {
     auto* found = new std::set<std::string_view>;
     for (const FunctionInfo& function : all_functions()) {
       if (function.role == Role::release)
-        found->insert(function.parameter(function.handles.back()).type->name);
+        found->insert(function.parameter(function.owned).type->name);
     }
     return found;
   }();

@@ -13,18 +13,18 @@ namespace understudy::mocks::ur {
 /// What an entry point's name and signature say about it. So a function that a new release of UR
 /// adds behaves sensibly without a line of ours.
 struct FunctionInfo {
-  enum class Role : std::uint8_t { other, retain, release, free, query, to_native, from_native };
+  enum class Role : std::uint8_t { other, retain, release, query, to_native, from_native };
 
   const registry::Binding* binding = nullptr;
   Role role = Role::other;
-  /// A hook can change who owns something in this call.
-  bool affects_ownership = false;
   ur_command_t command = UR_COMMAND_EVENTS_WAIT;
 
   // Positions of parameters.
   std::vector<int> handles;
   std::vector<int> handle_lists;
   std::vector<int> outputs;
+  std::vector<int> given;  // the outputs that give the caller a handle or memory
+  int owned = -1;          // what it retains, releases or frees
 
   [[nodiscard]] std::string_view name() const { return binding->signature.name; }
   [[nodiscard]] const registry::Parameter& parameter(int position) const {

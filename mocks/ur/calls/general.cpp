@@ -48,10 +48,10 @@ void general_default(const Call& call) {
       if (function.handles.empty()) return Info().nothing();
       return Info().common(call.pointer(function.handles.front()));
     case Role::retain:
-      adapter().handles.retain(object_of(call.pointer(function.handles.back())));
+      adapter().handles.retain(object_of(call.pointer(function.owned)));
       break;
     case Role::release:
-      adapter().handles.release(object_of(call.pointer(function.handles.back())));
+      adapter().handles.release(object_of(call.pointer(function.owned)));
       break;
     case Role::to_native: {
       const Object& object = object_of(call.pointer(function.handles.front()));

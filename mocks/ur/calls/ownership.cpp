@@ -1,23 +1,24 @@
 #include "mocks/ur/calls/ownership.hpp"
 
-#include <algorithm>
-#include <utility>
+#include <memory>
+#include <vector>
 
 namespace understudy::mocks::ur {
+
+struct DefaultRun {
+  const registry::Call* caller;  // the call that its own call was made from
+  std::vector<const void*> made;
+  DefaultRun* earlier;
+};
+
 namespace {
 
-thread_local OwnershipTracker* innermost = nullptr;
-
-std::vector<void*> handed_out(const Call& call, ur_result_t result) {
-  std::vector<void*> values;
-  if (result != UR_RESULT_SUCCESS || call.function.role == FunctionInfo::Role::to_native)
-    return values;
-  for (const int position : call.function.outputs) {
-    const auto kind = call.function.parameter(position).type->pointee->kind;
-    auto* const* output = static_cast<void* const*>(call.pointer(position));
-    if (output && (kind == registry::Type::Kind::handle || kind == registry::Type::Kind::address)) {
+std::vector<const void*> given_by(const Call& call, ur_result_t result) {
+  std::vector<const void*> values;
+  if (result != UR_RESULT_SUCCESS) return values;
+  for (const int position : call.function.given) {
+    if (auto* const* output = static_cast<void* const*>(call.pointer(position)))
       values.push_back(*output);
-    }
   }
   return values;
 }
@@ -27,39 +28,33 @@ void stop_counting(const void* value) {
   const Lock lock;
   if (Object* object = state.handles.find(value)) object->count_is_known = false;
   if (Allocation* allocation = state.usm.find(value)) allocation->can_leak = false;
+  Uncounted::add(value);
 }
 
 }  // namespace
 
-OwnershipTracker::OwnershipTracker(const Call& call)
-    : call_(call), outer_(std::exchange(innermost, this)) {}
-
-OwnershipTracker::~OwnershipTracker() { innermost = outer_; }
-
-void OwnershipTracker::default_ran(const Call& call, ur_result_t result) {
-  if (innermost == nullptr || &innermost->call_.function != &call.function) return;
-  innermost->default_ran_ = true;
-  innermost->made_ = handed_out(call, result);
+void note_default_run(const Call& call, ur_result_t result) {
+  // A callback may forward to the default of another entry point, and a test may outside any call.
+  const registry::Call* current = registry::current_call();
+  if (current == nullptr || current->binding != call.function.binding) return;
+  if (current->binding->watch != nullptr)
+    latest_default_run = new DefaultRun{current->outer, given_by(call, result), latest_default_run};
 }
 
-void OwnershipTracker::finish(ur_result_t result) {
-  const FunctionInfo& function = call_.function;
-  if (!default_ran_ && (function.role == FunctionInfo::Role::retain ||
-                        function.role == FunctionInfo::Role::release)) {
-    stop_counting(call_.pointer(function.handles.back()));
+void settle_ownership(const Call& call, ur_result_t result) {
+  std::vector<const void*> received = given_by(call, result);
+  bool default_ran = false;
+  while (latest_default_run != nullptr && latest_default_run->caller == registry::current_call()) {
+    const std::unique_ptr<DefaultRun> run(latest_default_run);
+    latest_default_run = run->earlier;
+    default_ran = true;
+    for (const void* value : run->made) {
+      if (std::erase(received, value) == 0) stop_counting(value);
+    }
   }
-  if (!default_ran_ && function.role == FunctionInfo::Role::free) {
-    stop_counting(call_.pointer(function.position_of("pMem")));
-  }
-  if (function.outputs.empty()) return;
   // A hook that returns a live handle again has given it an owner that was never counted.
-  const std::vector<void*> received = handed_out(call_, result);
-  for (void* value : made_) {
-    if (std::ranges::find(received, value) == received.end()) stop_counting(value);
-  }
-  for (void* value : received) {
-    if (std::ranges::find(made_, value) == made_.end()) stop_counting(value);
-  }
+  for (const void* value : received) stop_counting(value);
+  if (!default_ran && call.function.owned >= 0) stop_counting(call.pointer(call.function.owned));
 }
 
 }  // namespace understudy::mocks::ur

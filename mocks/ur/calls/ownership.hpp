@@ -1,29 +1,34 @@
 #pragma once
 
-#include <vector>
+// A hook may answer a retain or a release in the default's stead, or keep a new handle from its
+// caller. The count is then not the client's doing, so nothing is ever reported about it.
 
 #include "mocks/ur/calls/call.hpp"
+#include "mocks/ur/state/uncounted.hpp"
 
 namespace understudy::mocks::ur {
 
-/// A hook may answer a retain or a release in the default's stead, or keep a new handle from its
-/// caller. The count is then not the client's doing, so nothing is ever reported about it.
-/// One of these surrounds each call in which that can happen.
-class OwnershipTracker {
- public:
-  explicit OwnershipTracker(const Call& call);
-  ~OwnershipTracker();
-  OwnershipTracker(const OwnershipTracker&) = delete;
-  OwnershipTracker& operator=(const OwnershipTracker&) = delete;
+struct DefaultRun;
+/// The newest of the defaults that have run in this thread's calls in progress.
+[[gnu::tls_model("initial-exec")]] inline constinit thread_local DefaultRun* latest_default_run =
+    nullptr;
 
-  static void default_ran(const Call& call, ur_result_t result);
-  void finish(ur_result_t result);
+void note_default_run(const Call& call, ur_result_t result);
 
- private:
-  const Call& call_;
-  OwnershipTracker* outer_;
-  bool default_ran_ = false;
-  std::vector<void*> made_;
-};
+/// When a call that has something `owned` or `given` has ended, and its hooks too.
+void settle_ownership(const Call& call, ur_result_t result);
+
+/// A quick way to know that there is nothing to settle.
+[[gnu::always_inline]] inline bool is_settled(const Call& call, ur_result_t result) {
+  const FunctionInfo& function = call.function;
+  if (latest_default_run != nullptr) return false;
+  if (function.owned >= 0 && !Uncounted::contains(call.pointer(function.owned))) return false;
+  if (result != UR_RESULT_SUCCESS) return true;
+  for (const int position : function.given) {
+    const auto* output = static_cast<void* const*>(call.pointer(position));
+    if (output != nullptr && !Uncounted::contains(*output)) return false;
+  }
+  return true;
+}
 
 }  // namespace understudy::mocks::ur

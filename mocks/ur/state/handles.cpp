@@ -7,6 +7,7 @@
 
 #include "harness/runtime/findings.hpp"
 #include "harness/support/text.hpp"
+#include "mocks/ur/state/uncounted.hpp"
 
 namespace understudy::mocks::ur {
 namespace {
@@ -28,6 +29,7 @@ Object* Object::source(std::string_view wanted) const {
 }
 
 Object& Handles::add(Object::Origin origin) {
+  Uncounted::forget_all();
   auto object = std::make_shared<Object>();
   object->origin = origin;
   object->block = std::make_unique<mock::dummy_handle_t_>();

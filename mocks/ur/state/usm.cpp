@@ -6,6 +6,7 @@
 
 #include "harness/runtime/findings.hpp"
 #include "mocks/ur/state/api_error.hpp"
+#include "mocks/ur/state/uncounted.hpp"
 
 namespace understudy::mocks::ur {
 namespace {
@@ -31,6 +32,7 @@ std::string Allocation::name_of(const void* address) const {
 }
 
 void* Usm::add(Allocation allocation) {
+  Uncounted::forget_all();
   allocation.number = next_number_++;
   allocation.made_by = CallSite::here();
   for (Object* owner : {allocation.device.get(), allocation.pool.get()}) {

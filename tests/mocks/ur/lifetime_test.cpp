@@ -1,5 +1,7 @@
 // Each misuse beside the closest legal program. A finding that a test does not take fails it.
 
+#include <sys/mman.h>
+
 #include <algorithm>
 #include <filesystem>
 #include <thread>
@@ -128,6 +130,51 @@ TEST_F(Lifetime, WhatAHookKeptFromTheDefaultIsNoLeak) {
       [](ur_result_t& result) { result = UR_RESULT_ERROR_UNKNOWN; });
   ur_queue_handle_t never_given = nullptr;
   EXPECT_EQ(urQueueCreate(context, devices[0], nullptr, &never_given), UR_RESULT_ERROR_UNKNOWN);
+}
+
+#ifdef UNDERSTUDY_UR_HAS_urBindlessImagesSupportsImportingHandleTypeExp
+TEST_F(Lifetime, ExportableMemoryThatAHookKeptFromItsFreeIsNoLeak) {
+  void* memory = nullptr;
+  ASSERT_OK(urMemoryExportAllocExportableMemoryExp(context, devices[0], 0, 4096,
+                                                   UR_EXP_EXTERNAL_MEM_TYPE_OPAQUE_FD, &memory));
+  const auto free = understudy::replace<"urMemoryExportFreeExportableMemoryExp">(
+      [] { return UR_RESULT_SUCCESS; });
+  EXPECT_OK(urMemoryExportFreeExportableMemoryExp(context, devices[0], memory));
+}
+#endif
+
+TEST_F(Lifetime, WhatAHookKeptIsNoLeakThoughAnEarlierOneHadItsAddress) {
+  // Linux gives the next mapping of that size the same address.
+  constexpr size_t size = 64 << 20;
+  void* earlier = mmap(nullptr, size + 1, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  munmap(earlier, size + 1);
+  const auto free = understudy::replace<"urUSMFree">([] { return UR_RESULT_SUCCESS; });
+  EXPECT_OK(urUSMFree(context, earlier));
+  char* memory = device_memory(size);
+  EXPECT_OK(urUSMFree(context, memory));
+  if (memory != earlier) GTEST_SKIP() << "the address was not used again";
+}
+
+TEST_F(Lifetime, AHookThatPassesACallOnHidesNoLeak) {
+  const auto pass_on = [](auto next, auto... arguments) { return next(arguments...); };
+  const auto create = understudy::replace<"urEnqueueEventsWait">(pass_on);
+  const auto retain = understudy::replace<"urEventRetain">(pass_on);
+  {
+    const understudy::UrMachine inner(2);
+    EXPECT_OK(urEventRetain(new_event()));
+  }
+  EXPECT_THAT(taken_rules(), ElementsAre("leak-handle"));
+}
+
+TEST_F(Lifetime, TheDefaultOfANestedCallIsNotThatOfTheHookedOne) {
+  ur_event_handle_t other = new_event();
+  {
+    const auto release =
+        understudy::replace<"urEventRelease">([&] { return urEventRelease(other); });
+    EXPECT_OK(urEventRelease(new_event()));
+  }
+  EXPECT_EQ(urEventRelease(other), UR_RESULT_ERROR_INVALID_EVENT);
+  EXPECT_THAT(taken_rules(), ElementsAre("use-after-free"));
 }
 
 TEST_F(Lifetime, ARetainThatAHookAnsweredMakesNoUseAfterFree) {
