@@ -16,7 +16,7 @@ namespace understudy::runner {
 /// A suite that is started with `serve_option`, `protocol_version` and a scratch folder answers
 /// requests on its standard input. The version changes with anything in this file or the journal.
 inline constexpr std::string_view serve_option = "--understudy-serve";
-inline constexpr std::string_view protocol_version = "4";
+inline constexpr std::string_view protocol_version = "5";
 
 struct Request {
   enum class Kind : std::uint8_t { list, load_subject, run, signal };

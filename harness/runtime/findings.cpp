@@ -200,7 +200,7 @@ std::atomic<bool> has_raised = false;
 
 /// `origin` gives a CallRecord, and is called only for a finding that is no repeat.
 void raise_once(Rule rule, std::string message, const CallSite& call, StackId origin_stack,
-                const std::string& distinction, const auto& origin) {
+                const std::string& distinction, CpuAccess cpu_access, const auto& origin) {
   if (registry::Unobserved::is_on()) return;
   const Occurrence occurrence{
       rule, call.name(), call.stack(), origin_stack, call.context().test.events, distinction};
@@ -210,6 +210,7 @@ void raise_once(Rule rule, std::string message, const CallSite& call, StackId or
   // Naming the arguments and counting devices take the seam's lock, so ours must not be held.
   Raised finding{{std::string(id_of(rule)), std::move(message), call.record(), origin()},
                  call.context()};
+  finding.cpu_access = cpu_access;
   if (controls::leak_watch() != nullptr && finding.rule.starts_with("leak-")) {
     finding.device_count = controls::leak_watch()->device_count();
   }
@@ -218,15 +219,16 @@ void raise_once(Rule rule, std::string message, const CallSite& call, StackId or
 
 }  // namespace
 
-void raise(Rule rule, std::string message, const CallSite& call, const CallSite& origin) {
+void raise(Rule rule, std::string message, const CallSite& call, const CallSite& origin,
+           CpuAccess cpu_access) {
   const std::string distinction = rule == Rule::unmodelled ? message : "";
-  raise_once(rule, std::move(message), call, origin.stack(), distinction,
+  raise_once(rule, std::move(message), call, origin.stack(), distinction, cpu_access,
              [&] { return origin.record(); });
 }
 
 void raise_across_processes(Rule rule, std::string message, const CallSite& call,
                             const CallRecord& origin) {
-  raise_once(rule, std::move(message), call, StackId::none, pack(origin.stack),
+  raise_once(rule, std::move(message), call, StackId::none, pack(origin.stack), CpuAccess::other,
              [&] { return origin; });
 }
 

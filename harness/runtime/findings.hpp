@@ -11,7 +11,7 @@ namespace understudy::findings {
 /// Records a finding, and writes it to the journal at once. One with the rule and both stacks of an
 /// earlier one only adds to that one's count. For a leak, `call` is the call that made the object.
 void raise(Rule rule, std::string message, const CallSite& call = CallSite::here(),
-           const CallSite& origin = {});
+           const CallSite& origin = {}, CpuAccess cpu_access = CpuAccess::other);
 
 /// The same, where another process made the earlier call.
 void raise_across_processes(Rule rule, std::string message, const CallSite& call,

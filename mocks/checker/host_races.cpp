@@ -30,15 +30,15 @@ PastAccess as_past(const Command& command, const Access& access) {
 }  // namespace
 
 void HostRaces::report(const Access& access, const PastAccess& rival, std::string_view verb,
-                       const CallSite& where) {
+                       const CallSite& where, CpuAccess kind) {
   if (rival.is(Footprint::Use::guess)) {
-    suspects_.emplace(rival.position.id, Suspect{access, std::string(verb), where});
+    suspects_.emplace(rival.position.id, Suspect{access, std::string(verb), where, kind});
     return;
   }
   findings::raise(findings::Rule::host_race,
                   fmt::format("the CPU {} {}, which {} has yet to {}", verb, byte_name(access),
                               rival.command_text(name_of_), rival.writes ? "write" : "read"),
-                  where, rival.call);
+                  where, rival.call, kind);
 }
 
 void HostRaces::report_release(const Command& command, const Access& access, const char* function) {
@@ -55,7 +55,7 @@ void HostRaces::report_change(const Command& command, const Access& access) cons
 
 void HostRaces::confirm(const Command& kernel, const Access& access, const PlaceOf& place_of) {
   for (auto each = suspects_.lower_bound(kernel.position.id); each != suspects_.end(); ++each) {
-    const auto& [touched, verb, where, may_be_a_flag] = each->second;
+    const auto& [touched, verb, where, kind, may_be_a_flag] = each->second;
     if (touched.allocation != access.allocation || !(touched.writes || access.writes)) continue;
     const std::optional<Address> byte = shared_byte(touched, access);
     if (!byte) continue;
@@ -66,7 +66,7 @@ void HostRaces::confirm(const Command& kernel, const Access& access, const Place
                                 buffer_name(access.allocation, *byte - access.allocation_start),
                                 as_past(kernel, access).command_text(name_of_),
                                 access.writes ? "write" : "read", place_of(*byte)),
-                    where, kernel.call);
+                    where, kernel.call, kind);
     return;
   }
 }
@@ -122,7 +122,7 @@ void HostRaces::report(const Looks& looks) {
     const stacks::StackId place = read.where.stack();
     if (is_done && !polling_places_.contains(place) &&
         (reported.insert(place).second || looks.writer.is(Footprint::Use::guess)))
-      report(read.access, looks.writer, "reads", read.where);
+      report(read.access, looks.writer, "reads", read.where, CpuAccess::early_read);
   }
 }
 
@@ -137,7 +137,8 @@ void HostRaces::waits_for(std::span<const CommandId> commands) {
       report(looks);
     } else if (looks.writer.is(Footprint::Use::guess)) {
       const Read& read = looks.first_reads.begin()->second;
-      suspects_.emplace(command, Suspect{read.access, "reads", read.where, true});
+      suspects_.emplace(command,
+                        Suspect{read.access, "reads", read.where, CpuAccess::early_read, true});
     }
   }
 }

@@ -31,7 +31,8 @@ class HostRaces {
   /// These three raise the finding: for an access that the CPU is making, for memory that it is
   /// giving back, and for bytes that have changed since the command was submitted.
   void report(const Access& access, const PastAccess& rival, std::string_view verb,
-              const findings::CallSite& where = findings::CallSite::here());
+              const findings::CallSite& where = findings::CallSite::here(),
+              CpuAccess kind = CpuAccess::other);
   void report_release(const Command& command, const Access& access, const char* function);
   void report_change(const Command& command, const Access& access) const;
 
@@ -89,6 +90,7 @@ class HostRaces {
     Access access;
     std::string verb;
     findings::CallSite where;
+    CpuAccess kind;
     bool may_be_a_flag = false;
   };
 

@@ -27,6 +27,13 @@ struct CallRecord {
   friend bool operator==(const CallRecord&, const CallRecord&) = default;
 };
 
+/// What the CPU did, where the rule and the calls of a finding do not tell.
+enum class CpuAccess : std::uint8_t {
+  other,
+  early_read,  ///< It read bytes that pending work has yet to write.
+  after_free,  ///< It touched memory that has been freed.
+};
+
 /// One cause of trouble, however often it occurred.
 struct Finding {
   std::string rule;  ///< A stable id, such as "leak-event".
@@ -35,6 +42,7 @@ struct Finding {
   CallRecord origin;  ///< The earlier call that set the trap, if any.
   std::uint64_t count = 1;
   std::string process;  ///< Set where a run had several processes.
+  CpuAccess cpu_access = CpuAccess::other;
 
   friend bool operator==(const Finding&, const Finding&) = default;
 };

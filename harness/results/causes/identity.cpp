@@ -270,7 +270,7 @@ void add_findings(const Symptoms& symptoms, Collector& collector, CaseResult& re
     if (finding.count == 0) continue;
     // A case reads its memory to check it, so an early read only explains the check that failed.
     const bool explains_a_check =
-        finding.message.starts_with("the CPU reads") && !symptoms.checks.empty() &&
+        finding.cpu_access == CpuAccess::early_read && !symptoms.checks.empty() &&
         !symptoms.harness_module.empty() &&
         subject_frames(finding.call.stack, symptoms.harness_module).empty();
     if (!explains_a_check) collector.add(std::move(failure));

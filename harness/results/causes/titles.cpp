@@ -105,7 +105,7 @@ std::string title_of_finding(const Finding& finding, const std::string& function
     return fmt::format("After {}, {} is still pending on the caller's memory", releaser,
                        finding.origin.name);
   }
-  if (finding.message.starts_with("the CPU touches"))
+  if (finding.cpu_access == CpuAccess::after_free)
     return fmt::format("{} touches memory that is gone", or_the_program(function));
   const auto known = titles.find(finding.rule);
   if (known == titles.end()) return fmt::format("{} in {}", finding.rule, or_the_program(function));

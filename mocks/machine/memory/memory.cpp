@@ -306,7 +306,7 @@ bool Memory::report_fault(Address address) const {
     findings::raise(
         Rule::use_after_free,
         fmt::format("the CPU touches {}, which has been freed", allocation->name(address)),
-        CallSite::here(), allocation->freed);
+        CallSite::here(), allocation->freed, CpuAccess::after_free);
     allocation->reservation->seal(false);
     return true;
   }

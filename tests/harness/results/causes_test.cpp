@@ -87,9 +87,9 @@ TEST(Summary, HasEachCauseOnceAndTheBiggestFirst) {
 
 TEST(Causes, ACasesEarlyReadIsOneOfItsOwnOnlyWhereNoCheckFailed) {
   const Finding read{.rule = "host-race",
-                     .message = "the CPU reads buffer#1",
                      .call = {.stack = {{"TestBody", "case.cpp", 3, "suite"}}},
-                     .origin = {"hipMemcpyAsync"}};
+                     .origin = {"hipMemcpyAsync"},
+                     .cpu_access = CpuAccess::early_read};
   Symptoms symptoms{.findings = {read}, .suspect = "urQueueFinish", .harness_module = "suite"};
   EXPECT_EQ(ran("a", symptoms).failures.at(0).title,
             "After urQueueFinish, hipMemcpyAsync is still pending on the caller's memory");
@@ -100,6 +100,14 @@ TEST(Causes, ACasesEarlyReadIsOneOfItsOwnOnlyWhereNoCheckFailed) {
 
   symptoms.findings[0].call.stack[0] = {"copy_out", "queue.cpp", 9, "libadapter.so"};
   EXPECT_THAT(causes_for(symptoms), ElementsAre("bytes@urQueueFinish", "host-race@copy_out"));
+}
+
+TEST(Causes, TheCpusTouchOfFreedMemoryHasATitleOfItsOwn) {
+  const Finding touch{.rule = "use-after-free",
+                      .call = {.stack = {{"copy_out", "queue.cpp", 9}}},
+                      .cpu_access = CpuAccess::after_free};
+  EXPECT_EQ(ran("a", {.findings = {touch}}).failures.at(0).title,
+            "copy_out touches memory that is gone");
 }
 
 }  // namespace

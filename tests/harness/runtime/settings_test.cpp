@@ -70,7 +70,8 @@ TEST_F(ToyProcess, TheJournalHasExactCountsOfEachProcess) {
   EXPECT_EQ(processes[0].findings[0].count, 1000);
   EXPECT_EQ(processes[0].findings[1].count, 100) << "raised in an exit handler";
   ASSERT_EQ(processes[1].findings.size(), 1);
-  EXPECT_EQ(processes[1].findings[0].rule, "race");
+  EXPECT_EQ(processes[1].findings[0].rule, "host-race");
+  EXPECT_EQ(processes[1].findings[0].cpu_access, CpuAccess::early_read);
 }
 
 TEST_F(ToyProcess, AFindingSurvivesAKillAndClosedDescriptors) {
@@ -89,7 +90,7 @@ TEST_F(ToyProcess, SuppressedFindingsAreLeftOut) {
   for (const Journal::Process& process : processes) {
     for (const Finding& finding : process.findings) rules.push_back(finding.rule);
   }
-  EXPECT_EQ(rules, std::vector<std::string>{"race"});
+  EXPECT_EQ(rules, std::vector<std::string>{"host-race"});
 }
 
 TEST_F(ToyProcess, EachNoteIsReadOnceThoughALongJournalIsEmptied) {

@@ -31,7 +31,7 @@ void leak_and_fork() {
   std::atexit([] { leak(Rule::leak_event, 100); });
   leak(Rule::leak_memory, 1000);
   if (fork() == 0) {
-    findings::raise(Rule::race, "in the child");
+    findings::raise(Rule::host_race, "in the child", {}, {}, CpuAccess::early_read);
     _exit(0);
   }
   wait(nullptr);

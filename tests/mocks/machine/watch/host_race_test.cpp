@@ -67,6 +67,7 @@ TEST_F(HostRace, NamesTheCpusStackAndThePendingCall) {
             "the CPU writes buffer#2+8, which hipMemcpyAsync on stream#1 has yet to read");
   EXPECT_THAT(finding.call.stack.at(0).function, HasSubstr("HostRace::store"));
   EXPECT_EQ(finding.origin.name, "hipMemcpyAsync");
+  EXPECT_EQ(finding.cpu_access, understudy::CpuAccess::other);
 }
 
 TEST_F(HostRace, IsRaisedForEachKindOfMemoryAndAccess) {
@@ -110,7 +111,9 @@ TEST_F(HostRace, IsRaisedForAReadOfEverythingBeforeAnyWait) {
   std::uint8_t* large = pinned(4 * page);
   download(large, 4 * page);
   for (std::size_t index = 0; index < 4 * page; ++index) load(large + index);
-  EXPECT_EQ(take_rules(), one_race_);
+  const Finding finding = take_finding();
+  EXPECT_EQ(finding.rule, "host-race");
+  EXPECT_EQ(finding.cpu_access, understudy::CpuAccess::early_read);
 }
 
 TEST_F(HostRace, IsRaisedForOneCallOfTheCLibraryThoughItReadsBytesTwice) {
@@ -484,6 +487,7 @@ TEST_F(HostRace, FreedPinnedMemoryIsAUseAfterFree) {
   const Finding finding = take_finding();
   EXPECT_EQ(finding.rule, "use-after-free");
   EXPECT_EQ(finding.origin.name, "hipHostFree");
+  EXPECT_EQ(finding.cpu_access, understudy::CpuAccess::after_free);
 }
 
 }  // namespace
