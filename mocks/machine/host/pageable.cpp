@@ -73,7 +73,8 @@ std::optional<std::string> PageableBounds::problem_with(const Range& bytes, bool
     if (end != nullptr) return past(address_of(end), "a buffer that AddressSanitizer knows", "");
   }
   if (heap_.fits_a_recent_block(bytes)) return std::nullopt;
-  Range& checked = checked_[(bytes.start / 8 + bytes.end) % checked_.size()];
+  Recent& recent = writes ? written_ : read_;
+  Range& checked = recent[(bytes.start / 8 + bytes.end) % recent.size()];
   if (checked == bytes) return std::nullopt;
   const ForkDelay delay;  // for the locks of the loader and the unwinder
   std::optional<std::string> problem;

@@ -25,10 +25,14 @@ class PageableBounds {
     std::string name;
   };
 
+  /// Bytes outside the heap that had no problem.
+  using Recent = std::array<Range, 61>;
+
   const Variable* variable_at(const char* module, std::uint64_t offset);
 
   HeapBlocks heap_;
-  std::array<Range, 61> checked_{};                         // lately, outside the heap
+  Recent read_{};
+  Recent written_{};
   std::map<std::string, std::vector<Variable>> variables_;  // by module, then sorted
 };
 

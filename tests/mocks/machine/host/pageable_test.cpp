@@ -81,6 +81,7 @@ TEST_F(PageableBounds, EndAtAProtectedPage) {
   EXPECT_EQ(problem_of_copy(pages, page), "");
   EXPECT_THAT(problem_of_copy(pages, page + 1), testing::HasSubstr("not all writable"));
   EXPECT_OK(hipMemcpy(buffer(2 * page), pages, 2 * page, hipMemcpyHostToDevice));
+  EXPECT_THAT(problem_of_copy(pages, 2 * page), testing::HasSubstr("not all writable"));
   munmap(pages, 2 * page);
 }
 
