@@ -52,9 +52,7 @@ const Difference* find_difference(const std::vector<Difference>& differences,
   const auto covers = [&](const Difference& difference) {
     return text::matches_glob(difference.amd, amd) &&
            nvidia.value_or(difference.nvidia) == difference.nvidia &&
-           std::ranges::any_of(difference.values, [&](const std::string& glob) {
-             return text::matches_glob(glob, value);
-           });
+           text::matches_any(difference.values, value);
   };
   const auto found = std::ranges::find_if(differences, covers);
   return found == differences.end() ? nullptr : &*found;

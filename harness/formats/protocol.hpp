@@ -66,9 +66,8 @@ inline constexpr const char* of_machine = "of-machine";  // an observed key
 inline constexpr const char* observed = "observed";      // a key; its value
 inline constexpr const char* reached = "reached";        // an entry point; its result
 inline constexpr const char* calls = "calls";            // those that led to a failure, one a line
-inline constexpr const char* failed_release = "failed-release";  // a call that a fault made fail
-inline constexpr const char* refused_release =
-    "refused-release";  // one without a fault; its result
+inline constexpr const char* failed_release = "failed-release";    // a call that a fault made fail
+inline constexpr const char* refused_release = "refused-release";  // by the subject; its result
 }  // namespace keys
 
 }  // namespace understudy::runner

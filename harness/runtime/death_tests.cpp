@@ -5,6 +5,7 @@
 
 #include <array>
 #include <cstring>
+#include <tuple>
 #include <understudy/detail/test_glue.hpp>
 
 #include "harness/formats/journal.hpp"
@@ -59,7 +60,7 @@ std::vector<std::string> take_from_children() {
                     [&](const auto& each) { return each.pid == note.pid && each.key == finding; });
     }
   }
-  if (ftruncate(inbox, 0) != 0) return {};
+  std::ignore = ftruncate(inbox, 0);
   return each_as(left,
                  [](const journal::Note& note) { return note.value + "\n(in a death test)"; });
 }

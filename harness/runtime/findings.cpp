@@ -15,7 +15,6 @@
 #include <understudy/input_error.hpp>
 #include <utility>
 
-#include "harness/formats/machine_file/machine_spec.hpp"
 #include "harness/formats/packing.hpp"
 #include "harness/runtime/death_tests.hpp"
 #include "harness/runtime/process_end.hpp"

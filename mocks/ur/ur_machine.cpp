@@ -83,15 +83,16 @@ UrMachine::UrMachine(std::initializer_list<UrPlatform> platforms, const detail::
       scope_(std::make_unique<Scope>(checked_gpus(device_count_of(platforms)))) {
   const mocks::Lock lock;
   ur::Hardware& hardware = ur::adapter().hardware;
-  std::vector<ur::Hardware::Seat>& seats = hardware.seats;
+  std::vector<ur::Hardware::Placement>& placements = hardware.placements;
   for (const UrPlatform& platform : platforms) {
     for (const ur_device_type_t type : platform.devices) {
-      seats.push_back({hardware.backends.size(), type});
+      placements.push_back({hardware.backends.size(), type});
     }
     hardware.backends.push_back(platform.backend);
   }
   std::erase_if(hardware.machine.links, [&](const machine_file::LinkSpec& link) {
-    return seats[link.from] != seats[link.to] || seats[link.from].type != UR_DEVICE_TYPE_GPU;
+    return placements[link.from] != placements[link.to] ||
+           placements[link.from].type != UR_DEVICE_TYPE_GPU;
   });
 }
 

@@ -54,6 +54,11 @@ def entry_points(api: Api, symbols: list[str]) -> dict[str, Function]:
     return {symbol: entry_point(symbol) for symbol in symbols}
 
 
+def distinct_functions(by_symbol: dict[str, Function]) -> list[Function]:
+    """Several symbols may stand for one."""
+    return list({function.name: function for function in by_symbol.values()}.values())
+
+
 def plain_form(function: Function, functions: list[Function]) -> Function:
     """For X_spt, which a program built with HIP_API_PER_THREAD_DEFAULT_STREAM calls, that is X."""
     wanted = (function.name.removesuffix("_spt"), len(function.parameters))
@@ -143,7 +148,7 @@ def with_unknown_arguments(function: Function) -> Function:
 
 def forwarder_source(includes: str, by_symbol: dict[str, Function], helpers: list[str]) -> str:
     by_symbol = {symbol: with_unknown_arguments(each) for symbol, each in by_symbol.items()}
-    functions = list({function.name: function for function in by_symbol.values()}.values())
+    functions = distinct_functions(by_symbol)
     symbol_of = {function.name: symbol for symbol, function in by_symbol.items()}
     behaviours = cpp.lines(
         cpp.behaviour(
@@ -233,7 +238,7 @@ def generate(includes: list[Path], library: Path | None, nm: str) -> dict[str, s
     symbols = exported_functions(library, nm)
     helpers = [symbol for symbol in symbols if symbol in HALF_CONVERSIONS]
     by_symbol = entry_points(api, [symbol for symbol in symbols if symbol not in helpers])
-    functions = list({function.name: function for function in by_symbol.values()}.values())
+    functions = distinct_functions(by_symbol)
     return {
         "understudy/hip.hpp": cpp.typed_entry_points(headers, api, "hipError_t", functions),
         "generated/hip_features.h": cpp.features("UNDERSTUDY_HIP_HAS_", api, functions),

@@ -67,8 +67,8 @@ std::string describe_links(const LinkGroup& group) {
   const std::string ends = group.is_mutual() ? "between " + numbers(group.from)
                                              : numbers(group.from) + " to " + numbers(group.to);
   const LinkSpec& link = group.link;
-  return fmt::format("  {}: {}, {} hop{}{}\n", ends, link.type == LinkType::xgmi ? "XGMI" : "PCIe",
-                     link.hops, link.hops == 1 ? "" : "s", link.atomics ? "" : ", no atomics");
+  return fmt::format("  {}: {}, {}{}\n", ends, link.type == LinkType::xgmi ? "XGMI" : "PCIe",
+                     text::counted(link.hops, "hop"), link.atomics ? "" : ", no atomics");
 }
 
 }  // namespace

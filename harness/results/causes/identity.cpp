@@ -353,7 +353,7 @@ bool is_of_kind(std::string_view cause, std::string_view kind) {
 
 bool is_known_as(std::string_view known, std::span<const std::string> known_within,
                  const Failure& seen, const CaseResult& result) {
-  const bool has_its_caller = std::ranges::count(known_within, seen.within) != 0;
+  const bool has_its_caller = contains(known_within, seen.within);
   const bool is_under_entry_point = text::is_api_function(seen.within);
   if (known == seen.cause) {
     return has_its_caller || is_under_entry_point || seen.within.empty() ||

@@ -8,13 +8,13 @@
 #include <array>
 #include <atomic>
 #include <cerrno>
-#include <cstdlib>
-#include <filesystem>
 #include <map>
 #include <mutex>
 #include <set>
 
 #include "harness/stacks/stack.hpp"
+#include "harness/support/containers.hpp"
+#include "harness/support/files.hpp"
 #include "harness/support/fork_safety.hpp"
 #include "harness/support/immortal.hpp"
 #include "harness/support/text.hpp"
@@ -135,10 +135,9 @@ void drop_seams_and_subjects(std::vector<std::string>& modules) {
   const std::scoped_lock lock(seams_mutex);
   const auto& seams = immortal<Seams>();
   std::erase_if(modules, [&](const std::string& module) {
-    std::error_code ignored;
     return seams.is_seam(module) || seams.subjects.contains(module) ||
            std::ranges::any_of(seams.subjects, [&](const std::string& subject) {
-             return std::filesystem::equivalent(subject, module, ignored);
+             return files::is_same(subject, module);
            });
   });
 }
@@ -212,8 +211,7 @@ std::string explain_bypass(std::string_view entry_point, std::vector<std::string
   drop_seams_and_subjects(earlier_rivals);
   const std::vector<std::string> rivals =
       earlier_rivals.empty() ? rival_libraries(entry_point) : earlier_rivals;
-  const std::vector<std::string_view> samples = sample_entry_points();
-  if (std::ranges::find(samples, api->sample) == samples.end()) {
+  if (!contains(sample_entry_points(), api->sample)) {
     return fmt::format("{}; {}",
                        rivals.empty() ? "no library of ours takes its calls"
                                       : "its calls go straight to " + shown(rivals.front()),

@@ -173,7 +173,7 @@ Address HeapBlocks::mapped_heap_around(Address byte) {
   return heap.is_empty() ? 0 : mapped_heaps_[heap.end] = heap.start;
 }
 
-// Such a block may be gone, so it only ever acquits.
+// Such a block may be gone, so it only ever shows that bytes are in bounds.
 bool HeapBlocks::fits_a_recent_block(const Range& bytes) const {
   return std::ranges::any_of(recent_, [&](const Chunk& chunk) {
     return chunk.start < bytes.start && bytes.end <= chunk.end() &&

@@ -1,6 +1,6 @@
 #pragma once
 
-// Where a block from glibc's malloc ends, read from the allocator's own books.
+// Where a block from glibc's malloc ends, read from the allocator's own headers.
 
 #include <array>
 #include <cstdint>

@@ -104,7 +104,7 @@ const PageableBounds::Variable* PageableBounds::variable_at(const char* module,
       all.push_back({{start, start + size}, std::string(name)});
     });
     std::ranges::sort(all, {}, [](const Variable& each) { return each.offsets.start; });
-    // Where two overlap, the bytes of both are fair game.
+    // Where two overlap, the bytes of both are in bounds.
     for (std::size_t index = 1; index < all.size(); ++index) {
       if (all[index].offsets.overlaps(all[index - 1].offsets))
         all[index].offsets.end = std::max(all[index].offsets.end, all[index - 1].offsets.end);

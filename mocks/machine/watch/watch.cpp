@@ -70,7 +70,7 @@ Watch::Buffer& Watch::buffer_of(const Allocation& allocation) {
   buffer.guardable = pages_around(buffer.bytes);
   if (allocation.kind == MemoryKind::registered) {
     host::follow_frees();
-    // Its first and last page may hold anything: a lock, or the allocator's own books.
+    // Its first and last page may hold anything: a lock, or the allocator's own headers.
     const Range own = pages_within(buffer.bytes);
     const bool is_plain = !own.is_empty() && is_writable(own.start) && is_writable(own.end - 1);
     buffer.guardable = is_plain ? own : Range{};

@@ -1,6 +1,6 @@
 #pragma once
 
-// Keeps an eye on the host memory that pending copies and fills need. Their pages are guarded, so
+// Watches the host memory that pending copies and fills need. Their pages are guarded, so
 // that the CPU faults there. Bytes that cannot be guarded get a checksum, which shows a change when
 // the command runs, but not who made it.
 
@@ -42,7 +42,6 @@ class Watch {
     latest_writes_[stream_writes_++ % latest_writes_.size()] = bytes;
   }
   [[nodiscard]] std::uint64_t stream_writes() const { return stream_writes_; }
-  /// Grows with each time.
   [[nodiscard]] std::uint64_t times_given_up() const { return times_given_up_; }
   /// Counts an access that is let through. False once they have taken too long.
   bool may_step(AllocationId buffer);

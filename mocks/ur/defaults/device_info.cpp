@@ -124,9 +124,9 @@ void Defaults::urDeviceGetInfo(ur_device_handle_t device, ur_device_info_t query
 
   switch (query) {
     case UR_DEVICE_INFO_PLATFORM:
-      return info.record(adapter().platforms()[adapter().seat_of(device).platform]);
+      return info.record(adapter().platforms()[adapter().placement_of(device).platform]);
     case UR_DEVICE_INFO_TYPE:
-      return info.number(adapter().seat_of(device).type);
+      return info.number(adapter().placement_of(device).type);
     case UR_DEVICE_INFO_DEVICE_ID:
       return info.number(adapter().index_of(device).value_or(0));
     case UR_DEVICE_INFO_GLOBAL_MEM_FREE:

@@ -71,9 +71,9 @@ void Defaults::urDeviceGet(ur_platform_handle_t platform, ur_device_type_t type,
   if (std::ranges::count(platforms, platform) == 0) platform = platforms.front();
   std::vector<ur_device_handle_t> matching = adapter().devices();
   std::erase_if(matching, [&](ur_device_handle_t device) {
-    const Hardware::Seat seat = adapter().seat_of(device);
-    return platforms[seat.platform] != platform ||
-           (type != seat.type && type != UR_DEVICE_TYPE_ALL && type != UR_DEVICE_TYPE_DEFAULT);
+    const Hardware::Placement placement = adapter().placement_of(device);
+    return platforms[placement.platform] != platform ||
+           (type != placement.type && type != UR_DEVICE_TYPE_ALL && type != UR_DEVICE_TYPE_DEFAULT);
   });
   list(matching, room, devices, count);
 }

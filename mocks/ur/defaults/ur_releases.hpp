@@ -9,7 +9,7 @@
 
 namespace understudy::mocks::ur {
 
-// What the entry points of those three need from the files of their subjects.
+// What those three files need from the other defaults.
 
 struct PhysicalMemory {
   MemoryFile file;  // null where a callback made the handle

@@ -90,9 +90,10 @@ int Adapter::backend_of(ur_platform_handle_t handle) {
   return hardware.backends[found == all.end() ? 0 : found - all.begin()];
 }
 
-Hardware::Seat Adapter::seat_of(const void* device) const {
+Hardware::Placement Adapter::placement_of(const void* device) const {
   const std::optional<int> index = index_of(device);
-  return index && !hardware.seats.empty() ? hardware.seats[*index] : Hardware::Seat();
+  return index && !hardware.placements.empty() ? hardware.placements[*index]
+                                               : Hardware::Placement();
 }
 
 std::optional<int> Adapter::index_of(const void* device) const {

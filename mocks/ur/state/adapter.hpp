@@ -22,15 +22,15 @@ struct Hardware {
   int backend = 2;  // OpenCL, under each of the names that UR has had for it
   std::set<std::pair<const void*, const void*>> enabled_peers;
 
-  struct Seat {
+  struct Placement {
     std::size_t platform = 0;
     ur_device_type_t type = UR_DEVICE_TYPE_GPU;
 
-    friend bool operator==(const Seat&, const Seat&) = default;
+    friend bool operator==(const Placement&, const Placement&) = default;
   };
   /// Of each platform and of each device. Both are empty for one platform, with `backend` and GPUs.
   std::vector<int> backends;
-  std::vector<Seat> seats;
+  std::vector<Placement> placements;
 };
 
 /// That many like GPUs, all linked.
@@ -58,7 +58,7 @@ class Adapter {
   std::vector<ur_platform_handle_t> platforms();
   /// A handle that a callback made is like the first platform's GPU.
   int backend_of(ur_platform_handle_t handle);
-  [[nodiscard]] Hardware::Seat seat_of(const void* device) const;
+  [[nodiscard]] Hardware::Placement placement_of(const void* device) const;
   /// Unset for a handle that a callback made.
   [[nodiscard]] std::optional<int> index_of(const void* device) const;
   /// A device that a callback made is like the machine's first.

@@ -50,7 +50,7 @@ class Handles {
   void quarantine(Object& object);
 
   std::unordered_map<const void*, std::shared_ptr<Object>> objects_;
-  /// The dead keep their addresses for a while, so that a late use is recognised.
+  /// Released ones keep their addresses for a while, so that a late use is recognised.
   std::deque<std::shared_ptr<Object>> quarantine_;
   Numbering numbering_;
   std::uint64_t next_serial_ = 1;

@@ -33,7 +33,7 @@ struct Object : std::enable_shared_from_this<Object> {
   /// The handles that it was made from, such as its context.
   std::vector<std::pair<std::string, std::shared_ptr<Object>>> sources;
 
-  /// False once a hook has had a hand in its lifetime. It is then neither leaked nor dead.
+  /// False once a hook has changed who owns it. It is then neither leaked nor dead.
   bool count_is_known = false;
   bool released = false;
   findings::CallSite made_by;

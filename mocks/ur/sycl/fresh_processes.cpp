@@ -13,6 +13,7 @@
 #include <sstream>
 #include <understudy/input_error.hpp>
 
+#include "harness/formats/exit_status.hpp"
 #include "harness/support/files.hpp"
 #include "harness/support/text.hpp"
 
@@ -44,14 +45,13 @@ std::string run_to_end(std::vector<std::string> command) {
   }
   int status = 0;
   TEMP_FAILURE_RETRY(waitpid(child, &status, 0));
-  if (WIFSIGNALED(status)) return std::string("was killed: ") + strsignal(WTERMSIG(status));
-  return status == 0 ? "" : "exited with status " + std::to_string(WEXITSTATUS(status));
+  return status == 0 ? "" : to_text(ExitStatus::of_wait_status(status));
 }
 
 /// Adds the test's <testcase> to the suite. A crash, or a finding after the test, is its failure.
 void run_test(const FreshRun& run, const TestName& name, pugi::xml_node suite) {
-  const int file = memfd_create("result", 0);
-  const std::string path = "/proc/self/fd/" + std::to_string(file);
+  const Descriptor file(memfd_create("result", 0));
+  const std::string path = "/proc/self/fd/" + std::to_string(file.number());
   std::vector<std::string> command = run.command;
   // The test is already one of this shard's. From 1.18 on, GoogleTest takes shards as options too.
   std::erase_if(command, [](const std::string& word) {
@@ -62,7 +62,6 @@ void run_test(const FreshRun& run, const TestName& name, pugi::xml_node suite) {
   std::string trouble = run_to_end(command);
   pugi::xml_document written;
   written.load_file(path.c_str());
-  close(file);
 
   pugi::xml_node result = suite.append_copy(written.select_node("//testcase").node());
   if (!result) {

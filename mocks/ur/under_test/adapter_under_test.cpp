@@ -49,8 +49,7 @@ void require_that_no_loader_goes_around(const std::string& path) {
 std::string checked_path(const std::string& name) {
   require_no_machine_holder("AdapterUnderTest");
   std::string path = ur::find_library(name);
-  std::error_code ignored;
-  if (equivalent(ur::own_library(), path, ignored)) {
+  if (files::is_same(ur::own_library(), path)) {
     throw InputError(path + " is the mock adapter; for that, make a UrMachine");
   }
   require_that_no_loader_goes_around(path);
@@ -137,8 +136,8 @@ struct AdapterUnderTest::Scope {
     listing.fill();
   }
 
-  void require(bool was_given) const {
-    if (!was_given && !listing.failure.empty()) {
+  void require_whole_listing() const {
+    if (!listing.failure.empty()) {
       throw InputError(fmt::format("{} did not start: {}", path, listing.failure));
     }
   }
@@ -171,17 +170,17 @@ AdapterUnderTest::~AdapterUnderTest() {
 }
 
 ur_adapter_handle_t AdapterUnderTest::adapter() const {
-  scope_->require(scope_->listing.adapter != nullptr);
+  if (scope_->listing.adapter == nullptr) scope_->require_whole_listing();
   return scope_->listing.adapter;
 }
 
 ur_platform_handle_t AdapterUnderTest::platform() const {
-  scope_->require(scope_->listing.platform != nullptr);
+  if (scope_->listing.platform == nullptr) scope_->require_whole_listing();
   return scope_->listing.platform;
 }
 
 const std::vector<ur_device_handle_t>& AdapterUnderTest::devices() const {
-  scope_->require(false);
+  scope_->require_whole_listing();
   return scope_->listing.devices;
 }
 

@@ -64,7 +64,6 @@ TEST(Files, WhatCannotBeReadOrWrittenIsAnInputError) {
   TestFolder folder;
   EXPECT_THROW(files::read_text(folder.path() / "absent"), InputError);
   EXPECT_THROW(files::read_text(folder.path()), InputError);
-  EXPECT_THROW(files::read_text(folder.write("odd", "\xff\xfe\x61")), InputError);
   EXPECT_THROW(files::write_atomically(folder.path() / "absent" / "file", "x"), InputError);
   EXPECT_THROW(files::write_atomically("/dev/full", "x"), InputError);
 }

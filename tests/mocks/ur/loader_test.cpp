@@ -2,6 +2,7 @@
 
 #include <dlfcn.h>
 
+#include "generated/ur_renames.hpp"
 #include "tests/mocks/ur/fixture.hpp"
 
 namespace {
@@ -16,11 +17,7 @@ TEST(Loader, ReachesTheMockAndItsHooks) {
   ur_adapter_handle_t adapter = nullptr;
   ASSERT_OK(urAdapterGet(1, &adapter, nullptr));
   ur_platform_handle_t platform = nullptr;
-#ifdef UNDERSTUDY_UR_HAS_ur_backend_t
-  ASSERT_OK(urPlatformGet(adapter, 1, &platform, nullptr));
-#else
-  ASSERT_OK(urPlatformGet(&adapter, 1, 1, &platform, nullptr));
-#endif
+  ASSERT_OK(understudy::get_platforms(adapter, 1, &platform, nullptr));
   std::vector<ur_device_handle_t> devices(3);
   ASSERT_OK(urDeviceGet(platform, UR_DEVICE_TYPE_GPU, 3, devices.data(), nullptr));
 
