@@ -16,7 +16,7 @@ namespace understudy::runner {
 /// A suite that is started with `serve_option`, `protocol_version` and a scratch folder answers
 /// requests on its standard input. The version changes with anything in this file or the journal.
 inline constexpr std::string_view serve_option = "--understudy-serve";
-inline constexpr std::string_view protocol_version = "4";
+inline constexpr std::string_view protocol_version = "5";
 
 struct Request {
   enum class Kind : std::uint8_t { list, load_subject, run, signal };
@@ -66,9 +66,8 @@ inline constexpr const char* of_machine = "of-machine";  // an observed key
 inline constexpr const char* observed = "observed";      // a key; its value
 inline constexpr const char* reached = "reached";        // an entry point; its result
 inline constexpr const char* calls = "calls";            // those that led to a failure, one a line
-inline constexpr const char* failed_release = "failed-release";  // a call that a fault made fail
-inline constexpr const char* refused_release =
-    "refused-release";  // one without a fault; its result
+inline constexpr const char* failed_release = "failed-release";    // a call that a fault made fail
+inline constexpr const char* refused_release = "refused-release";  // by the subject; its result
 }  // namespace keys
 
 }  // namespace understudy::runner

@@ -270,7 +270,7 @@ void add_findings(const Symptoms& symptoms, Collector& collector, CaseResult& re
     if (finding.count == 0) continue;
     // A case reads its memory to check it, so an early read only explains the check that failed.
     const bool explains_a_check =
-        finding.message.starts_with("the CPU reads") && !symptoms.checks.empty() &&
+        finding.cpu_access == CpuAccess::early_read && !symptoms.checks.empty() &&
         !symptoms.harness_module.empty() &&
         subject_frames(finding.call.stack, symptoms.harness_module).empty();
     if (!explains_a_check) collector.add(std::move(failure));
@@ -353,7 +353,7 @@ bool is_of_kind(std::string_view cause, std::string_view kind) {
 
 bool is_known_as(std::string_view known, std::span<const std::string> known_within,
                  const Failure& seen, const CaseResult& result) {
-  const bool has_its_caller = std::ranges::count(known_within, seen.within) != 0;
+  const bool has_its_caller = contains(known_within, seen.within);
   const bool is_under_entry_point = text::is_api_function(seen.within);
   if (known == seen.cause) {
     return has_its_caller || is_under_entry_point || seen.within.empty() ||

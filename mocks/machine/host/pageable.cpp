@@ -73,7 +73,8 @@ std::optional<std::string> PageableBounds::problem_with(const Range& bytes, bool
     if (end != nullptr) return past(address_of(end), "a buffer that AddressSanitizer knows", "");
   }
   if (heap_.fits_a_recent_block(bytes)) return std::nullopt;
-  Range& checked = checked_[(bytes.start / 8 + bytes.end) % checked_.size()];
+  Recent& recent = writes ? written_ : read_;
+  Range& checked = recent[(bytes.start / 8 + bytes.end) % recent.size()];
   if (checked == bytes) return std::nullopt;
   const ForkDelay delay;  // for the locks of the loader and the unwinder
   std::optional<std::string> problem;
@@ -103,7 +104,7 @@ const PageableBounds::Variable* PageableBounds::variable_at(const char* module,
       all.push_back({{start, start + size}, std::string(name)});
     });
     std::ranges::sort(all, {}, [](const Variable& each) { return each.offsets.start; });
-    // Where two overlap, the bytes of both are fair game.
+    // Where two overlap, the bytes of both are in bounds.
     for (std::size_t index = 1; index < all.size(); ++index) {
       if (all[index].offsets.overlaps(all[index - 1].offsets))
         all[index].offsets.end = std::max(all[index].offsets.end, all[index - 1].offsets.end);
