@@ -1,8 +1,9 @@
 add_library(understudy_results STATIC
   baseline.cpp json.cpp junit.cpp merge.cpp output_files.cpp redaction.cpp result_text.cpp results.cpp
   summary.cpp
-  causes/check_text.cpp causes/identity.cpp causes/places.cpp causes/titles.cpp
-  expectations/accept.cpp expectations/expectations.cpp expectations/file_text.cpp)
+  causes/check_text.cpp causes/identity.cpp causes/matching.cpp causes/places.cpp causes/titles.cpp
+  expectations/accept.cpp expectations/expectations.cpp expectations/file_text.cpp
+  expectations/notices.cpp)
 target_link_libraries(understudy_results PUBLIC understudy_base
                       PRIVATE lib::fmt lib::json lib::pugixml lib::toml)
 # Optimising its libraries would take longer than every run of them.

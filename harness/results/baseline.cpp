@@ -7,9 +7,11 @@
 
 #include "harness/results/causes/check_text.hpp"
 #include "harness/results/causes/identity.hpp"
+#include "harness/results/causes/matching.hpp"
 #include "harness/results/redaction.hpp"
 #include "harness/results/result_text.hpp"
 #include "harness/results/summary.hpp"
+#include "harness/support/containers.hpp"
 #include "harness/support/text.hpp"
 
 namespace understudy::results {
@@ -23,16 +25,29 @@ bool is_a_test(const CaseResult& result) { return result.fault.empty(); }
 
 bool has_bugs(const CaseResult& result) { return std::ranges::any_of(result.failures, is_bug); }
 
-/// The base's failure that this one is; null if it had none.
-const Failure* counterpart(const Failure& failure, const CaseResult& result,
-                           const CaseResult& before) {
+/// For each of the result's failures, those of the base that it is.
+std::vector<std::vector<const Failure*>> matches_in(const CaseResult& before,
+                                                    const CaseResult& result) {
+  CauseIndex index;
+  for (std::size_t at = 0; at < before.failures.size(); ++at)
+    index.add(at, before.failures[at].cause, {&before.failures[at].within, 1});
+  return each_as(result.failures, [&](const Failure& failure) {
+    std::vector<const Failure*> matches;
+    for (const std::size_t at : index.candidates(failure)) {
+      const Failure& earlier = before.failures[at];
+      if (is_known_as(earlier.cause, {&earlier.within, 1}, failure, result))
+        matches.push_back(&earlier);
+    }
+    return matches;
+  });
+}
+
+/// The best of a failure's matches; null if none is on its error path.
+const Failure* counterpart(const Failure& failure, std::span<const Failure* const> matches) {
   const Failure* found = nullptr;
-  for (const Failure& earlier : before.failures) {
-    const bool is_another_path =
-        earlier.failed_place != 0 && failure.failed_place > earlier.failed_place;
-    if (is_another_path || !is_known_as(earlier.cause, {&earlier.within, 1}, failure, result))
-      continue;
-    if (found == nullptr || earlier.cause == failure.cause) found = &earlier;
+  for (const Failure* earlier : matches) {
+    if (earlier->failed_place != 0 && failure.failed_place > earlier->failed_place) continue;
+    if (found == nullptr || earlier->cause == failure.cause) found = earlier;
   }
   return found;
 }
@@ -44,20 +59,25 @@ bool was_only_declined(const CaseResult& result) {
          });
 }
 
-/// Whether the base's failure is no longer there, and had the chance to be.
-bool is_gone(const Failure& earlier, const CaseResult& before, const CaseResult& result) {
-  if (result.status == Status::skip) return result.change == Change::fixed;
-  const auto is_it = [&](const Failure& failure) {
-    return is_known_as(earlier.cause, {&earlier.within, 1}, failure, result);
-  };
+/// The base's failures that are no longer there, and had the chance to be.
+std::set<const Failure*> gone_from(const CaseResult& before, const CaseResult& result) {
+  if (result.status == Status::crash || result.status == Status::timeout) return {};
   const CaseResult outcome{
       .status = has_bugs(result) ? Status::fail : Status::pass,
       .notices = result.notices,
       .suppressed = result.suppressed > before.suppressed ? 1U : 0U,
       .unchecked = result.unchecked && (!before.unchecked || result.change == Change::worse)};
-  const bool has_died = result.status == Status::crash || result.status == Status::timeout;
-  return !has_died && std::ranges::none_of(result.failures, is_it) &&
-         shows_absence(outcome, earlier.cause);
+  const bool is_skip = result.status == Status::skip;
+  std::set<const Failure*> gone;
+  for (const Failure& earlier : before.failures) {
+    if (is_skip ? result.change == Change::fixed : shows_absence(outcome, earlier.cause))
+      gone.insert(&earlier);
+  }
+  if (is_skip) return gone;
+  for (const std::vector<const Failure*>& matches : matches_in(before, result)) {
+    for (const Failure* earlier : matches) gone.erase(earlier);
+  }
+  return gone;
 }
 
 void blame_the_skip(CaseResult& result) {
@@ -169,8 +189,9 @@ void Baseline::require_overlap(std::span<const CaseResult> planned) const {
 
 void Baseline::mark_known(const CaseResult& before, CaseResult& result) const {
   const bool counts_tell = !result.varies && !before.varies;
+  const auto matches = matches_in(before, result);
   for (Failure& failure : result.failures) {
-    const Failure* earlier = counterpart(failure, result, before);
+    const Failure* earlier = counterpart(failure, matches[&failure - result.failures.data()]);
     if (earlier != nullptr && (!counts_tell || failure.count <= earlier->count)) {
       failure.standing = Standing::known;
       if (counts_tell && is_of_kind(failure.cause, "check") &&
@@ -228,12 +249,10 @@ void Baseline::compare(CaseResult& result) const {
                                                   : Change::broke;
     if (result.change != Change::same) blame_the_skip(result);
   } else if (!has_bugs(result)) {
-    const auto is_fixed = [&](const Failure& earlier) {
-      return is_bug(earlier) && is_gone(earlier, before, result);
-    };
-    result.change = std::ranges::any_of(before.failures, is_fixed) ? Change::fixed
-                    : before.status == Status::skip                ? Change::better
-                                                                   : Change::same;
+    const auto is_fixed = [](const Failure* earlier) { return is_bug(*earlier); };
+    result.change = std::ranges::any_of(gone_from(before, result), is_fixed) ? Change::fixed
+                    : before.status == Status::skip                          ? Change::better
+                                                                             : Change::same;
   } else if (!has_bugs(before)) {
     result.change = Change::broke;
   } else if (has_causes_) {
@@ -298,8 +317,9 @@ void Baseline::conclude(Run& run) const {
     const auto before =
         result.fault.empty() ? unmatched.extract(key_of(result)) : decltype(unmatched)::node_type();
     if (before.empty()) continue;
+    const std::set<const Failure*> absent = gone_from(*before.mapped(), result);
     for (const Failure& failure : before.mapped()->failures) {
-      if (result.change != Change::none && is_gone(failure, *before.mapped(), result)) {
+      if (result.change != Change::none && absent.contains(&failure)) {
         gone.push_back(&failure);
       } else {
         remaining.insert(failure.cause);

@@ -30,7 +30,7 @@ void expectations(std::string_view input) {
               [](const std::vector<Expectation>& known) {
                 CaseResult result{"ur.p2p.Enables", "pair", "6.3", 0, Status::fail};
                 result.failures.push_back({.cause = "bytes@urQueueFinish"});
-                apply_expectations(known, "mock", result);
+                results::Expectations(known).apply("mock", result);
                 require(result.status == Status::fail ||
                             (result.status != Status::pass && !result.expectation.empty()),
                         "a failure stays one, or is excused with a reason");

@@ -49,42 +49,6 @@ std::string mock_replay_of(const CaseResult& result, const fs::path& out) {
                                     result.rocm.empty() ? "" : " --rocm " + result.rocm));
 }
 
-/// An entry for a case that was renamed would otherwise stay for ever.
-void mention_unknown_cases(const Expectation& entry, const std::vector<std::string>& names,
-                           std::vector<results::Notice>& notices) {
-  for (const std::string& glob : entry.cases) {
-    const std::string suite = glob.substr(0, glob.find('.') + 1);
-    const auto is_of_suite = [&](const std::string& name) { return name.starts_with(suite); };
-    const auto matches = [&](const std::string& name) {
-      return text::matches_any({&glob, 1}, name);
-    };
-    if (!suite.empty() && std::ranges::none_of(names, matches) &&
-        std::ranges::any_of(names, is_of_suite)) {
-      notices.push_back(
-          {"unknown-case", fmt::format("{}: no case is named {}; the nearest is {}", entry.place(),
-                                       glob, text::nearest(glob, names))});
-    }
-  }
-}
-
-/// A program chooses its own tests, so a listed one may be filtered out, or gone.
-void mention_missing_tests(std::span<const Expectation> entries, results::Run& run) {
-  std::set<std::string> missing;
-  for (const Expectation& entry : entries) {
-    if (!entry.faults.empty()) continue;
-    std::ranges::copy_if(entry.cases, std::inserter(missing, missing.end()),
-                         [&](const std::string& name) {
-                           return name.starts_with(run.command + '.') &&
-                                  name.find_first_of("*?[") == std::string::npos;
-                         });
-  }
-  for (const CaseResult& result : run.cases) missing.erase(result.name);
-  if (missing.empty()) return;
-  run.notices.push_back(
-      {"not-run", fmt::format("{} did not run, such as {}",
-                              text::counted(missing.size(), "listed case"), *missing.begin())});
-}
-
 }  // namespace
 
 Recorder::Recorder(const std::string& command, SimulationOptions options)
@@ -148,7 +112,7 @@ void Recorder::load_expectations() {
   if (options_.accept && options_.expectation_files.size() != 1) {
     throw InputError("--accept needs one --expect FILE to write to");
   }
-  expectations_.clear();
+  std::vector<Expectation> entries;
   for (const std::string& file : options_.expectation_files) {
     std::error_code error;
     if (options_.accept) files::require_writable(file);
@@ -156,8 +120,9 @@ void Recorder::load_expectations() {
       if (fs::is_directory(fs::absolute(file).parent_path(), error)) continue;
       throw InputError(fmt::format("cannot write {}: its folder does not exist", file));
     }
-    std::ranges::move(results::load_expectations(file), std::back_inserter(expectations_));
+    std::ranges::move(results::load_expectations(file), std::back_inserter(entries));
   }
+  expectations_ = results::Expectations(std::move(entries));
 }
 
 void Recorder::set_all_cases(std::vector<std::string> names) { all_cases_ = std::move(names); }
@@ -258,7 +223,7 @@ results::Run Recorder::unjudged() const {
 }
 
 void Recorder::apply_what_is_known(CaseResult& result) const {
-  apply_expectations(expectations_, heading_.tier, result);
+  expectations_.apply(heading_.tier, result);
   if (base_) base_->compare(result);
 }
 
@@ -304,18 +269,7 @@ void Recorder::add_notices(results::Run& run) const {
                                              each.place, each.rule, each.function)});
     }
   }
-  for (const Expectation& entry : expectations_)
-    mention_unknown_cases(entry, all_cases_, run.notices);
-  if (run.command != "check") mention_missing_tests(expectations_, run);
-  const auto is_unpinned = [](const Expectation& entry) { return entry.ids.empty(); };
-  if (const auto first = std::ranges::find_if(expectations_, is_unpinned);
-      first != expectations_.end()) {
-    run.notices.push_back(
-        {"unpinned",
-         fmt::format("{} without an `id` may hide a new bug, the first at {}; --accept pins them",
-                     text::counted(std::ranges::count_if(expectations_, is_unpinned), "entry"),
-                     first->place())});
-  }
+  add_notices_about(expectations_.entries(), all_cases_, run);
 }
 
 void Recorder::save_so_far() {

@@ -73,7 +73,7 @@ class Recorder {
   SimulationOptions options_;
   results::Run heading_;
   std::optional<results::OutputFolder> out_;
-  std::vector<results::Expectation> expectations_;
+  results::Expectations expectations_;
   std::optional<results::Baseline> base_;
   std::vector<std::string> all_cases_;
   std::set<std::string> used_suppressions_;

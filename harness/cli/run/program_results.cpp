@@ -125,8 +125,10 @@ void add_failures_of(const CaseResult& later, CaseResult& result) {
     result.unchecked = later.unchecked;
     result.also_skipped = later.also_skipped;
   }
+  std::set<std::string> causes;
+  for (const results::Failure& failure : result.failures) causes.insert(failure.cause);
   for (results::Failure failure : later.failures) {
-    if (has_cause(result, failure.cause)) continue;
+    if (causes.contains(failure.cause)) continue;
     failure.message += remark;
     result.failures.push_back(std::move(failure));
   }

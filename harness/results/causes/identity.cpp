@@ -23,20 +23,6 @@ std::string identity(std::string_view kind, std::string_view function) {
   return fmt::format("{}@{}", kind, unqualified(function));
 }
 
-std::string_view kind_of(std::string_view cause) { return cause.substr(0, cause.rfind('@')); }
-
-/// Several calls make the very same event or stream.
-std::string_view loose_kind_of(std::string_view cause) {
-  const bool has_one_form =
-      cause.starts_with("leak-event:hip") || cause.starts_with("leak-stream:hip");
-  const std::string_view kind = kind_of(cause);
-  return has_one_form && std::ranges::count(kind, ':') == 1 ? kind.substr(0, kind.find(':')) : kind;
-}
-
-std::string_view ordinal_of(std::string_view cause) {
-  return cause.substr(std::min(cause.find('+', cause.rfind('@')), cause.size()));
-}
-
 /// Gathers a case's failures, one for each cause, in the order in which they came.
 class Collector {
  public:
@@ -351,22 +337,6 @@ bool is_of_kind(std::string_view cause, std::string_view kind) {
   return cause.substr(0, cause.find_first_of(":@")) == kind;
 }
 
-bool is_known_as(std::string_view known, std::span<const std::string> known_within,
-                 const Failure& seen, const CaseResult& result) {
-  const bool has_its_caller = contains(known_within, seen.within);
-  const bool is_under_entry_point = text::is_api_function(seen.within);
-  if (known == seen.cause) {
-    return has_its_caller || is_under_entry_point || seen.within.empty() ||
-           std::ranges::all_of(known_within, &std::string::empty);
-  }
-  const bool is_same_function = known.substr(kind_of(known).size()) ==
-                                std::string_view(seen.cause).substr(kind_of(seen.cause).size());
-  const bool has_moved =
-      is_under_entry_point && has_its_caller && ordinal_of(known) == ordinal_of(seen.cause);
-  return loose_kind_of(known) == loose_kind_of(seen.cause) && (has_moved || is_same_function) &&
-         !has_cause(result, known);
-}
-
 void number_failed_places(std::span<CaseResult> results) {
   using Key = std::tuple<std::string, std::string, std::string, std::string>;
   std::map<Key, std::map<std::string, std::size_t>> lines;
@@ -377,10 +347,6 @@ void number_failed_places(std::span<CaseResult> results) {
       failure.failed_place = seen.try_emplace(result.failed_line, seen.size() + 1).first->second;
     }
   }
-}
-
-bool has_cause(const CaseResult& result, std::string_view cause) {
-  return std::ranges::find(result.failures, cause, &Failure::cause) != result.failures.end();
 }
 
 }  // namespace understudy::results

@@ -61,16 +61,7 @@ inline constexpr std::string_view skip_kind = "skip";
 inline constexpr std::string_view stale_entry_kind = "stale-entry";
 bool is_of_kind(std::string_view cause, std::string_view kind);
 
-/// Whether `seen` is the `known` cause. In a program it must have the same caller, since its
-/// function may be a thin wrapper. In an adapter it may be under another function's name, as after
-/// inlining or a renaming: the same kind under the same entry point, in a case that lacks the
-/// known.
-bool is_known_as(std::string_view known, std::span<const std::string> known_within,
-                 const Failure& seen, const CaseResult& result);
-
 /// Sets each `failed_place`, so that a known cause on one error path does not hide it on another.
 void number_failed_places(std::span<CaseResult> results);
-
-bool has_cause(const CaseResult& result, std::string_view cause);
 
 }  // namespace understudy::results

@@ -94,15 +94,15 @@ class Acceptance {
   }
 
   /// Entries for the failures that `current` does not excuse. They claim only what was seen.
-  [[nodiscard]] Entries additions(const Entries& current) const {
+  [[nodiscard]] Entries additions(const Expectations& current) const {
     std::map<std::tuple<std::string, std::string, std::string, bool>, Expectation> by_case;
     for (const CaseResult& result : run_.cases) {
       for (const Failure& failure : result.failures) {
-        if (excuse_for(current, run_.tier, failure, result) != nullptr) continue;
+        if (current.excuse_for(run_.tier, failure, result) != nullptr) continue;
         const auto [slot, is_new] =
             by_case.try_emplace({failure.cause, result.name, result.rocm, result.fault.empty()});
         Expectation& entry = slot->second;
-        if (is_new) entry = first_entry_for(failure, result, current);
+        if (is_new) entry = first_entry_for(failure, result, current.entries());
         entry = pinned_to(failure, result, entry);
         add_names(entry.machines, {text::lower_case(result.machine)});
       }
@@ -117,7 +117,7 @@ class Acceptance {
     return added;
   }
 
-  [[nodiscard]] const Entries& entries() const { return entries_; }
+  [[nodiscard]] const Entries& entries() const { return entries_.entries(); }
 
  private:
   [[nodiscard]] Names cases_of(const Expectation& entry) const {
@@ -134,7 +134,7 @@ class Acceptance {
 
   [[nodiscard]] bool excuses(const Expectation& entry, const Failure& failure,
                              const CaseResult& result) const {
-    return entry.ids.empty() ? excuse_for(entries_, run_.tier, failure, result) == &entry
+    return entry.ids.empty() ? entries_.excuse_for(run_.tier, failure, result) == &entry
                              : entry.pins(failure, result);
   }
 
@@ -262,7 +262,7 @@ class Acceptance {
 
   const Run& run_;
   std::span<const std::string> all_cases_;
-  Entries entries_;
+  Expectations entries_;
   Names machines_;
   std::set<std::string> releases_;
   std::set<std::string> selected_;
@@ -300,7 +300,7 @@ std::vector<std::string> accept(const Run& run, std::span<const std::string> all
       }
     }
   }
-  const Entries additions = acceptance.additions(after);
+  const Entries additions = acceptance.additions(Expectations(after));
   for (const Expectation& entry : additions) join(after, entry);
 
   Replacements replacements;

@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <set>
 #include <understudy/input_error.hpp>
 
 #include "harness/formats/fallible_calls.hpp"
@@ -156,14 +157,6 @@ Fit fit_of(const Expectation& entry, const Failure& failure, const CaseResult& r
              : Fit::none;
 }
 
-bool is_stale(const Expectation& entry, std::string_view tier, const CaseResult& result) {
-  if (!entry.promises_failure()) return false;
-  if (entry.ids.empty()) return result.status == Status::pass && entry.covers(result, tier);
-  const auto is_pinned = [&](const Failure& failure) { return entry.pins(failure, result); };
-  return entry.covers(result, tier) && shows_absence(result, entry.ids.front()) &&
-         std::ranges::none_of(result.failures, is_pinned);
-}
-
 void mark_stale(const Expectation& entry, CaseResult& result) {
   result.reason = fmt::format("{}, but {} lists it as failing; --accept takes it out",
                               result.failures.empty() ? "it passed" : "one of its causes is gone",
@@ -217,15 +210,27 @@ bool Expectation::pins(const Failure& failure, const CaseResult& result) const {
       ids, [&](const std::string& id) { return is_known_as(id, within, failure, result); });
 }
 
-const Expectation* excuse_for(std::span<const Expectation> expectations, std::string_view tier,
-                              const Failure& failure, const CaseResult& result) {
+Expectations::Expectations(std::vector<Expectation> entries) : entries_(std::move(entries)) {
+  for (std::size_t at = 0; at < entries_.size(); ++at) {
+    const Expectation& entry = entries_[at];
+    for (const std::string& id : entry.ids) pinned_.add(at, id, entry.within);
+    if (entry.ids.empty()) unpinned_.push_back(at);
+    for (const std::string& name : entry.cases)
+      by_case_.emplace(name.find_first_of("*?[\\") == std::string::npos ? name : "*", at);
+  }
+}
+
+const Expectation* Expectations::excuse_for(std::string_view tier, const Failure& failure,
+                                            const CaseResult& result) const {
   const Expectation* best = nullptr;
   Fit best_fit = Fit::none;
-  for (const Expectation& entry : expectations) {
-    const Fit fit = fit_of(entry, failure, result);
-    if (fit > best_fit && entry.covers(result, tier)) {
-      best = &entry;
-      best_fit = fit;
+  for (const std::vector<std::size_t>& positions : {pinned_.candidates(failure), unpinned_}) {
+    for (const std::size_t at : positions) {
+      const Fit fit = fit_of(entries_[at], failure, result);
+      if (fit > best_fit && entries_[at].covers(result, tier)) {
+        best = &entries_[at];
+        best_fit = fit;
+      }
     }
   }
   return best;
@@ -236,31 +241,56 @@ std::string failed_place_of(const Failure& failure, const CaseResult& result) {
   return fmt::format("{} (place {})", result.failed_call, failure.failed_place);
 }
 
-void apply_expectations(std::span<const Expectation> expectations, std::string_view tier,
-                        CaseResult& result) {
-  std::vector<std::string> reasons;
+void Expectations::mark_spread(std::string_view tier, Failure& failure,
+                               const CaseResult& result) const {
+  for (const std::size_t at : pinned_.candidates(failure)) {
+    const Expectation& entry = entries_[at];
+    if (entry.faults.empty() != result.fault.empty() || !contains(entry.ids, failure.cause))
+      continue;
+    failure.standing = Standing::spread;
+    if (entry.count == 0 || failure.count <= entry.count || !entry.covers(result, tier)) continue;
+    failure.message +=
+        fmt::format(" (its count is {}, and {} in {})", failure.count, entry.count, entry.place());
+  }
+}
+
+const Expectation* Expectations::stale_entry(std::string_view tier,
+                                             const CaseResult& result) const {
+  std::set<std::size_t> suspects;
+  for (const std::string& name : {result.name, std::string("*")}) {
+    for (auto [each, end] = by_case_.equal_range(name); each != end; ++each)
+      suspects.insert(each->second);
+  }
+  for (const Failure& failure : result.failures) {
+    for (const std::size_t at : pinned_.candidates(failure)) {
+      if (entries_[at].pins(failure, result)) suspects.erase(at);
+    }
+  }
+  for (const std::size_t at : suspects) {
+    const Expectation& entry = entries_[at];
+    const bool shows_it_gone = entry.ids.empty() ? result.status == Status::pass
+                                                 : shows_absence(result, entry.ids.front());
+    if (entry.promises_failure() && shows_it_gone && entry.covers(result, tier)) return &entry;
+  }
+  return nullptr;
+}
+
+void Expectations::apply(std::string_view tier, CaseResult& result) const {
+  std::vector<std::string_view> reasons;
+  std::set<std::string_view> given;
   bool is_all_known = true;
   for (Failure& failure : result.failures) {
-    if (const Expectation* excuse = excuse_for(expectations, tier, failure, result)) {
+    if (const Expectation* excuse = excuse_for(tier, failure, result)) {
       failure.standing = Standing::known;
-      add_once(reasons, excuse->reason);
-      continue;
-    }
-    is_all_known = false;
-    for (const Expectation& entry : expectations) {
-      if (entry.faults.empty() != result.fault.empty() || !contains(entry.ids, failure.cause))
-        continue;
-      failure.standing = Standing::spread;
-      if (entry.count == 0 || failure.count <= entry.count || !entry.covers(result, tier)) continue;
-      failure.message += fmt::format(" (its count is {}, and {} in {})", failure.count, entry.count,
-                                     entry.place());
+      if (given.insert(excuse->reason).second) reasons.emplace_back(excuse->reason);
+    } else {
+      is_all_known = false;
+      mark_spread(tier, failure, result);
     }
   }
   result.expectation = fmt::to_string(fmt::join(reasons, "\n"));
   if (!is_all_known) return;
-  for (const Expectation& entry : expectations) {
-    if (is_stale(entry, tier, result)) return mark_stale(entry, result);
-  }
+  if (const Expectation* stale = stale_entry(tier, result)) return mark_stale(*stale, result);
   if (is_failure(result.status) && !result.failures.empty()) result.status = Status::xfail;
 }
 

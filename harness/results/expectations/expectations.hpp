@@ -9,6 +9,7 @@
 #include <string_view>
 #include <vector>
 
+#include "harness/results/causes/matching.hpp"
 #include "harness/results/results.hpp"
 
 namespace understudy::results {
@@ -46,17 +47,41 @@ struct Expectation {
 std::vector<Expectation> parse_expectations(std::string_view text, const std::string& source);
 std::vector<Expectation> load_expectations(const std::filesystem::path& file);
 
-/// The entry that excuses the failure, and of several the most exact; null if none does.
-const Expectation* excuse_for(std::span<const Expectation> expectations, std::string_view tier,
-                              const Failure& failure, const CaseResult& result);
+/// Entries, with indexes that keep a result's cost apart from their number.
+class Expectations {
+ public:
+  explicit Expectations(std::vector<Expectation> entries = {});
+
+  [[nodiscard]] const std::vector<Expectation>& entries() const { return entries_; }
+
+  /// The entry that excuses the failure, and of several the most exact; null if none does.
+  [[nodiscard]] const Expectation* excuse_for(std::string_view tier, const Failure& failure,
+                                              const CaseResult& result) const;
+
+  /// Marks the failures that are known. A case with no others becomes `xfail`, and one that lacks a
+  /// listed cause `xpass`.
+  void apply(std::string_view tier, CaseResult& result) const;
+
+ private:
+  void mark_spread(std::string_view tier, Failure& failure, const CaseResult& result) const;
+  /// The first that promises the result a failure which it lacks; null if none does.
+  [[nodiscard]] const Expectation* stale_entry(std::string_view tier,
+                                               const CaseResult& result) const;
+
+  std::vector<Expectation> entries_;
+  // These hold positions in `entries_`.
+  CauseIndex pinned_;
+  std::vector<std::size_t> unpinned_;
+  std::multimap<std::string, std::size_t> by_case_;  // under "*" for a glob
+};
 
 /// As an entry's `failed_call` has it: "hipMalloc in urQueueCreate (place 2)".
 std::string failed_place_of(const Failure& failure, const CaseResult& result);
 
-/// Marks the failures that are known. A case with no others becomes `xfail`, and one that lacks a
-/// listed cause `xpass`.
-void apply_expectations(std::span<const Expectation> expectations, std::string_view tier,
-                        CaseResult& result);
+/// For entries that name no case of the run, or are not pinned. `all_cases` are those of its
+/// suites, selected or not.
+void add_notices_about(std::span<const Expectation> entries, std::vector<std::string> all_cases,
+                       Run& run);
 
 /// What takes the place of the entry at a line. Line 0 stands for the end of the file.
 using Replacements = std::map<std::size_t, std::vector<Expectation>>;

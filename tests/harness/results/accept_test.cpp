@@ -38,7 +38,7 @@ class Accepting : public testing::Test {
   }
 
   [[nodiscard]] bool is_red(CaseResult result, const std::string& tier = "mock") const {
-    apply_expectations(load_expectations(file), tier, result);
+    Expectations(load_expectations(file)).apply(tier, result);
     return fails_the_run(result);
   }
 

@@ -15,7 +15,7 @@ const std::string entry = "format = 1\n[[expect]]\nreason = 'known'\n";
 CaseResult failure() { return ran("ur.usm.Frees", {.findings = {leak_in("make")}}); }
 
 Status status_under(const std::string& file, CaseResult result = failure()) {
-  apply_expectations(parse_expectations(file, "known.toml"), "mock", result);
+  Expectations(parse_expectations(file, "known.toml")).apply("mock", result);
   return result.status;
 }
 
