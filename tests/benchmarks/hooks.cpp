@@ -52,6 +52,17 @@ struct Create : ShortName {
   }
 };
 
+// That takes its lock for each object that no hook has had before.
+struct ReleaseOfNewHandles : ShortName {
+  static constexpr char name[] = "urQueueRelease";
+  static constexpr auto ours = urQueueRelease;
+  static constexpr int table_position = 3;
+  static ur_result_t call(auto&& function) {
+    static std::uintptr_t handle = 0;
+    return function(reinterpret_cast<ur_queue_handle_t>(++handle));
+  }
+};
+
 struct LongName {
   static constexpr char name[] = "urUsmP2PEnablePeerAccessExp";
   static constexpr auto ours = urUsmP2PEnablePeerAccessExp;
@@ -147,6 +158,7 @@ int main(int argc, char** argv) {
   add_benchmarks<ShortName>();
   add_benchmarks<Retain>();
   add_benchmarks<Create>();
+  add_benchmarks<ReleaseOfNewHandles>();
   add_benchmarks<LongName>();
   benchmark::Initialize(&argc, argv);
   benchmark::RunSpecifiedBenchmarks();

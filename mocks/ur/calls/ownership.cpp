@@ -13,14 +13,11 @@ struct DefaultRun {
 
 namespace {
 
-std::vector<const void*> given_by(const Call& call, ur_result_t result) {
-  std::vector<const void*> values;
-  if (result != UR_RESULT_SUCCESS) return values;
+void for_each_given(const Call& call, ur_result_t result, auto visit) {
+  if (result != UR_RESULT_SUCCESS) return;
   for (const int position : call.function.given) {
-    if (auto* const* output = static_cast<void* const*>(call.pointer(position)))
-      values.push_back(*output);
+    if (auto* const* output = static_cast<void* const*>(call.pointer(position))) visit(*output);
   }
-  return values;
 }
 
 void stop_counting(const void* value) {
@@ -37,24 +34,27 @@ void note_default_run(const Call& call, ur_result_t result) {
   // A callback may forward to the default of another entry point, and a test may outside any call.
   const registry::Call* current = registry::current_call();
   if (current == nullptr || current->binding != call.function.binding) return;
-  if (current->binding->watch != nullptr)
-    latest_default_run = new DefaultRun{current->outer, given_by(call, result), latest_default_run};
+  if (current->binding->watch == nullptr) return;
+  latest_default_run = new DefaultRun{current->outer, {}, latest_default_run};
+  for_each_given(call, result,
+                 [](const void* value) { latest_default_run->made.push_back(value); });
 }
 
 void settle_ownership(const Call& call, ur_result_t result) {
-  std::vector<const void*> received = given_by(call, result);
+  std::vector<const void*> made;
   bool default_ran = false;
   while (latest_default_run != nullptr && latest_default_run->caller == registry::current_call()) {
     const std::unique_ptr<DefaultRun> run(latest_default_run);
     latest_default_run = run->earlier;
     default_ran = true;
-    for (const void* value : run->made) {
-      if (std::erase(received, value) == 0) stop_counting(value);
-    }
+    made.insert(made.end(), run->made.begin(), run->made.end());
   }
-  // A hook that returns a live handle again has given it an owner that was never counted.
-  for (const void* value : received) stop_counting(value);
   if (!default_ran && call.function.owned >= 0) stop_counting(call.pointer(call.function.owned));
+  // A hook that returns a live handle again has given it an owner that was never counted.
+  for_each_given(call, result, [&](const void* value) {
+    if (std::erase(made, value) == 0) stop_counting(value);
+  });
+  for (const void* kept_by_a_hook : made) stop_counting(kept_by_a_hook);
 }
 
 }  // namespace understudy::mocks::ur
