@@ -23,7 +23,7 @@ class GraphLaunch {
 
   /// Nothing has changed until here, so a launch that is refused leaves no trace.
   hipError_t submit() {
-    for (const auto& finish : finishing_touches_) finish();
+    for (const auto& apply : deferred_changes_) apply();
     return wait_status(scheduler().submit_graph(stream_, std::move(steps_)));
   }
 
@@ -73,7 +73,7 @@ class GraphLaunch {
       return add_step(node, std::move(wait), std::move(after));
     }
     const std::size_t step = records_[event.get()] = add_step(node, {}, std::move(after));
-    finishing_touches_.emplace_back([this, step, event] {
+    deferred_changes_.emplace_back([this, step, event] {
       steps_[step].command.kind = event->begin_record(timeline(), stream_).kind;
       steps_[step].submitted = [event](const Position& at) { event->end_record(timeline(), at); };
     });
@@ -84,7 +84,7 @@ class GraphLaunch {
     Allocation& block = *node.work.memory;
     require(frees_first_ || !is_allocated(block));
     is_allocated_[&block] = true;
-    finishing_touches_.emplace_back([&block] {
+    deferred_changes_.emplace_back([&block] {
       if (block.state != Allocation::State::alive) memory().revive(block, block.size_bytes());
     });
     return add_step(node, {Allocate{}, {block.write_of_all()}}, std::move(after));
@@ -94,7 +94,7 @@ class GraphLaunch {
     Allocation& block = *node.work.memory;
     require_allocated(block, Rule::bad_free, "frees");
     is_allocated_[&block] = false;
-    finishing_touches_.emplace_back([&block] { memory().free_on_stream(block); });
+    deferred_changes_.emplace_back([&block] { memory().free_on_stream(block); });
     const std::size_t step = add_step(node, {Free{}, {block.write_of_all()}}, std::move(after));
     steps_[step].submitted = [&block](const Position& at) { block.block.freed_at = at; };
     return step;
@@ -133,14 +133,14 @@ class GraphLaunch {
                                 .shared_bytes = kernel->shared_bytes,
                                 .parameters = pointers.data(),
                                 .is_cooperative = kernel->is_cooperative};
-    const Function& function = function_named(kernel->function, stream_.device);
+    const Function& function = function_named(kernel->function, stream_.device, Purpose::launch);
     return command_of(function, accepted_launch(function, stream_.device, request));
   }
 
   machine::Stream& stream_;
   bool frees_first_;
   std::vector<GraphStep> steps_;
-  std::vector<std::function<void()>> finishing_touches_;
+  std::vector<std::function<void()>> deferred_changes_;
   std::unordered_map<const machine::Event*, std::size_t> records_;
   std::unordered_map<const Allocation*, bool> is_allocated_;
 };

@@ -147,37 +147,35 @@ void unload_everywhere(const FatBinary& binary) {
   }
 }
 
+void report_missing_code(const Symbol& kernel, int device) {
+  if (!simulation().checks().runs_kernels) return;
+  (void)reject(
+      hipErrorInvalidDeviceFunction, Rule::kernel_fault,
+      fmt::format("kernel {} did not run, since the program has no code for {}; build it "
+                  "for that GPU, or give another --machine",
+                  text::demangled(kernel.name), the_machine().device(device).spec.architecture));
+}
+
 }  // namespace
 
-Function& registered_function(const void* host_function, int device, hipError_t if_unknown,
-                              hipError_t if_no_code) {
+Function& registered_function(const void* host_function, int device, Purpose purpose,
+                              hipError_t if_unknown, hipError_t if_no_code) {
   simulation().state<ManagedAllocations>().allocate_missing();
   const Symbol& symbol = symbol_at(functions(), host_function, if_unknown);
   Module* const module = module_on(*symbol.binary, device);
-  require(module != nullptr, releases::missing_program_code_is_no_binary.in(rocm())
-                                 ? hipErrorNoBinaryForGpu
-                                 : if_no_code);
+  if (module == nullptr) {
+    if (purpose == Purpose::launch) report_missing_code(symbol, device);
+    throw ApiError{releases::missing_program_code_is_no_binary.in(rocm()) ? hipErrorNoBinaryForGpu
+                                                                          : if_no_code};
+  }
   Function* const function = module->function(symbol.name);
   require(function != nullptr, hipErrorInvalidDeviceFunction);
   return *function;
 }
 
-void check_program_has_code(const void* host_function, int device) {
-  const auto found = functions().find(host_function);
-  if (found == functions().end() || !simulation().checks().runs_kernels ||
-      module_on(*found->second.binary, device) != nullptr) {
-    return;
-  }
-  (void)reject(hipErrorInvalidDeviceFunction, Rule::kernel_fault,
-               fmt::format("kernel {} did not run, since the program has no code for {}; build it "
-                           "for that GPU, or give another --machine",
-                           text::demangled(found->second.name),
-                           the_machine().device(device).spec.architecture));
-}
-
-Function& function_named(const void* name, int device) {
+Function& function_named(const void* name, int device, Purpose purpose) {
   if (the_machine().objects().name_of(address_of(name)).empty()) {
-    return registered_function(name, device);
+    return registered_function(name, device, purpose);
   }
   return object_of<Function>(name, hipErrorInvalidDeviceFunction);
 }

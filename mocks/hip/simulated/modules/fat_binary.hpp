@@ -7,15 +7,16 @@
 
 namespace understudy::mocks::hip {
 
+/// A launch with no code for its device is also a finding. Few programs look for the error of a
+/// launch, so they would pass with no kernel run.
+enum class Purpose : bool { other, launch };
+
 /// Ends the call with `if_unknown` for an address that was not registered, and with `if_no_code`
 /// where the program was not built for the device.
 Function& registered_function(const void* host_function, int device,
+                              Purpose purpose = Purpose::other,
                               hipError_t if_unknown = hipErrorInvalidDeviceFunction,
                               hipError_t if_no_code = hipErrorInvalidDeviceFunction);
-
-/// Raises a finding where the program was not built for the device. Few programs look for the error
-/// of a launch, so they would pass with no kernel run.
-void check_program_has_code(const void* host_function, int device);
 
 /// Its memory on the current device. Ends the call where there is none.
 std::span<std::byte> registered_variable(const void* host_variable);
@@ -24,6 +25,6 @@ std::span<std::byte> registered_variable(const void* host_variable);
 void* address_in_variable(const void* symbol, size_t size, size_t offset);
 
 /// By a module's function, or by its stand-in on the host.
-Function& function_named(const void* name, int device);
+Function& function_named(const void* name, int device, Purpose purpose = Purpose::other);
 
 }  // namespace understudy::mocks::hip

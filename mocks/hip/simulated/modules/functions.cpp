@@ -84,8 +84,9 @@ hipError_t Runtime::hipFuncGetAttribute(int* value, hipFunction_attribute attrib
 hipError_t Runtime::hipFuncGetAttributes(hipFuncAttributes* attributes, const void* host_function) {
   require(attributes != nullptr);
   require(host_function != nullptr, hipErrorInvalidDeviceFunction);
-  const Function& function = registered_function(host_function, this_thread().device,
-                                                 hipErrorInvalidSymbol, hipErrorInvalidKernelFile);
+  const Function& function =
+      registered_function(host_function, this_thread().device, Purpose::other,
+                          hipErrorInvalidSymbol, hipErrorInvalidKernelFile);
   *attributes = attributes_of(function.kernel);
   attributes->maxDynamicSharedSizeBytes =
       function.dynamic_shared_bytes.value_or(attributes->maxDynamicSharedSizeBytes);

@@ -125,10 +125,9 @@ hipError_t Runtime::hipExtLaunchKernel(const void* host_function, dim3 grid, dim
                                        void** parameters, size_t shared_bytes, hipStream_t stream,
                                        hipEvent_t start, hipEvent_t stop, int /*flags*/) {
   machine::Stream& queue = stream_of(stream, hipErrorInvalidValue);
-  check_program_has_code(host_function, queue.device);
-  const Function& function = HIP_VERSION_MAJOR >= 7
-                                 ? function_named(host_function, queue.device)
-                                 : registered_function(host_function, queue.device);
+  const Function& function =
+      HIP_VERSION_MAJOR >= 7 ? function_named(host_function, queue.device, Purpose::launch)
+                             : registered_function(host_function, queue.device, Purpose::launch);
   constexpr int first_limited_generation = 12;
   require(std::max(grid.y, grid.z) <= most_y_and_z_blocks ||
               the_machine().device(queue.device).spec.major < first_limited_generation ||
@@ -154,9 +153,8 @@ hipError_t Runtime::hipLaunchCooperativeKernel(const void* host_function, dim3 g
   machine::Stream& queue =
       stream_of(stream, has_own_errors ? hipErrorContextIsDestroyed : hipErrorInvalidValue);
   require(host_function != nullptr || !has_own_errors, hipErrorInvalidDeviceFunction);
-  check_program_has_code(host_function, queue.device);
-  const Function& function = registered_function(host_function, queue.device, hipErrorInvalidSymbol,
-                                                 hipErrorInvalidKernelFile);
+  const Function& function = registered_function(host_function, queue.device, Purpose::launch,
+                                                 hipErrorInvalidSymbol, hipErrorInvalidKernelFile);
   LaunchRequest request = in_blocks(grid, block, shared_bytes, parameters);
   const machine_file::DeviceSpec& device = the_machine().device(queue.device).spec;
   require(1.0 * block.x * block.y * block.z <= largest_block_threads(device),
@@ -241,7 +239,7 @@ hipError_t Runtime::hipSetupArgument(const void* value, size_t size_bytes, size_
 hipError_t Runtime::hipLaunchByPtr(const void* host_function) {
   auto [grid, block, shared_bytes, stream, arguments] = take_configuration();
   machine::Stream& queue = launch_stream(stream);
-  const Function& function = registered_function(host_function, queue.device);
+  const Function& function = registered_function(host_function, queue.device, Purpose::launch);
   for (const code_object::Argument& argument : function.kernel.arguments) {
     require(argument.offset_bytes + argument.size_bytes <= arguments.size());
   }

@@ -82,7 +82,7 @@ hipError_t launch_on_many(const hipLaunchParams* list, int count, unsigned flags
   std::vector<DevicePart> parts;
   for (const hipLaunchParams& each : std::span(list, count)) {
     const auto stream = stream_of_part(each.stream);
-    parts.push_back({stream, &registered_function(each.func, stream->device),
+    parts.push_back({stream, &registered_function(each.func, stream->device, Purpose::launch),
                      in_blocks(each.gridDim, each.blockDim, each.sharedMem, each.args)});
   }
   return launch_on_many(std::move(parts), flags, is_cooperative);

@@ -57,6 +57,23 @@ TEST_F(Program, ItRunsOnlyOnTheGpusThatItWasBuiltFor) {
               testing::HasSubstr("did not run, since the program has no code"));
 }
 
+TEST_F(Program, MissingCodeIsAFindingForEveryKindOfLaunchAndForNoQuery) {
+  start("mi100");
+  const void* const kernel = program::scale_kernel();
+  hipFuncAttributes attributes{};
+  EXPECT_EQ(hipFuncGetAttributes(&attributes, kernel), hipErrorInvalidKernelFile);
+  EXPECT_EQ(take_rules(), Rules{});
+
+  hipLaunchParams part{.func = const_cast<void*>(kernel)};
+  ASSERT_OK(hipStreamCreate(&part.stream));
+  ASSERT_OK(hipConfigureCall(1, 64, 0, nullptr));
+  EXPECT_EQ(hipLaunchByPtr(kernel), hipErrorInvalidDeviceFunction);
+  EXPECT_EQ(hipLaunchCooperativeKernel(kernel, 1, 1, nullptr, 0, nullptr),
+            hipErrorInvalidKernelFile);
+  EXPECT_EQ(hipExtLaunchMultiKernelMultiDevice(&part, 1, 0), hipErrorInvalidDeviceFunction);
+  EXPECT_EQ(take_rules(), Rules(3, "kernel-fault"));
+}
+
 TEST_F(Program, EachDeviceHasItsOwnCopyOfAVariable) {
   const int changed = 11;
   ASSERT_OK(hipMemcpyToSymbol(program::counter_symbol(), &changed, sizeof changed));
