@@ -61,7 +61,10 @@ hipError_t Runtime::hipDeviceGetP2PAttribute(int* value, hipDeviceP2PAttr attrib
       *value = link.atomics ? 1 : 0;
       return hipSuccess;
     case hipDevP2PAttrHipArrayAccessSupported:
-      *value = 0;  // arrays are not modelled
+      *value = can_access(from, to) &&
+                       device_at(from).spec.architecture == device_at(to).spec.architecture
+                   ? 1
+                   : 0;
       return hipSuccess;
   }
   return hipErrorInvalidValue;

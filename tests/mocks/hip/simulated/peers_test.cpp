@@ -39,6 +39,21 @@ TEST_F(Peers, QueriesFollowTheLinksDirection) {
   EXPECT_EQ(hipDeviceEnablePeerAccess(0, 0), hipErrorInvalidDevice);
 }
 
+TEST_F(Peers, ArraysAreReachedOnlyOverALinkBetweenEqualGpus) {
+  const auto answer = [](int from, int to) {
+    int value = -1;
+    EXPECT_OK(hipDeviceGetP2PAttribute(&value, hipDevP2PAttrHipArrayAccessSupported, from, to));
+    return value;
+  };
+  auto machine = understudy::machine_file::load_machine("one-way-peer");
+  simulator().reset(machine, {6, 3}, 0);
+  EXPECT_EQ(answer(0, 1), 1);
+  EXPECT_EQ(answer(1, 0), 0);
+  machine.devices[1].architecture = "gfx906";
+  simulator().reset(machine, {6, 3}, 0);
+  EXPECT_EQ(answer(0, 1), 0);
+}
+
 TEST_F(Peers, EqualOrdinalsAreAnsweredEvenOutOfRange) {
   int answer = 1;
   ASSERT_OK(hipDeviceCanAccessPeer(&answer, 9, 9));
