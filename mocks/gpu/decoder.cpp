@@ -48,7 +48,7 @@ std::optional<u64> inline_constant(u16 code, Type type) {
   if (code < 240 || code > 248) return std::nullopt;
   if (type == Type::f16 || type == Type::two_f16) return halves[code - 240];
   if (words_of(type) == 2) return std::bit_cast<u64>(numbers[code - 240]);
-  return std::bit_cast<u32>(static_cast<f32>(numbers[code - 240]));
+  return std::bit_cast<u32>(static_cast<f32>(numbers[code - 240])) >> (type == Type::bf16 ? 16 : 0);
 }
 
 class Decoder {
@@ -205,25 +205,27 @@ class Decoder {
 
   void read_long_vector() {
     in_.extension = Extension::long_form;
+    is_known_ &= !row().has(packed);  // we do not know what its modifiers do to the high half
     set_vector_target(0);
+    // There the bits that select parts and take absolute values name the register of the flags.
+    const bool has_flags = row().has(sets_flags);
     for (int index = 0; index < 3; ++index) {
       const bool is_target = row().has(accumulates) && index == 2;
       set_source(index, is_target ? in_.target : field(32 + 9 * index, 9));
-      if (row().has(truth_table)) continue;
-      const bool has_more = !row().has(sets_flags);
-      set_modifiers(index, flag(61 + index), has_more && flag(8 + index));
-      if (has_more && flag(11 + index)) in_.sources[index].part = Part::word1;
+      if (!has_flags && flag(11 + index)) in_.sources[index].part = Part::word1;
+      if (!row().has(truth_table))
+        set_modifiers(index, flag(61 + index), !has_flags && flag(8 + index));
     }
     in_.clamps = flag(15);
     if (row().has(truth_table)) {
       in_.sources[3].is_constant = true;
       in_.sources[3].place = place::literal;
       in_.sources[3].constant = field(59, 2) << 6 | field(8, 3) << 3 | field(61, 3);
-      return;
+    } else {
+      set_source(3, place::vcc);
+      in_.output_scale = field(59, 2);
     }
-    set_source(3, place::vcc);
-    in_.output_scale = field(59, 2);
-    if (row().has(sets_flags)) {
+    if (has_flags) {
       in_.flags_target = field(8, 7);
     } else if (flag(14)) {
       in_.target_part = Part::word1;

@@ -40,7 +40,7 @@ enum class Encoding : u8 {
 };
 
 /// Of an operand. It decides its width, what a constant means, and what its modifiers do.
-enum class Type : u8 { none, b16, b32, b64, f16, f32, f64, two_f16, mask, lane_number };
+enum class Type : u8 { none, b16, bf16, b32, b64, f16, f32, f64, two_f16, mask, lane_number };
 
 constexpr int words_of(Type type) {
   return type == Type::b64 || type == Type::f64 || type == Type::mask ? 2 : 1;

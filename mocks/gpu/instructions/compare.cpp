@@ -70,7 +70,9 @@ void add_compare_rows(Table& table) {
   add_tests<u64>(table, 0xe8, "u64", without);
   add_both(table, 0x10, 0x11, "class", "f32", row<bool(u32, u32)>("", is_in_class<23, 8>));
   add_both(table, 0x12, 0x13, "class", "f64", row<bool(u64, u32)>("", is_in_class<52, 11>));
-  add_both(table, 0x14, 0x15, "class", "f16", row<bool(u16, u32)>("", is_in_class<10, 5>));
+  add_both(table, 0x14, 0x15, "class", "f16",
+           row<bool(two_f16, u32)>(
+               "", [](u16 bits, u32 classes) { return is_in_class<10, 5>(bits, classes); }));
 }
 
 }  // namespace understudy::mocks::gpu

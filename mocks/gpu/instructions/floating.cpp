@@ -243,7 +243,7 @@ void add_floating_rows(Table& t) {
   t.add(vop1, 58, row<f16(i16)>("v_cvt_f16_i16", identity));
   t.add(vop1, 59, row<u16(f16)>("v_cvt_u16_f16", to_integer<u16>));
   t.add(vop1, 60, row<i16(f16)>("v_cvt_i16_f16", to_integer<i16>));
-  t.add(vop1, 91, row<f32(u16)>("v_cvt_f32_bf16", [](u32 a) { return from_bf16(a); }), gfx950);
+  t.add(vop1, 91, row<f32(bf16)>("v_cvt_f32_bf16", [](u32 a) { return from_bf16(a); }), gfx950);
   t.add(vop3, 672, row<u32(two_f16, two_f16)>("v_pack_b32_f16", [](u32 a, u32 b) { return (a & 0xffff) | b << 16; }));
   t.add(vop3, 662, row<u32(f32, f32)>("v_cvt_pkrtz_f16_f32", [](f32 a, f32 b) { return to_f16_toward_zero(a) | to_f16_toward_zero(b) << 16; }));
   t.add(vop3, 615, row<u32(f32, f32)>("v_cvt_pk_f16_f32", [](f32 a, f32 b) { return to_f16(a) | to_f16(b) << 16; }), gfx950);

@@ -15,8 +15,9 @@
 
 namespace understudy::mocks::gpu {
 
-// These stand in a signature only. The meaning sees an f32, a u32 and a u32.
+// These stand in a signature only. The meaning sees an f32 for the first, and a u32 for the rest.
 struct f16;
+struct bf16;
 struct two_f16;
 struct lane_number;
 
@@ -49,6 +50,8 @@ template <>
 struct Operand<void> : OperandAs<void, Type::none> {};
 template <>
 struct Operand<f16> : OperandAs<f32, Type::f16> {};
+template <>
+struct Operand<bf16> : OperandAs<u32, Type::bf16> {};
 template <>
 struct Operand<two_f16> : OperandAs<u32, Type::two_f16> {};
 template <>

@@ -179,8 +179,8 @@ class ModifiedRun {
       }
     }
     if (negates || source.is_absolute) {
-      const bool is_narrow =
-          source.type == Type::f16 || source.type == Type::b16 || source.type == Type::two_f16;
+      const bool is_narrow = source.type == Type::f16 || source.type == Type::b16 ||
+                             source.type == Type::bf16 || source.type == Type::two_f16;
       const u32 sign = is_narrow ? 0x8000 : 0x80000000;
       const u32 kept = source.is_absolute ? ~sign : UINT32_MAX;
       const u32 flipped = negates ? sign : 0;

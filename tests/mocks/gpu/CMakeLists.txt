@@ -1,3 +1,5 @@
+understudy_test(gpu_decoder SOURCES decoder_test.cpp LINK understudy_gpu)
+
 set(device_libraries ${UNDERSTUDY_DEPS}/device-libs/bitcode)
 if(NOT UNDERSTUDY_HIP_CLANG OR NOT EXISTS ${device_libraries})
   understudy_missing("clang 19 or ROCm's device libraries were not found, so no test runs machine code. \

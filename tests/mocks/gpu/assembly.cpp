@@ -38,7 +38,8 @@ std::string constant(const Source& source) {
   constexpr std::array apertures{"src_shared_base", "src_shared_limit", "src_private_base",
                                  "src_private_limit"};
   const u64 value = source.constant;
-  const bool is_short = source.type == Type::f16 || source.type == Type::b16;
+  const bool is_short =
+      source.type == Type::f16 || source.type == Type::b16 || source.type == Type::bf16;
   if (source.place == place::literal) {
     return fmt::format("{:#x}",
                        source.type == Type::f64 ? value >> 32 : value & (is_short ? 0xffff : ~0U));
@@ -131,6 +132,7 @@ class Printer {
       if (source.is_absolute) operands_.back() = "abs(" + operands_.back() + ")";
       if (source.negates && !is_packed) operands_.back() = "neg(" + operands_.back() + ")";
     }
+    flag(row_.has(truth_table), fmt::format("bitop3:{}", in_.sources[3].constant));
     const auto is_high = [](const Source& each) { return each.part == Part::word1; };
     if (in_.encoding == Encoding::vop3p && row_.has(packed | mixed)) {
       list("op_sel", is_high);
@@ -143,7 +145,6 @@ class Printer {
                (std::ranges::any_of(in_.sources, is_high) || in_.target_part == Part::word1)) {
       list("op_sel", is_high, in_.target_part == Part::word1);
     }
-    flag(row_.has(truth_table), fmt::format("bitop3:{}", in_.sources[3].constant));
     flag(in_.clamps, "clamp");
     flag(in_.output_scale != 0, std::array{"", "mul:2", "mul:4", "div:2"}.at(in_.output_scale));
     if (in_.extension == Extension::sdwa) sdwa();
