@@ -69,6 +69,12 @@ Run scripts/setup test.")
   endforeach()
 endfunction()
 
+# With a journal, a finding's stack gets no names until it is taken, which halves the time.
+set(arguments_environment UNDERSTUDY_JOURNAL=/dev/null)
+if(NOT UNDERSTUDY_SANITIZE)
+  list(APPEND arguments_environment ROCM_PATH=${UNDERSTUDY_DEPS}/hip-runtime)  # for AMD's libhiprtc
+endif()
+
 foreach(abi IN LISTS UNDERSTUDY_HIP_ABIS)
   set(simulator SIMULATOR=$<TARGET_FILE:hip${abi}_mock>)
   set(program_sources "")
@@ -81,9 +87,10 @@ foreach(abi IN LISTS UNDERSTUDY_HIP_ABIS)
   target_compile_options(hip${abi}_api_test PRIVATE -Wno-deprecated-declarations)
 
   # It calls through the library's own table of signatures, so it is linked from the same objects.
-  understudy_test(hip${abi}_arguments SOURCES seam/bad_arguments_test.cpp seam/world.cpp
-                  $<TARGET_OBJECTS:hip${abi}_mock>
-                  LINK simulator${abi}_fixture understudy_hip_common)
+  understudy_test(hip${abi}_arguments SOURCES seam/bad_arguments_test.cpp seam/samples.cpp
+                  seam/world.cpp $<TARGET_OBJECTS:hip${abi}_mock>
+                  LINK simulator${abi}_fixture understudy_hip_common
+                  ENVIRONMENT ${arguments_environment})
   target_compile_options(hip${abi}_arguments_test PRIVATE -Wno-deprecated-declarations)
 
   understudy_python_test(hip${abi}_api.exports test_exports.py LABELS uninstrumented

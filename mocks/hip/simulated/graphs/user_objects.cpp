@@ -6,11 +6,13 @@
 namespace understudy::mocks::hip {
 namespace {
 
-/// Null for one that is gone, which ROCm takes without an error.
+/// Null for one that is gone, which ROCm takes without an error, as AMD's own tests expect.
 std::shared_ptr<UserObject> user_object_of(hipUserObject_t handle, unsigned count) {
-  require(handle != nullptr && count != 0 && count <= INT32_MAX);
-  auto* object = the_machine().objects().find<UserObject>(handle);
-  if (object == nullptr) the_machine().objects().report_if_dead(handle);
+  const machine::Objects& objects = the_machine().objects();
+  require(objects.name_of(address_of(handle)).starts_with("user object"));
+  require(count != 0 && count <= INT32_MAX);
+  auto* object = objects.find<UserObject>(handle);
+  if (object == nullptr) objects.report_if_dead(handle);
   return object != nullptr ? object->shared_from_this() : nullptr;
 }
 

@@ -1,12 +1,16 @@
-// Compiling and linking at run time, which AMD's own libhiprtc does. It needs no GPU.
+// Compiling and linking at run time, which AMD's own libhiprtc does. It needs no GPU. What
+// that library would crash on is refused here.
 // Evidence: libhiprtc 6.3.3 and 6.4.3, run.
 
 #include <dlfcn.h>
 #include <fmt/format.h>
 
 #include <cstdlib>
+#include <map>
+#include <optional>
 
-#include "mocks/hip/simulated/call.hpp"
+#include "harness/support/immortal.hpp"
+#include "mocks/hip/simulated/modules/module.hpp"
 
 namespace understudy::mocks::hip {
 namespace {
@@ -34,10 +38,26 @@ Result compile(const char* name, Arguments... arguments) {
   return function(arguments...);
 }
 
-[[maybe_unused]] hipError_t link_status(hiprtcResult result) {
-  return result == HIPRTC_SUCCESS               ? hipSuccess
-         : result == HIPRTC_ERROR_OUT_OF_MEMORY ? hipErrorOutOfMemory
-                                                : hipErrorInvalidValue;
+template <class T>
+bool is_readable(const T* first, std::size_t count) {
+  return count == 0 || (first != nullptr && count <= image_at(first).size() / sizeof(T));
+}
+
+// These three serve hiprtcLink… and hipLink…, whose types differ only in name.
+hiprtcResult create_link(unsigned count, auto* options, void** values, auto* link) {
+  if (!is_readable(options, count) || !is_readable(values, count))
+    return HIPRTC_ERROR_INVALID_INPUT;
+  return compile("hiprtcLinkCreate", count, options, values, link);
+}
+
+hiprtcResult link_data(auto link, auto type, void* data, size_t size, auto... rest) {
+  if (!is_readable(static_cast<char*>(data), size)) return HIPRTC_ERROR_INVALID_INPUT;
+  return compile("hiprtcLinkAddData", link, type, data, size, rest...);
+}
+
+hiprtcResult link_file(auto link, auto type, const char* path, auto... rest) {
+  if (path == nullptr) return HIPRTC_ERROR_INVALID_INPUT;
+  return compile("hiprtcLinkAddFile", link, type, path, rest...);
 }
 
 }  // namespace
@@ -50,6 +70,33 @@ void Runtime::__hipGetPCH(const char** header, unsigned* size_bytes) {
 }
 
 #ifdef UNDERSTUDY_HIP_HAS_hiprtcVersion
+namespace {
+
+/// Each with the call that destroyed it, if any has. They outlive a reset of the machine.
+struct Programs : std::map<hiprtcProgram, std::optional<findings::CallSite>> {};
+
+/// A dead one is a finding too.
+bool is_alive(hiprtcProgram program) {
+  const auto known = immortal<Programs>().find(program);
+  if (known == immortal<Programs>().end()) return false;
+  if (const auto& destroyed = known->second) {
+    (void)reject(hipErrorInvalidValue, Rule::use_after_free, "the program has been destroyed",
+                 *destroyed);
+  }
+  return !known->second;
+}
+
+hiprtcResult use_program(const char* name, hiprtcProgram program, auto... rest) {
+  return is_alive(program) ? compile(name, program, rest...) : HIPRTC_ERROR_INVALID_PROGRAM;
+}
+
+bool are_texts(const char* const* texts, int count) {
+  return count == 0 || (count > 0 && texts != nullptr &&
+                        std::find(texts, texts + count, nullptr) == texts + count);
+}
+
+}  // namespace
+
 const char* Runtime::hiprtcGetErrorString(hiprtcResult result) {
   return compile<const char*>(__func__, result);
 }
@@ -61,65 +108,75 @@ hiprtcResult Runtime::hiprtcVersion(int* major, int* minor) {
 hiprtcResult Runtime::hiprtcCreateProgram(hiprtcProgram* program, const char* source,
                                           const char* name, int count, const char** headers,
                                           const char** names) {
-  return compile(__func__, program, source, name, count, headers, names);
+  if (program == nullptr) return HIPRTC_ERROR_INVALID_PROGRAM;
+  if (source == nullptr || !are_texts(headers, count) || !are_texts(names, count))
+    return HIPRTC_ERROR_INVALID_INPUT;
+  const hiprtcResult result = compile(__func__, program, source, name, count, headers, names);
+  if (result == HIPRTC_SUCCESS) immortal<Programs>()[*program].reset();
+  return result;
 }
 
 hiprtcResult Runtime::hiprtcDestroyProgram(hiprtcProgram* program) {
+  if (program != nullptr && *program != nullptr) {
+    if (!is_alive(*program)) return HIPRTC_ERROR_INVALID_PROGRAM;
+    immortal<Programs>()[*program] = findings::CallSite::here();
+  }
   return compile(__func__, program);
 }
 
 hiprtcResult Runtime::hiprtcAddNameExpression(hiprtcProgram program, const char* expression) {
-  return compile(__func__, program, expression);
+  return use_program(__func__, program, expression);
 }
 
 hiprtcResult Runtime::hiprtcCompileProgram(hiprtcProgram program, int count, const char** options) {
-  return compile(__func__, program, count, options);
+  if (!are_texts(options, count)) return HIPRTC_ERROR_INVALID_INPUT;
+  return use_program(__func__, program, count, options);
 }
 
 hiprtcResult Runtime::hiprtcGetLoweredName(hiprtcProgram program, const char* expression,
                                            const char** name) {
-  return compile(__func__, program, expression, name);
+  return use_program(__func__, program, expression, name);
 }
 
 hiprtcResult Runtime::hiprtcGetProgramLog(hiprtcProgram program, char* log) {
-  return compile(__func__, program, log);
+  return use_program(__func__, program, log);
 }
 
 hiprtcResult Runtime::hiprtcGetProgramLogSize(hiprtcProgram program, size_t* size) {
-  return compile(__func__, program, size);
+  return use_program(__func__, program, size);
 }
 
 hiprtcResult Runtime::hiprtcGetCode(hiprtcProgram program, char* code) {
-  return compile(__func__, program, code);
+  return use_program(__func__, program, code);
 }
 
 hiprtcResult Runtime::hiprtcGetCodeSize(hiprtcProgram program, size_t* size) {
-  return compile(__func__, program, size);
+  return use_program(__func__, program, size);
 }
 
 hiprtcResult Runtime::hiprtcGetBitcode(hiprtcProgram program, char* code) {
-  return compile(__func__, program, code);
+  return use_program(__func__, program, code);
 }
 
 hiprtcResult Runtime::hiprtcGetBitcodeSize(hiprtcProgram program, size_t* size) {
-  return compile(__func__, program, size);
+  return use_program(__func__, program, size);
 }
 
 hiprtcResult Runtime::hiprtcLinkCreate(unsigned count, hiprtcJIT_option* options, void** values,
                                        hiprtcLinkState* link) {
-  return compile(__func__, count, options, values, link);
+  return create_link(count, options, values, link);
 }
 
 hiprtcResult Runtime::hiprtcLinkAddData(hiprtcLinkState link, hiprtcJITInputType type, void* data,
                                         size_t size, const char* name, unsigned count,
                                         hiprtcJIT_option* options, void** values) {
-  return compile(__func__, link, type, data, size, name, count, options, values);
+  return link_data(link, type, data, size, name, count, options, values);
 }
 
 hiprtcResult Runtime::hiprtcLinkAddFile(hiprtcLinkState link, hiprtcJITInputType type,
                                         const char* path, unsigned count, hiprtcJIT_option* options,
                                         void** values) {
-  return compile(__func__, link, type, path, count, options, values);
+  return link_file(link, type, path, count, options, values);
 }
 
 hiprtcResult Runtime::hiprtcLinkComplete(hiprtcLinkState link, void** code, size_t* size) {
@@ -130,21 +187,30 @@ hiprtcResult Runtime::hiprtcLinkDestroy(hiprtcLinkState link) { return compile(_
 #endif
 
 #ifdef UNDERSTUDY_HIP_HAS_hipLinkCreate
+namespace {
+
+hipError_t link_status(hiprtcResult result) {
+  return result == HIPRTC_SUCCESS               ? hipSuccess
+         : result == HIPRTC_ERROR_OUT_OF_MEMORY ? hipErrorOutOfMemory
+                                                : hipErrorInvalidValue;
+}
+
+}  // namespace
+
 hipError_t Runtime::hipLinkCreate(unsigned count, hipJitOption* options, void** values,
                                   hipLinkState_t* link) {
-  return link_status(compile("hiprtcLinkCreate", count, options, values, link));
+  return link_status(create_link(count, options, values, link));
 }
 
 hipError_t Runtime::hipLinkAddData(hipLinkState_t link, hipJitInputType type, void* data,
                                    size_t size, const char* name, unsigned count,
                                    hipJitOption* options, void** values) {
-  return link_status(
-      compile("hiprtcLinkAddData", link, type, data, size, name, count, options, values));
+  return link_status(link_data(link, type, data, size, name, count, options, values));
 }
 
 hipError_t Runtime::hipLinkAddFile(hipLinkState_t link, hipJitInputType type, const char* path,
                                    unsigned count, hipJitOption* options, void** values) {
-  return link_status(compile("hiprtcLinkAddFile", link, type, path, count, options, values));
+  return link_status(link_file(link, type, path, count, options, values));
 }
 
 hipError_t Runtime::hipLinkComplete(hipLinkState_t link, void** code, size_t* size) {

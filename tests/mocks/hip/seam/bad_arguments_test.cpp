@@ -1,17 +1,24 @@
 // Every modelled function, with each argument in turn made as bad as its type allows. The generated
 // signatures drive it, so a function is covered from the day that it is modelled.
 
+#include <algorithm>
 #include <array>
 #include <cstring>
 #include <filesystem>
 
 #include "generated/hip_runtime.hpp"
+#include "harness/runtime/findings.hpp"
 #include "tests/mocks/hip/seam/world.hpp"
 
 namespace {
 
 using understudy::registry::Binding;
+using understudy::registry::Signature;
 using understudy::registry::Type;
+
+bool returns_compiler_status(const Signature& function) {
+  return function.result->name == std::string_view("hiprtcResult");
+}
 
 /// A number, handle or pointer in a call: an argument, or a field of one, or of what it points to.
 struct Slot {
@@ -20,6 +27,9 @@ struct Slot {
   std::string name;
 
   void set(Word word) const { std::memcpy(value, &word, type->size_bytes); }
+  [[nodiscard]] bool is_size() const {
+    return type->kind == Type::Kind::unsigned_integer && type->size_bytes == 8;
+  }
 };
 
 class Call {
@@ -34,18 +44,17 @@ class Call {
   }
 
   [[nodiscard]] const std::vector<Slot>& slots() const { return slots_; }
-  std::vector<Word> bad_values(const Slot& slot) { return world_.bad(*slot.type); }
+  std::vector<Word> bad_values(const Slot& slot) { return world_.bad(*slot.type, slot.name); }
 
-  /// Also runs whatever work the call left behind.
-  int make() {
+  /// Also runs whatever work the call left behind. False if the call is refused.
+  bool make() {
     std::vector<void*> arguments;
     for (Value& value : values_) arguments.push_back(&value);
     const int status = understudy::mocks::hip::enter(binding_, arguments.data());
-    const std::string_view name = binding_.signature.name;
-    const auto has = [&](const char* part) { return name.find(part) != name.npos; };
-    const bool cannot_be_waited_for = has("BeginCapture") || has("WaitValue") || has("StreamBatch");
-    EXPECT_OK(cannot_be_waited_for ? hipSuccess : hipDeviceSynchronize());
-    return status;
+    world_.run_pending_work();
+    if (returns_compiler_status(binding_.signature))
+      return load_word(*binding_.signature.result, &values_.back()) == HIPRTC_SUCCESS;
+    return status == hipSuccess || status == hipErrorNotReady;
   }
 
  private:
@@ -75,13 +84,23 @@ class Call {
   std::vector<Value> values_;
 };
 
-/// ROCm ignores most contexts and a user object that is gone, and a launch's configuration is only
-/// stored until the launch.
-bool looks_at_handles(const understudy::registry::Signature& function) {
+/// ROCm looks at a context only to make it current, and a launch's configuration is only stored
+/// until the launch.
+bool looks_at(const Type& handle, const Signature& function) {
   const std::string_view name = function.name;
-  return function.returns_status && !name.starts_with("hipCtx") &&
-         !name.starts_with("hipDrvGraph") && name.find("UserObject") == name.npos &&
+  if (handle.name == std::string_view("ctx"))
+    return name == "hipCtxPushCurrent" || name == "hipCtxSetCurrent";
+  return (function.returns_status || returns_compiler_status(function)) &&
          !name.ends_with("Configuration") && name != "hipConfigureCall";
+}
+
+/// A context never dies, and ROCm takes a dead user object without an error.
+bool is_dead_but_allowed(const Type& handle, std::string_view function) {
+  if (handle.name == std::string_view("ctx")) return true;
+  return handle.name == std::string_view("user_object") &&
+         std::ranges::any_of(understudy::findings::raised(), [&](const auto& each) {
+           return each.rule == "use-after-free" && each.call.name == function;
+         });
 }
 
 class BadArguments : public testing::TestWithParam<Circumstances> {
@@ -90,10 +109,10 @@ class BadArguments : public testing::TestWithParam<Circumstances> {
     Call call(binding, GetParam());
     const Slot& slot = call.slots()[slot_index];
     slot.set(call.bad_values(slot)[value_index]);
-    const int status = call.make();
     const bool is_no_handle = slot.type->kind == Type::Kind::handle && value_index > 0 &&
                               slot.name.find('.') == std::string::npos;
-    EXPECT_FALSE(is_no_handle && status == hipSuccess && looks_at_handles(binding.signature))
+    if (!call.make() || !is_no_handle || !looks_at(*slot.type, binding.signature)) return;
+    EXPECT_TRUE(value_index == 1 && is_dead_but_allowed(*slot.type, binding.signature.name))
         << binding.signature.name << " accepts bad handle " << value_index << " as " << slot.name;
   }
 
@@ -101,8 +120,7 @@ class BadArguments : public testing::TestWithParam<Circumstances> {
   static void try_all_sizes_at(Word size_bytes, Binding& binding) {
     Call call(binding, GetParam());
     for (const Slot& slot : call.slots()) {
-      const Type& type = *slot.type;
-      if (type.kind == Type::Kind::unsigned_integer && type.size_bytes == 8) slot.set(size_bytes);
+      if (slot.is_size()) slot.set(size_bytes);
     }
     call.make();
   }
@@ -123,28 +141,28 @@ TEST_P(BadArguments, CrashNoFunctionAndNoBadHandleIsAccepted) {
   std::filesystem::create_directory(folder);
   std::filesystem::current_path(folder);
   for (Binding& binding : understudy::mocks::hip::bindings()) {
-    // AMD's own library takes the calls of the compiler.
-    const std::string_view name = binding.signature.name;
-    if (binding.behaviour == nullptr || name.starts_with("hiprtc") || name.starts_with("hipLink"))
-      continue;
+    if (binding.behaviour == nullptr) continue;
     ++modelled;
     std::vector<std::size_t> value_counts;
+    bool has_sizes = false;
     {
       Call good(binding, GetParam());
+      has_sizes = std::ranges::any_of(good.slots(), &Slot::is_size);
       for (const Slot& slot : good.slots()) value_counts.push_back(good.bad_values(slot).size());
-      if (good.make() != hipSuccess) refused_anyway.emplace_back(binding.signature.name);
+      if (!good.make()) refused_anyway.emplace_back(binding.signature.name);
     }
     for (std::size_t slot = 0; slot < value_counts.size(); ++slot) {
       for (std::size_t value = 0; value < value_counts[slot]; ++value) {
         try_bad_value(binding, slot, value);
       }
     }
+    if (!has_sizes) continue;
     for (const int bits : {22, 32, 63}) try_all_sizes_at(Word{1} << bits, binding);
   }
   std::filesystem::remove_all(folder);
   (void)take_rules();
   EXPECT_GT(modelled, 150);
-  EXPECT_LT(refused_anyway.size(), modelled / 3)
+  EXPECT_LT(refused_anyway.size(), modelled / 5)
       << "a call that is refused anyway shows little: " << testing::PrintToString(refused_anyway);
 }
 

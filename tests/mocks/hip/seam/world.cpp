@@ -2,65 +2,40 @@
 
 #include <algorithm>
 #include <cstring>
-#include <understudy/code_object.hpp>
+#include <fstream>
 
+#include "generated/hip_features.h"
 #include "harness/formats/machine_file/machine_spec.hpp"
 #include "harness/runtime/simulator.hpp"
-#include "harness/support/text.hpp"
-
-extern "C" {
-// NOLINTBEGIN(bugprone-reserved-identifier): only the compiler's own code declares these.
-void** __hipRegisterFatBinary(const void*);
-void __hipUnregisterFatBinary(void**);
-void __hipRegisterFunction(void**, const void*, char*, const char*, unsigned, void*, void*, dim3*,
-                           dim3*, int*);
-void __hipRegisterVar(void**, void*, char*, char*, int, size_t, int, int);
-// NOLINTEND(bugprone-reserved-identifier)
-}
 
 namespace {
 
 using Kind = World::Type::Kind;
 
-constexpr std::size_t scratch_bytes = 8192;
-
-template <class T>
-Word word_of(T* pointer) {
-  return reinterpret_cast<Word>(pointer);
-}
-
-bool mentions(std::string_view name, std::initializer_list<std::string_view> words) {
-  const std::string lower = understudy::text::lower_case(name);
-  return std::ranges::any_of(words, [&](auto word) { return lower.find(word) != lower.npos; });
-}
-
 /// Finishes within any stream's work, and is a fit body for every callback.
 void do_nothing() {}
 
-/// Its kernel and its variable are both called "body".
-const void* image_with_a_variable() {
-  static const std::vector<std::byte> image = understudy::code_object::write_elf(
-      {.target = "gfx90a", .kernels = {{.name = "body"}}, .globals = {{"body", 64}}});
-  return image.data();
+/// Of a field, its own.
+std::string_view last_name(std::string_view name) { return name.substr(name.rfind('.') + 1); }
+
+void reset_machine(understudy::RocmVersion rocm) {
+  static const auto machine = [] {
+    // The CPU reaches its memory, since an address may be where a call stores its answer.
+    auto spec = understudy::machine_file::parse_machine(
+        "format = 1\nextends = pair\n[[device]]\nindex = all\nlarge_bar = true", "reachable.toml");
+    spec.devices[0].attributes["MaxTexture2DMipmap"] = 16384;
+    return spec;
+  }();
+  understudy::controls::simulator()->reset(machine, rocm, 0);
+  understudy::controls::simulator()->set_checks({.runs_kernels = false});  // a grid may be vast
 }
 
-Word good_number(const World::Type& type, std::string_view name) {
-  if (mentions(name, {"desc.x", "desc.y", "desc.z", "desc.w"}) && !mentions(name, {"width"}))
-    return 32;
-  name.remove_prefix(name.rfind('.') + 1);  // of a field, its own name
-  if (mentions(name, {"peer", "dstdevice", "device2"})) return 1;
-  if (mentions(name, {"flags", "dev", "ordinal", "lod", "numdependencies"}) || name == "id")
-    return 0;
-  if (name == "x" || name == "y" || name == "z") return 1;
-  if (name == "len") return 64;
-  if (mentions(name, {"pitch"})) return 64;
-  return type.size_bytes == sizeof(std::size_t) || mentions(name, {"element"}) ? 4 : 1;
-}
-
-Word good_enumerator(const World::Type& type) {
-  const auto usual = std::ranges::find_if(type.enumerators, [](const auto& each) {
+Word good_enumerator(const World::Type& type, bool is_of_stream) {
+  const auto usual = std::ranges::find_if(type.enumerators, [&](const auto& each) {
+    if (mentions(each.name, {"attributesynchronizationpolicy"})) return is_of_stream;
     return mentions(each.name, {"memcpydevicetodevice", "typeunified", "typepinned",
-                                "locationtypedevice", "protreadwrite", "memory_type"});
+                                "locationtypedevice", "protreadwrite", "sync_memops", "posixfile",
+                                "usedmemhigh", "llvm_bitcode", "llvmbitcode"});
   });
   if (usual != type.enumerators.end()) return usual->value;
   return type.enumerators.empty() ? 0 : type.enumerators.front().value;
@@ -68,69 +43,155 @@ Word good_enumerator(const World::Type& type) {
 
 }  // namespace
 
-World::World(const Circumstances& circumstances, std::string_view function) {
-  // The CPU reaches its memory, since an address may be where a call stores its answer.
-  static const auto machine = understudy::machine_file::parse_machine(
-      "format = 1\nextends = pair\n[[device]]\nindex = all\nlarge_bar = true", "reachable.toml");
-  understudy::controls::simulator()->reset(machine, circumstances.rocm, 0);
-  understudy::controls::simulator()->set_checks({.runs_kernels = false});  // a grid may be vast
-  dead_ = make(circumstances.on_device, function);
-  EXPECT_OK(hipStreamDestroy(dead_.stream));
-  EXPECT_OK(hipEventDestroy(dead_.event));
-  EXPECT_OK(hipModuleUnload(dead_.module));
-  EXPECT_OK(hipMemPoolDestroy(dead_.pool));
-  EXPECT_OK(hipCtxDestroy(dead_.context));
-  EXPECT_OK(hipGraphExecDestroy(dead_.executable));
-  EXPECT_OK(hipGraphDestroy(dead_.graph));
-  EXPECT_OK(hipFree(dead_.memory));
-  EXPECT_OK(hipDestroyTextureObject(dead_.texture));
-  EXPECT_OK(dead_.array != nullptr ? hipFreeArray(dead_.array) : hipSuccess);
-  EXPECT_OK(hipUserObjectRelease(dead_.user_object, 1));
-  EXPECT_OK(dead_.physical != nullptr ? hipMemRelease(dead_.physical) : hipSuccess);
-  live_ = make(circumstances.on_device, function);
-  EXPECT_OK(hipEventRecord(live_.event, live_.stream));
+World::World(const Circumstances& circumstances, std::string_view function)
+    : function_(function), circumstances_(circumstances), live_(function, circumstances.on_device) {
+  reset_machine(circumstances.rocm);
   EXPECT_OK(hipConfigureCall(1, 1, 0, nullptr));
-  register_program();
+  if (is_for({"ctx"})) live_.of("ctx");
+  if (is_for({"graph"})) live_.of("graph_node");
+  if (is_for({"synchronize", "query", "destroy", "free", "reset"}))
+    live_.of("event");  // pending work
+  if (is_for({"disablepeer"})) {
+    EXPECT_OK(hipDeviceEnablePeerAccess(1, 0));
+  }
 }
 
-World::~World() { __hipUnregisterFatBinary(program_); }
+// Else the end of the samples' program would wait for the devices, and it takes real time to see
+// that a wait for a value never ends.
+World::~World() { reset_machine(circumstances_.rocm); }
+
+void World::run_pending_work() {
+  if (is_for({"waitvalue"})) {
+    for (int look = 0; look < 8; ++look) (void)hipStreamQuery(live_.of<hipStream_t>("stream"));
+  } else if (!is_for({"capture"})) {
+    EXPECT_OK(hipDeviceSynchronize());
+  }
+}
+
+/// Of the sample that it stands for. Empty for none.
+std::string_view World::noun_of(const Type& type, std::string_view name) const {
+  if (type.kind == Kind::handle)
+    return name == "childGraph" ? "child graph" : name == "clonedGraph" ? "clone" : type.name;
+  if (type.kind == Kind::pointer) {
+    if (last_name(name) == "paramArray") return "batch operation";
+    // Headers show what these hold: ROCm 5's of an array, and all of the other two.
+    const std::string_view record = type.pointee->name;
+    return record.ends_with("hipArray")            ? "array"
+           : record.ends_with("hipMipmappedArray") ? "mipmap"
+           : record.ends_with("textureReference")  ? "texture reference"
+                                                   : "";
+  }
+  if (type.kind != Kind::address) return "";
+  if (is_for({"memmap", "addressfree"})) return "reserved memory";
+  if (is_for({"memunmap", "memsetaccess", "memgetaccess", "retainallocation"}))
+    return "mapped memory";
+  if (is_for({"addmemfree"})) return "graph memory";
+  const bool is_source = mentions(name, {"src"}) || (name == "symbol" && is_for({"fromsymbol"}));
+  return is_source ? "source memory" : "memory";
+}
 
 Word World::good(const Type& type, std::string_view name) {
   // In a copy's description, an array excludes a pointer.
-  if (mentions(name, {".srcarray", ".dstarray"})) return 0;
+  if (mentions(name, {".srcarray", ".dstarray", "extra", "dependencydata"})) return 0;
+  if (name == "dependencies" && is_for({"capturetograph"})) return 0;
+  if (type.kind == Kind::address && mentions(name, {"image", "code", "fatbin"}) && is_for({"load"}))
+    return word_of(sample_image().data());
+  if (name == "hostPtr" && is_for({"register"})) {
+    char* own = zeros();
+    if (is_for({"unregister"})) {
+      EXPECT_OK(hipHostRegister(own, sample_bytes, 0));
+    }
+    return word_of(own);
+  }
+  if (const std::string_view noun = noun_of(type, name); !noun.empty())
+    return word_of(live_.of(noun));
   switch (type.kind) {
-    case Kind::handle:
-      return live_.handle_for(type);
-    case Kind::address:
-      return word_of(name == "image" ? image_with_a_variable() : live_.memory);
     case Kind::pointer:
-      // ROCm 5's headers show what an array holds.
-      if (std::string_view(type.pointee->name).ends_with("hipArray")) return word_of(live_.array);
-      return name == "extra" ? 0 : word_of(zeros());
+      return word_of(good_pointee(*type.pointee, name));
     case Kind::text:
-      return word_of(std::memcpy(zeros(), "body", sizeof "body"));  // it may be an output
+      return word_of(good_text(name));
     case Kind::function:
       return word_of(do_nothing);
     case Kind::signed_integer:
     case Kind::unsigned_integer:
       return good_number(type, name);
     case Kind::enumeration:
-      return good_enumerator(type);
+      return good_enumerator(type, is_for({"stream"}));
     default:
       return 0;
   }
 }
 
-std::vector<Word> World::bad(const Type& type) {
+Word World::good_number(const Type& type, std::string_view name) const {
+  if (mentions(name, {"desc.x", "desc.y", "desc.z", "desc.w"}) && !mentions(name, {"width"}))
+    return 32;
+  name = last_name(name);
+  if (mentions(name, {"flags"}))
+    return is_for({"mallocmanaged", "attachmem", "userobjectcreate", "texrefsetarray",
+                   "texrefsetmipmappedarray", "ipcopen"})
+               ? 1
+               : 0;
+  if (name == "numDependencies") return is_for({"node"}) ? 1 : 0;
+  if (mentions(name, {"peer", "dstdevice", "device2", "numdevices"})) return 1;
+  if (mentions(name, {"dev", "ordinal", "lod", "anisotropy", "numjit"}) || name == "id") return 0;
+  if (name == "x" || name == "y" || name == "z") return 1;
+  if (name == "len") return is_for({"validdevices"}) ? 1 : 64;
+  if (mentions(name, {"pitch"})) return is_for({"tex"}) ? 256 : 64;
+  if (name == "count" && is_for({"setaccess"})) return 1;
+  if (name == "offset" && is_for({"memmap"})) return 0;
+  if (name == "length" ||
+      (name == "size" && is_for({"memmap", "memunmap", "memcreate", "memaddress", "setaccess"})))
+    return sample_bytes;
+  return type.size_bytes == sizeof(std::size_t) || mentions(name, {"element", "cumask"}) ? 4 : 1;
+}
+
+const char* World::good_text(std::string_view name) {
+  if (is_for({"load", "linkaddfile"})) {
+    std::ofstream("image", std::ios::binary)
+        .write(reinterpret_cast<const char*>(sample_image().data()), std::ssize(sample_image()));
+    return "image";
+  }
+  if (name == "symbol") return "hipMalloc";
+  if (name == "options") return "--offload-arch=gfx90a";
+  char* text = zeros();                                      // it may be an output
+  if (name != "pciBusId") return std::strcpy(text, "body");  // NOLINT(clang-analyzer-security.*)
+  EXPECT_OK(hipDeviceGetPCIBusId(text, 64, 0));
+  return text;
+}
+
+/// The first element of an array, and what lies in a union. The caller fills in other fields.
+void* World::good_pointee(const Type& type, std::string_view name) {
+  void* start = zeros();
+  const std::string_view record = type.name;
+  if (type.kind == Kind::text) *static_cast<const char**>(start) = good_text(name);
+  if (type.kind == Kind::address && name == "data") *static_cast<void**>(start) = zeros();
+  if (name == "data_sizes") *static_cast<std::size_t*>(start) = sizeof(int);
+  if (type.kind == Kind::handle &&
+      ((mentions(name, {"dependencies"}) && is_for({"add"})) || is_for({"destroyprogram"})))
+    *static_cast<void**>(start) = live_.of(type.name);
+  if (record.ends_with("hipResourceDesc"))
+    static_cast<hipResourceDesc*>(start)->res.array = {live_.of<hipArray_t>("array")};
+  if (mentions(record, {"hip_resource_desc"}))
+    static_cast<HIP_RESOURCE_DESC*>(start)->res.array = {live_.of<hipArray_t>("array")};
+#ifdef UNDERSTUDY_HIP_HAS_hipGraphAddNode
+  if (record.ends_with("hipGraphNodeParams"))
+    static_cast<hipGraphNodeParams*>(start)->kernel = {
+        .blockDim = 1, .func = live_.of("function"), .gridDim = 1};
+#endif
+  return start;
+}
+
+std::vector<Word> World::bad(const Type& type, std::string_view name) {
+  const std::string_view noun = noun_of(type, name);
   switch (type.kind) {
-    case Kind::handle: {
-      const bool is_stream = live_.handle_for(type) == word_of(live_.stream);
-      return {0, dead_.handle_for(type), 0xdeadbeef0, word_of(zeros()),
-              is_stream ? word_of(live_.event) : word_of(live_.stream)};
-    }
+    case Kind::handle:
+      return {0, dead(noun), 0xdeadbeef0, word_of(zeros()),
+              word_of(live_.of(noun == "stream" ? "event" : "stream"))};
     case Kind::address:
-      return {0, word_of(dead_.memory), word_of(zeros())};
+      return {0, dead(noun), word_of(zeros())};
     case Kind::pointer:
+      if (noun == "array" || noun == "mipmap") return {0, dead(noun), word_of(zeros())};
+      return {0};
     case Kind::text:
     case Kind::function:
       return {0};
@@ -147,80 +208,11 @@ std::vector<Word> World::bad(const Type& type) {
   }
 }
 
-Word World::Objects::handle_for(const Type& type) const {
-  if (mentions(type.name, {"stream"})) return word_of(stream);
-  if (mentions(type.name, {"event"})) return word_of(event);
-  if (mentions(type.name, {"symbol", "function", "kernel"})) return word_of(function);
-  if (mentions(type.name, {"array"})) return word_of(array);
-  if (mentions(type.name, {"texture"})) return word_of(texture);
-  if (mentions(type.name, {"userobject"})) return word_of(user_object);
-  if (mentions(type.name, {"genericallocation"})) return word_of(physical);
-  if (mentions(type.name, {"module", "library"})) return word_of(module);
-  if (mentions(type.name, {"pool"})) return word_of(pool);
-  if (mentions(type.name, {"exec"})) return word_of(executable);
-  if (mentions(type.name, {"node"})) return word_of(node);
-  if (mentions(type.name, {"graph"})) return word_of(graph);
-  return word_of(context);
+Word World::dead(std::string_view noun) {
+  Samples others(function_, circumstances_.on_device);
+  const Word word = word_of(others.of(noun));
+  others.destroy_all();
+  return word;
 }
 
-void World::add_node(Objects& objects, std::string_view function) {
-  const auto& [node, graph, memory] = std::tie(objects.node, objects.graph, objects.memory);
-  const hipKernelNodeParams kernel{.blockDim = 1, .func = objects.function, .gridDim = 1};
-  const hipMemsetParams fill{.dst = memory, .elementSize = 4, .height = 4, .pitch = 64, .width = 4};
-  const hipHostNodeParams call{[](void*) {}};
-  const auto is = [&](std::string_view kind) { return mentions(function, {kind}); };
-  EXPECT_OK(is("memcpy")   ? hipGraphAddMemcpyNode1D(&node, graph, nullptr, 0, memory, memory, 4,
-                                                     hipMemcpyDeviceToDevice)
-            : is("memset") ? hipGraphAddMemsetNode(&node, graph, nullptr, 0, &fill)
-            : is("host")   ? hipGraphAddHostNode(&node, graph, nullptr, 0, &call)
-            : is("record") ? hipGraphAddEventRecordNode(&node, graph, nullptr, 0, objects.event)
-            : is("wait")   ? hipGraphAddEventWaitNode(&node, graph, nullptr, 0, objects.event)
-            : is("child")  ? hipGraphAddChildGraphNode(&node, graph, nullptr, 0, graph)
-                           : hipGraphAddKernelNode(&node, graph, nullptr, 0, &kernel));
-}
-
-World::Objects World::make(bool on_device, std::string_view function) {
-  Objects objects{};
-  const hipMemPoolProps on_device_0{.allocType = hipMemAllocationTypePinned,
-                                    .location = {.type = hipMemLocationTypeDevice}};
-  EXPECT_OK(hipStreamCreate(&objects.stream));
-  EXPECT_OK(hipEventCreate(&objects.event));
-  EXPECT_OK(hipModuleLoadData(&objects.module, image_with_a_variable()));
-  EXPECT_OK(hipModuleGetFunction(&objects.function, objects.module, "body"));
-  EXPECT_OK(hipMemPoolCreate(&objects.pool, &on_device_0));
-  EXPECT_OK(hipCtxCreate(&objects.context, 0, 0));
-  EXPECT_OK(on_device ? hipMalloc(&objects.memory, scratch_bytes)
-                      : hipHostMalloc(&objects.memory, scratch_bytes));
-  EXPECT_OK(hipGraphCreate(&objects.graph, 0));
-  add_node(objects, function);
-  EXPECT_OK(hipGraphInstantiateWithFlags(&objects.executable, objects.graph, 0));
-  EXPECT_OK(hipUserObjectCreate(&objects.user_object, nullptr, [](void*) {}, 1, 1));
-  // The rest take system calls, and there are very many worlds.
-  if (mentions(function, {"array", "tex", "toa", "ato", "channel"})) {
-    const hipChannelFormatDesc one_byte{8, 0, 0, 0, hipChannelFormatKindUnsigned};
-    EXPECT_OK(hipMallocArray(&objects.array, &one_byte, 64, 16, 0));
-    const hipResourceDesc resource{hipResourceTypeArray, {.array = {objects.array}}};
-    const hipTextureDesc sampling{};
-    EXPECT_OK(hipCreateTextureObject(&objects.texture, &resource, &sampling, nullptr));
-  }
-  if (mentions(function, {"memmap", "memrelease", "handle"})) {
-    const hipMemAllocationProp properties{.type = hipMemAllocationTypePinned,
-                                          .location = on_device_0.location};
-    EXPECT_OK(hipMemCreate(&objects.physical, 4096, &properties, 0));
-  }
-  return objects;
-}
-
-void World::register_program() {
-  const struct {
-    std::uint32_t magic = 0x48495046;
-    std::uint32_t version = 1;
-    const void* image = image_with_a_variable();
-  } wrapper;
-  char name[] = "body";
-  program_ = __hipRegisterFatBinary(&wrapper);
-  __hipRegisterFunction(program_, live_.memory, name, name, 0, {}, {}, {}, {}, {});
-  __hipRegisterVar(program_, live_.memory, name, name, 0, 0, 0, 0);
-}
-
-char* World::zeros() { return scratch_.emplace_back(scratch_bytes).data(); }
+char* World::zeros() { return scratch_.emplace_back(sample_bytes).data(); }

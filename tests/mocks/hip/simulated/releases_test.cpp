@@ -35,7 +35,7 @@ constexpr hipMemcpyKind upward = hipMemcpyHostToDevice;
 hipStream_t legacy_stream() { return reinterpret_cast<hipStream_t>(1); }
 
 int unregistering_waits(hipEvent_t work) {
-  __hipUnregisterFatBinary(Rig::register_program(nullptr));
+  __hipUnregisterFatBinary(register_program(nullptr));
   return hipEventQuery(work) == hipSuccess ? 1 : 0;
 }
 

@@ -5,16 +5,8 @@
 #include <cstdlib>
 #include <functional>
 
+#include "tests/mocks/hip/registration.hpp"
 #include "tests/mocks/hip/simulated/loaded_module.hpp"
-
-extern "C" {
-// NOLINTBEGIN(bugprone-reserved-identifier): only the compiler's own code declares these.
-void** __hipRegisterFatBinary(const void*);
-void __hipUnregisterFatBinary(void**);
-void __hipRegisterFunction(void**, const void*, char*, const char*, unsigned, void*, void*, dim3*,
-                           dim3*, int*);
-// NOLINTEND(bugprone-reserved-identifier)
-}
 
 /// Starts the simulator afresh. It frees nothing, and drops all findings at its end.
 class Rig {
@@ -109,14 +101,6 @@ class Rig {
       __hipRegisterFunction(program_, this, nullptr, "store", 0, {}, {}, {}, {}, {});
     }
     return this;
-  }
-  static void** register_program(const void* image) {
-    const struct {
-      std::uint32_t magic;
-      std::uint32_t version;
-      const void* image;
-    } wrapper{0x48495046, 1, image};
-    return __hipRegisterFatBinary(&wrapper);
   }
 
   hipError_t module_launch(dim3 grid = 1, dim3 block = 1, hipStream_t on = nullptr,
