@@ -13,10 +13,10 @@ using Turn = Workgroup::Turn;
 constexpr u64 steps_of_a_run = 1 << 23;
 constexpr u64 steps_before_waiting = 1 << 14;
 constexpr u64 steps_before_waiting_despite_changes = 1 << 20;
-constexpr int rounds_to_see_a_circle = 8;
+constexpr int rounds_to_see_a_cycle = 8;
 constexpr u64 most_steps_without_change = u64{1} << 27;
 constexpr u64 most_steps_of_a_workgroup = u64{1} << 31;
-// What it read in place of that memory may have sent it into a loop, which is no news.
+// The zeros that it read instead may have sent it into a loop, which needs no second finding.
 constexpr u64 most_steps_after_refused_memory = 1 << 26;
 
 }  // namespace
@@ -40,7 +40,7 @@ Progress Dispatch::run() try {
     printf_buffer_->print(environment_, launch_.kernel.printf_formats.get());
   return progress;
 } catch (Problem& problem) {
-  for (const auto& group : resident_) take_news_of(*group);
+  for (const auto& group : resident_) collect_from(*group);
   problems_.push_back(std::move(problem));
   return Progress::stopped;
 }
@@ -61,7 +61,7 @@ bool Dispatch::admit_workgroup() {
   return true;
 }
 
-void Dispatch::take_news_of(Workgroup& group) {
+void Dispatch::collect_from(Workgroup& group) {
   steps_ += std::exchange(group.steps, 0);
   memory_steps_ += std::exchange(group.memory_steps, 0);
   elapsed_ns_ = std::max(elapsed_ns_, group.elapsed_ns());
@@ -94,7 +94,7 @@ Progress Dispatch::run_workgroups() {
         return Progress::finished;
       } else if (!std::exchange(is_anyone_moving, false)) {
         return Progress::stuck;
-      } else if (++rounds >= rounds_to_see_a_circle &&
+      } else if (++rounds >= rounds_to_see_a_cycle &&
                  (steps_ - last_change > steps_before_waiting * resident_.size() ||
                   steps_ - last_end > steps_before_waiting_despite_changes * resident_.size())) {
         return Progress::waiting;
@@ -107,10 +107,10 @@ Progress Dispatch::run_workgroups() {
     const u64 changes_before = changes_;
     const Turn turn = group.take_turn(false);
     steps_without_change_ += group.steps;
-    take_news_of(group);
-    const bool has_lost_its_way =
+    collect_from(group);
+    const bool is_abandoned =
         group.was_refused_memory && group.all_steps > most_steps_after_refused_memory;
-    if (turn == Turn::finished || has_lost_its_way) {
+    if (turn == Turn::finished || is_abandoned) {
       spare_.splice(spare_.end(), resident_, each++);
       last_end = steps_;
       note_change();
@@ -118,7 +118,7 @@ Progress Dispatch::run_workgroups() {
       throw Problem{
           Problem::endless, group.place(),
           "is in a workgroup that has run two thousand million instructions, and has not ended"};
-    } else if (group.is_going_round(changes_)) {
+    } else if (group.is_in_a_cycle(changes_)) {
       ++each;
     } else {
       is_anyone_moving = true;

@@ -70,7 +70,7 @@ class Dispatch {
   Progress run_workgroups();
   bool admit_workgroup();
   std::unique_ptr<Workgroup> spare_workgroup();
-  void take_news_of(Workgroup& group);
+  void collect_from(Workgroup& group);
   std::optional<Window> runtime_window_at(u64 address);
   // spreading.cpp
   [[nodiscard]] bool is_worth_spreading() const;

@@ -19,7 +19,7 @@ constexpr u32 longest_polling_loop_bytes = 128;
   u32 word = 0;
   std::memcpy(&word, &code[instruction.offset],
               std::min(sizeof word, code.size() - instruction.offset));
-  // No encoding begins so, and compilers fill the gaps between functions with neither.
+  // No encoding begins with these bits.
   if (word >> 27 == 0x1f) wave.stop(instruction, Problem::fault, "runs an illegal instruction");
   const char* kind = word >> 26 == 0x3c ? "image instruction" : "instruction";
   wave.stop(instruction, Problem::unmodelled, fmt::format("the {} {:#010x}", kind, word));

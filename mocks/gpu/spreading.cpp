@@ -12,8 +12,8 @@ namespace understudy::mocks::gpu {
 namespace {
 
 // The first workgroups run on one core, where nearly any race shows, and always in the same way.
-constexpr u64 workgroups_on_trial = 4;
-constexpr u64 steps_on_trial = 1 << 14;
+constexpr u64 workgroups_before_spreading = 4;
+constexpr u64 steps_before_spreading = 1 << 14;
 constexpr u64 fewest_steps_for_a_thread = 1 << 15;
 constexpr u64 steps_of_a_batch = 1 << 22;
 // All accesses to memory take one lock.
@@ -23,7 +23,7 @@ constexpr u64 fewest_steps_for_each_access = 24;
 
 bool Dispatch::is_worth_spreading() const {
   if (launch_.most_threads < 2 || was_postponed_ || !known_problems_.empty() ||
-      next_workgroup_ < workgroups_on_trial || steps_ < steps_on_trial) {
+      next_workgroup_ < workgroups_before_spreading || steps_ < steps_before_spreading) {
     return false;
   }
   const u64 left = launch_.workgroup_count() - next_workgroup_;
@@ -88,7 +88,7 @@ void Dispatch::spread_over_threads() {
 
   std::ranges::sort(workers, {}, [](const Worker& each) { return each.group->number(); });
   for (Worker& worker : workers) {
-    take_news_of(*worker.group);
+    collect_from(*worker.group);
     (worker.is_unfinished ? resident_ : spare_).push_back(std::move(worker.group));
     if (worker.thrown) std::rethrow_exception(worker.thrown);
   }

@@ -97,7 +97,7 @@ void Workgroup::start(u64 number) {
   number_ = number;
   all_steps = 0;
   was_refused_memory = false;
-  circle_ = {};
+  cycle_ = {};
   std::ranges::fill(lds_bytes_, lds_poison);
   if (lds_order.is_nearly_used_up()) {
     lds_order = {};
@@ -223,14 +223,14 @@ std::size_t Workgroup::state_hash() const {
 }
 
 // Brent's method: each state is compared with the one at the last power of two.
-bool Workgroup::is_going_round(u64 changes) {
-  if (circle_.changes != changes) circle_ = {.changes = changes};
-  if (circle_.is_closed) return true;
-  if (++circle_.turns == 1) return false;
+bool Workgroup::is_in_a_cycle(u64 changes) {
+  if (cycle_.changes != changes) cycle_ = {.changes = changes};
+  if (cycle_.is_closed) return true;
+  if (++cycle_.turns == 1) return false;
   const std::size_t hash = state_hash();
-  circle_.is_closed = circle_.turns > 2 && hash == circle_.hash;
-  if (std::has_single_bit(circle_.turns)) circle_.hash = hash;
-  return circle_.is_closed;
+  cycle_.is_closed = cycle_.turns > 2 && hash == cycle_.hash;
+  if (std::has_single_bit(cycle_.turns)) cycle_.hash = hash;
+  return cycle_.is_closed;
 }
 
 Place Workgroup::place() const {

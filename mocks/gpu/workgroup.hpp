@@ -33,10 +33,10 @@ class Workgroup {
   void start(u64 number);
   /// Gives each wave a slice of time. Throws Problem.
   Turn take_turn(bool is_beside_others);
-  /// Whether it has come back to a state that it had, so that it will go round for ever unless
+  /// Whether it has come back to a state that it had, so that it will loop for ever unless
   /// memory changes. `changes` counts those of the launch.
-  bool is_going_round(u64 changes);
-  void forget_states() { circle_ = {}; }
+  bool is_in_a_cycle(u64 changes);
+  void forget_states() { cycle_ = {}; }
   void release_grid_barrier();
 
   [[nodiscard]] Dispatch& dispatch() const { return dispatch_; }
@@ -73,12 +73,12 @@ class Workgroup {
   std::vector<std::unique_ptr<Wave, WaveReturn>> all_waves_;
   std::vector<Wave*> waves_;  // in the order of their turns
 
-  struct Circle {
+  struct Cycle {
     std::size_t hash = 0;
     u64 changes = 0;
     u64 turns = 0;
     bool is_closed = false;
-  } circle_;
+  } cycle_;
 };
 
 /// The work-item in this lane of that wave.

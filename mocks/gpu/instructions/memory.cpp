@@ -323,6 +323,14 @@ constexpr TransferRow lds_transfers[] = {
 };
 // clang-format on
 
+Row row_of(const TransferRow& form, const std::string& prefix, Run run, Update change) {
+  return {.name = prefix + form.name,
+          .run = run,
+          .traits = form.traits,
+          .size_bytes = form.size_bytes,
+          .update = change};
+}
+
 class MemoryRows {
  public:
   explicit MemoryRows(Table& table) : table_(table) {}
@@ -330,35 +338,16 @@ class MemoryRows {
   /// A flat instruction's name begins with that of its segment, which the row does not know.
   [[gnu::noinline]] void add_to_memory(const TransferRow& form, Update change = nullptr,
                                        u8 architectures = any_architecture) {
-    table_.add(Encoding::flat, form.opcode,
-               {form.name, run_flat, form.traits, {}, {}, {}, {}, form.size_bytes, change},
-               architectures);
-    table_.add(Encoding::mubuf, form.opcode,
-               {std::string("buffer_") + form.name,
-                run_buffer,
-                form.traits,
-                {},
-                {},
-                {},
-                {},
-                form.size_bytes,
-                change},
+    table_.add(Encoding::flat, form.opcode, row_of(form, "", run_flat, change), architectures);
+    table_.add(Encoding::mubuf, form.opcode, row_of(form, "buffer_", run_buffer, change),
                architectures);
   }
 
   [[gnu::noinline]] void add_to_lds(const TransferRow& form, Update change = nullptr,
                                     u8 architectures = any_architecture) {
-    table_.add(Encoding::ds, form.opcode,
-               {std::string("ds_") + form.name,
-                run_lds,
-                form.traits,
-                {},
-                {Type::b32},
-                {},
-                {},
-                form.size_bytes,
-                change},
-               architectures);
+    Row row = row_of(form, "ds_", run_lds, change);
+    row.sources[0] = Type::b32;
+    table_.add(Encoding::ds, form.opcode, std::move(row), architectures);
   }
 
   template <class T, class Meaning>

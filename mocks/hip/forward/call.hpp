@@ -33,7 +33,11 @@ struct Call;
 using Watcher = std::function<Status(Call&)>;
 
 /// By entry point. X_spt has that of X.
-using Watchers = std::map<std::string_view, Watcher>;
+struct Watchers : std::map<std::string_view, Watcher> {
+  void add(const Watcher& watcher, std::initializer_list<const char*> names) {
+    for (const char* name : names) emplace(name, watcher);
+  }
+};
 void add_memory_watchers(Watchers& watchers);
 void add_transfer_watchers(Watchers& watchers);
 void add_object_watchers(Watchers& watchers);

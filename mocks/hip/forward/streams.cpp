@@ -154,22 +154,22 @@ void Streams::prepare(Stream& stream, const Command& command) {
   for_each_predecessor(stream, [&](Stream& each) {
     if (each.latest_needs_fence) fence(each);
   });
-  unrivalled_ = nullptr;
+  without_conflict_ = nullptr;
   if (command.accesses.empty() || !can_check()) return;
   check_postponed();
-  std::vector<checker::PastAccess> rivals;
+  std::vector<checker::PastAccess> conflicts;
   for (const Access& access : command.accesses) {
     for (const checker::PastAccess* other : checker_.host_races().conflicts_with(access)) {
       bool is_ordered = false;
       for_each_predecessor(stream, [&](const Stream& each) {
         is_ordered |= checker::follows(each.latest, other->position);
       });
-      if (!is_ordered) rivals.push_back(*other);
+      if (!is_ordered) conflicts.push_back(*other);
     }
   }
-  if (rivals.empty()) unrivalled_ = &command;
-  for (const checker::PastAccess& rival : rivals) {
-    if (!is_pending(rival)) checker_.host_waited_for(rival.position);
+  if (conflicts.empty()) without_conflict_ = &command;
+  for (const checker::PastAccess& other : conflicts) {
+    if (!is_pending(other)) checker_.host_waited_for(other.position);
   }
 }
 
@@ -180,14 +180,14 @@ void Streams::submitted(Stream& stream, Command& command) {
   });
   command.stream = stream.handle;
   stream.latest_needs_fence = !command.accesses.empty();
-  const bool is_unrivalled = std::exchange(unrivalled_, nullptr) == &command;
+  const bool has_no_conflict = std::exchange(without_conflict_, nullptr) == &command;
   if (!command.accesses.empty()) {
     check_postponed();
-    if (is_unrivalled) postponed_.accesses.swap(command.accesses);
+    if (has_no_conflict) postponed_.accesses.swap(command.accesses);
   }
   checker_.submitted(command);
   stream.latest = command.position;
-  if (is_unrivalled && stream.latest_needs_fence) {
+  if (has_no_conflict && stream.latest_needs_fence) {
     postponed_.stream = command.stream;
     postponed_.position = command.position;
     postponed_.call = command.call;

@@ -89,10 +89,10 @@ class Streams {
   std::map<int, std::vector<hipEvent_t>> spare_events_;
   std::shared_ptr<Stream> last_found_;  // of those that were created
   std::set<Handle> captures_;
-  /// The latest command with accesses, if it had no rival. The checker hears of those only when
+  /// The latest command with accesses, if it had no conflict. The checker hears of those only when
   /// another such command comes, and never if the host has waited for it by then.
   Command postponed_;
-  const Command* unrivalled_ = nullptr;                 // between the two halves of its submission
+  const Command* without_conflict_ = nullptr;           // between the two halves of its submission
   std::vector<std::pair<int, Position>> unseen_waits_;  // each with its device
 };
 

@@ -166,8 +166,7 @@ void add_object_watchers(Watchers& watchers) {
       {"hipGraphRetainUserObject", give_to_graph},
       {"hipMemAddressReserve", reserve_addresses},
       {"hipMemAddressFree", destroys("reservation")},
-      // Whether hipMemRetainAllocationHandle counts differs between releases, so one release will
-      // do.
+      // One is enough, since only some releases count hipMemRetainAllocationHandle.
       {"hipMemRelease", [](Call& call) { return count_references(call, 0, -1); }},
       {"hipGetDeviceCount", count_devices},
       {"hipSetDevice", set_device},
@@ -175,28 +174,30 @@ void add_object_watchers(Watchers& watchers) {
       {"hipDevicePrimaryCtxReset",
        [](Call& call) { return reset_device(call, static_cast<int>(call[0].word())); }},
   });
-  const auto add = [&](const Watcher& watcher, std::initializer_list<const char*> names) {
-    for (const char* name : names) watchers.emplace(name, watcher);
-  };
-  add(creates(Rule::leak_module), {"hipModuleLoad", "hipModuleLoadData", "hipModuleLoadDataEx"});
-  add(creates(Rule::leak_graph), {"hipGraphCreate", "hipGraphClone", "hipGraphInstantiate",
-                                  "hipGraphInstantiateWithFlags", "hipGraphInstantiateWithParams"});
-  add(creates(Rule::leak_handle), {"hipMemPoolCreate", "hipMemPoolImportFromShareableHandle"});
-  add(creates(Rule::leak_memory), {"hipMemCreate", "hipMemImportFromShareableHandle"});
-  add(creates(Rule::leak_memory, "array"),
-      {"hipMallocArray", "hipMalloc3DArray", "hipArrayCreate", "hipArray3DCreate"});
-  add(destroys("array"), {"hipFreeArray", "hipArrayDestroy"});
-  add(creates(Rule::leak_memory, "mipmap"), {"hipMallocMipmappedArray", "hipMipmappedArrayCreate"});
-  add(destroys("mipmap"), {"hipFreeMipmappedArray", "hipMipmappedArrayDestroy"});
-  add(creates(Rule::leak_handle, "texture_object"),
-      {"hipCreateTextureObject", "hipTexObjectCreate"});
-  add(destroys("texture_object"), {"hipDestroyTextureObject", "hipTexObjectDestroy"});
-  add(creates(Rule::leak_handle, "surface_object"), {"hipCreateSurfaceObject"});
-  add(destroys("surface_object"), {"hipDestroySurfaceObject"});
-  add(destroys(), {"hipStreamDestroy", "hipEventDestroy", "hipModuleUnload", "hipGraphDestroy",
-                   "hipGraphExecDestroy", "hipMemPoolDestroy"});
-  add(choose_device_otherwise, {"hipCtxCreate", "hipCtxDestroy", "hipCtxSetCurrent",
-                                "hipCtxPushCurrent", "hipCtxPopCurrent", "hipSetValidDevices"});
+  watchers.add(creates(Rule::leak_module),
+               {"hipModuleLoad", "hipModuleLoadData", "hipModuleLoadDataEx"});
+  watchers.add(creates(Rule::leak_graph),
+               {"hipGraphCreate", "hipGraphClone", "hipGraphInstantiate",
+                "hipGraphInstantiateWithFlags", "hipGraphInstantiateWithParams"});
+  watchers.add(creates(Rule::leak_handle),
+               {"hipMemPoolCreate", "hipMemPoolImportFromShareableHandle"});
+  watchers.add(creates(Rule::leak_memory), {"hipMemCreate", "hipMemImportFromShareableHandle"});
+  watchers.add(creates(Rule::leak_memory, "array"),
+               {"hipMallocArray", "hipMalloc3DArray", "hipArrayCreate", "hipArray3DCreate"});
+  watchers.add(destroys("array"), {"hipFreeArray", "hipArrayDestroy"});
+  watchers.add(creates(Rule::leak_memory, "mipmap"),
+               {"hipMallocMipmappedArray", "hipMipmappedArrayCreate"});
+  watchers.add(destroys("mipmap"), {"hipFreeMipmappedArray", "hipMipmappedArrayDestroy"});
+  watchers.add(creates(Rule::leak_handle, "texture_object"),
+               {"hipCreateTextureObject", "hipTexObjectCreate"});
+  watchers.add(destroys("texture_object"), {"hipDestroyTextureObject", "hipTexObjectDestroy"});
+  watchers.add(creates(Rule::leak_handle, "surface_object"), {"hipCreateSurfaceObject"});
+  watchers.add(destroys("surface_object"), {"hipDestroySurfaceObject"});
+  watchers.add(destroys(), {"hipStreamDestroy", "hipEventDestroy", "hipModuleUnload",
+                            "hipGraphDestroy", "hipGraphExecDestroy", "hipMemPoolDestroy"});
+  watchers.add(choose_device_otherwise,
+               {"hipCtxCreate", "hipCtxDestroy", "hipCtxSetCurrent", "hipCtxPushCurrent",
+                "hipCtxPopCurrent", "hipSetValidDevices"});
 }
 
 }  // namespace understudy::mocks::hip::forward

@@ -134,29 +134,26 @@ Status launch_unplaced(Call& call) {
 }  // namespace
 
 void add_stream_watchers(Watchers& watchers) {
-  const auto add = [&](const Watcher& watcher, std::initializer_list<const char*> names) {
-    for (const char* name : names) watchers.emplace(name, watcher);
-  };
-  add(wait_for_stream, {"hipStreamSynchronize", "hipStreamQuery"});
-  add(wait_for_device, {"hipDeviceSynchronize"});
-  add(wait_for_event, {"hipEventSynchronize", "hipEventQuery"});
-  add(record_event, {"hipEventRecord"});
-  add(record_event_with_flags, {"hipEventRecordWithFlags"});
-  add(time_events, {"hipEventElapsedTime"});
-  add(wait_on_stream, {"hipStreamWaitEvent"});
-  add(submit_unseen_wait, {"hipStreamWaitValue32", "hipStreamWaitValue64", "hipStreamBatchMemOp",
-                           "hipWaitExternalSemaphoresAsync"});
-  add(launch_graph, {"hipGraphLaunch"});
-  add(add_waiting_node,
-      {"hipGraphAddEventRecordNode", "hipGraphAddEventWaitNode", "hipGraphAddNode",
-       "hipGraphAddBatchMemOpNode", "hipGraphAddExternalSemaphoresWaitNode"});
-  add(begin_capture, {"hipStreamBeginCapture", "hipStreamBeginCaptureToGraph"});
-  add(launch_function, {"hipModuleLaunchKernel", "hipModuleLaunchCooperativeKernel"});
-  add(launch_unplaced,
-      {"hipLaunchByPtr", "hipExtLaunchKernel", "hipExtModuleLaunchKernel",
-       "hipHccModuleLaunchKernel", "hipLaunchKernelExC", "hipDrvLaunchKernelEx",
-       "hipExtLaunchMultiKernelMultiDevice", "hipLaunchCooperativeKernelMultiDevice",
-       "hipModuleLaunchCooperativeKernelMultiDevice"});
+  watchers.add(wait_for_stream, {"hipStreamSynchronize", "hipStreamQuery"});
+  watchers.add(wait_for_device, {"hipDeviceSynchronize"});
+  watchers.add(wait_for_event, {"hipEventSynchronize", "hipEventQuery"});
+  watchers.add(record_event, {"hipEventRecord"});
+  watchers.add(record_event_with_flags, {"hipEventRecordWithFlags"});
+  watchers.add(time_events, {"hipEventElapsedTime"});
+  watchers.add(wait_on_stream, {"hipStreamWaitEvent"});
+  watchers.add(submit_unseen_wait, {"hipStreamWaitValue32", "hipStreamWaitValue64",
+                                    "hipStreamBatchMemOp", "hipWaitExternalSemaphoresAsync"});
+  watchers.add(launch_graph, {"hipGraphLaunch"});
+  watchers.add(add_waiting_node,
+               {"hipGraphAddEventRecordNode", "hipGraphAddEventWaitNode", "hipGraphAddNode",
+                "hipGraphAddBatchMemOpNode", "hipGraphAddExternalSemaphoresWaitNode"});
+  watchers.add(begin_capture, {"hipStreamBeginCapture", "hipStreamBeginCaptureToGraph"});
+  watchers.add(launch_function, {"hipModuleLaunchKernel", "hipModuleLaunchCooperativeKernel"});
+  watchers.add(launch_unplaced,
+               {"hipLaunchByPtr", "hipExtLaunchKernel", "hipExtModuleLaunchKernel",
+                "hipHccModuleLaunchKernel", "hipLaunchKernelExC", "hipDrvLaunchKernelEx",
+                "hipExtLaunchMultiKernelMultiDevice", "hipLaunchCooperativeKernelMultiDevice",
+                "hipModuleLaunchCooperativeKernelMultiDevice"});
 }
 
 }  // namespace understudy::mocks::hip::forward

@@ -133,23 +133,21 @@ Status copy_to_peer(Call& call) {
 }  // namespace
 
 void add_transfer_watchers(Watchers& watchers) {
-  const auto add = [&](Sides (*sides_of)(const Call&), std::initializer_list<const char*> names) {
-    for (const char* name : names) watchers.emplace(name, transfers(sides_of));
-  };
-  add(of_copy,
-      {"hipMemcpy", "hipMemcpyAsync", "hipMemcpyWithStream", "hipMemcpyHtoD", "hipMemcpyHtoDAsync",
-       "hipMemcpyDtoH", "hipMemcpyDtoHAsync", "hipMemcpyDtoD", "hipMemcpyDtoDAsync"});
-  add(of_peer_copy, {"hipMemcpyPeerAsync"});
-  add(of_2d_copy, {"hipMemcpy2D", "hipMemcpy2DAsync"});
-  add(of_3d_copy, {"hipMemcpy3D", "hipMemcpy3DAsync"});
-  add(of_driver_copy<false>,
-      {"hipMemcpyParam2D", "hipMemcpyParam2DAsync", "hipDrvMemcpy2DUnaligned"});
-  add(of_driver_copy<true>, {"hipDrvMemcpy3D", "hipDrvMemcpy3DAsync"});
-  add(of_fill<1>, {"hipMemset", "hipMemsetAsync", "hipMemsetD8", "hipMemsetD8Async"});
-  add(of_fill<2>, {"hipMemsetD16", "hipMemsetD16Async"});
-  add(of_fill<4>, {"hipMemsetD32", "hipMemsetD32Async"});
-  add(of_2d_fill, {"hipMemset2D", "hipMemset2DAsync"});
-  add(of_3d_fill, {"hipMemset3D", "hipMemset3DAsync"});
+  watchers.add(transfers(of_copy), {"hipMemcpy", "hipMemcpyAsync", "hipMemcpyWithStream",
+                                    "hipMemcpyHtoD", "hipMemcpyHtoDAsync", "hipMemcpyDtoH",
+                                    "hipMemcpyDtoHAsync", "hipMemcpyDtoD", "hipMemcpyDtoDAsync"});
+  watchers.add(transfers(of_peer_copy), {"hipMemcpyPeerAsync"});
+  watchers.add(transfers(of_2d_copy), {"hipMemcpy2D", "hipMemcpy2DAsync"});
+  watchers.add(transfers(of_3d_copy), {"hipMemcpy3D", "hipMemcpy3DAsync"});
+  watchers.add(transfers(of_driver_copy<false>),
+               {"hipMemcpyParam2D", "hipMemcpyParam2DAsync", "hipDrvMemcpy2DUnaligned"});
+  watchers.add(transfers(of_driver_copy<true>), {"hipDrvMemcpy3D", "hipDrvMemcpy3DAsync"});
+  watchers.add(transfers(of_fill<1>),
+               {"hipMemset", "hipMemsetAsync", "hipMemsetD8", "hipMemsetD8Async"});
+  watchers.add(transfers(of_fill<2>), {"hipMemsetD16", "hipMemsetD16Async"});
+  watchers.add(transfers(of_fill<4>), {"hipMemsetD32", "hipMemsetD32Async"});
+  watchers.add(transfers(of_2d_fill), {"hipMemset2D", "hipMemset2DAsync"});
+  watchers.add(transfers(of_3d_fill), {"hipMemset3D", "hipMemset3DAsync"});
   watchers.emplace("hipMemcpyPeer", copy_to_peer);
 }
 

@@ -1,7 +1,6 @@
 // The way into every exported function, and the rules that hold for all of them.
 // Evidence: clr 5.6.1 to 6.4.3, hip_error.cpp and hip_internal.hpp; AMD's 7.0 notes.
 
-#include <algorithm>
 #include <array>
 #include <atomic>
 #include <cstring>
@@ -12,6 +11,7 @@
 
 #include "harness/runtime/registry/bypass.hpp"
 #include "harness/runtime/registry/observer.hpp"
+#include "harness/support/containers.hpp"
 #include "harness/support/immortal.hpp"
 #include "mocks/hip/simulated/call.hpp"
 #include "mocks/hip/simulated/devices/visibility.hpp"
@@ -40,12 +40,10 @@ constexpr std::array<std::string_view, 4> work_on_own_thread{
     "hipGetDevice", "hipGetLastError", "hipPeekAtLastError", "hipExtGetLastError"};
 
 Needs classify(const registry::Signature& signature) {
-  const auto is_in = [&](const auto& names) {
-    return std::ranges::count(names, signature.name) > 0;
-  };
-  if (!signature.returns_status || is_in(work_without_runtime)) return Needs::nothing;
-  if (is_in(work_on_own_thread)) return Needs::own_thread;
-  return is_in(work_without_device) ? Needs::runtime : Needs::device;
+  const std::string_view name = signature.name;
+  if (!signature.returns_status || contains(work_without_runtime, name)) return Needs::nothing;
+  if (contains(work_on_own_thread, name)) return Needs::own_thread;
+  return contains(work_without_device, name) ? Needs::runtime : Needs::device;
 }
 
 machine_file::MachineSpec read_environment(const machine_file::MachineSpec& whole,

@@ -68,11 +68,12 @@ TEST_P(Expressions, GiveTheBitsThatTheCpuGives) {
     ++number;
     const std::vector<u64> operands = operands_for(type, random);
     const auto count = static_cast<unsigned>(operands.size() / 3);
+    const std::size_t edge_count = edges_for(type).size();
     const u64* on_device = array_of(operands);
     for (const auto& [kernel, threads, checked] :
          {std::tuple{"in_lanes", 64U, count}, {"in_scalars", 1U, 96U}}) {
       // The scalar instructions get the end of the edges, and the start of the rest.
-      const std::size_t first = checked == count ? 0 : 1521 - checked / 2;
+      const std::size_t first = checked == count ? 0 : edge_count * edge_count - checked / 2;
       u64* results = array<u64>(checked);
       run(kernel, {checked / threads, threads}, number, on_device + 3 * first, results);
       const std::vector<u64> got = contents(results, checked);

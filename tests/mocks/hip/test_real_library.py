@@ -63,7 +63,7 @@ def driver_error_texts(library):
     return answers
 
 
-def interview(path, names):
+def ask_everything(path, names):
     library = ctypes.CDLL(path)
     return {
         "calls": {
@@ -83,7 +83,7 @@ def loader_for_amd():
 
 
 def answers_of(path, names, loader=(), **environment):
-    command = [*loader, sys.executable, "-B", __file__, "--interview", path, *names]
+    command = [*loader, sys.executable, "-B", __file__, "--ask", path, *names]
     done = subprocess.run(command, env=os.environ | environment, capture_output=True, check=False)
     if done.returncode != 0:
         raise RuntimeError(f"{path} cannot be asked:\n{done.stderr.decode()}")
@@ -127,7 +127,7 @@ class WithNoGpu(unittest.TestCase):
 
 
 if __name__ == "__main__":
-    if sys.argv[1:2] == ["--interview"]:
-        print(json.dumps(interview(sys.argv[2], sys.argv[3:])))
+    if sys.argv[1:2] == ["--ask"]:
+        print(json.dumps(ask_everything(sys.argv[2], sys.argv[3:])))
     else:
         unittest.main()

@@ -7,6 +7,7 @@
 #include <cstring>
 #include <unordered_map>
 
+#include "harness/support/containers.hpp"
 #include "mocks/hip/simulated/devices/device_state.hpp"
 
 namespace understudy::mocks::hip {
@@ -44,8 +45,7 @@ bool is_unknown_in_this_release(std::string_view name) {
     return !releases::answers_access_policy_window.in(rocm());
   if (name == "MemoryPoolSupportedHandleTypes")
     return !releases::answers_pool_handle_types.in(rocm());
-  return !releases::answers_later_attributes.in(rocm()) &&
-         std::ranges::find(later_attributes, name) != later_attributes.end();
+  return !releases::answers_later_attributes.in(rocm()) && contains(later_attributes, name);
 }
 
 bool is_zero_in_this_release(std::string_view name) {

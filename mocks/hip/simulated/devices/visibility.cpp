@@ -9,6 +9,7 @@
 #include <string_view>
 #include <tuple>
 
+#include "harness/support/containers.hpp"
 #include "harness/support/text.hpp"
 #include "mocks/hip/simulated/releases.hpp"
 
@@ -23,10 +24,6 @@ using Indices = std::vector<int>;
 std::optional<std::string> variable(const char* name) {
   const char* value = std::getenv(name);
   return value != nullptr ? std::optional<std::string>(value) : std::nullopt;
-}
-
-bool contains(const Indices& indices, int index) {
-  return std::ranges::find(indices, index) != indices.end();
 }
 
 // ROCR-Runtime 6.2, amd_filter_device.cpp.
@@ -76,7 +73,7 @@ Indices filter_as_hip(const MachineSpec& machine, const Indices& candidates,
   for (const std::string_view token : text::split(list, ',')) {
     const auto index = hip_device(machine, candidates, token, rocm);
     if (!index) break;
-    if (!contains(chosen, *index)) chosen.push_back(*index);
+    add_once(chosen, *index);
   }
   return chosen;
 }

@@ -175,12 +175,6 @@ const Stream* stream_of_record(const machine::Event& event) {
   return the_machine().objects().find<Stream>(pointer_to(event.created_stream));
 }
 
-void add_new(Nodes& nodes, const Nodes& more) {
-  for (hipGraphNode_t each : more) {
-    if (!contains(nodes, each)) nodes.push_back(each);
-  }
-}
-
 /// The stream of a node that the origin's last ones do not follow. 0 for none.
 Handle unjoined_stream(const CapturingStream& origin) {
   for (const auto& [handle, stream] : origin.capture->forked) {
@@ -300,7 +294,7 @@ bool capture_wait(const machine::Event& event, Stream& stream) {
     spoil(*state_of(stream).capture, "it waits for an event of another capture");
     throw ApiError{hipErrorStreamCaptureMerge};
   }
-  add_new(state_of(stream).last, capture->events[event.handle]);
+  for (hipGraphNode_t each : capture->events[event.handle]) add_once(state_of(stream).last, each);
   return true;
 }
 
@@ -389,7 +383,7 @@ hipError_t Runtime::hipStreamUpdateCaptureDependencies(hipStream_t handle, hipGr
   if (flags == hipStreamSetCaptureDependencies) {
     for (hipGraphNode_t each : std::exchange(state.last, {})) state.capture->forked.erase(each);
   }
-  add_new(state.last, given);
+  for (hipGraphNode_t each : given) add_once(state.last, each);
   return hipSuccess;
 }
 

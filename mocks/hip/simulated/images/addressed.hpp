@@ -12,9 +12,9 @@
 namespace understudy::mocks::hip {
 
 struct Addressed : machine::Object {
-  [[nodiscard]] void* address() const { return pointer_to(face->base()); }
+  [[nodiscard]] void* address() const { return pointer_to(descriptor->base()); }
 
-  Allocation* face = nullptr;
+  Allocation* descriptor = nullptr;
 };
 
 /// A dead one stays until its address is used again.
@@ -27,18 +27,18 @@ inline const void* handle_at(const void* address) {
 
 template <class T>
 T& create_addressed(std::optional<Rule> leak_rule) {
-  constexpr std::uint64_t face_bytes = 256;
-  Allocation* face = memory().allocate_zeroed(MemoryKind::pinned, this_thread().device, face_bytes,
-                                              Allocation::Owner::object);
-  require(face != nullptr, hipErrorOutOfMemory);
+  constexpr std::uint64_t descriptor_bytes = 256;
+  Allocation* descriptor = memory().allocate_zeroed(MemoryKind::pinned, this_thread().device,
+                                                    descriptor_bytes, Allocation::Owner::object);
+  require(descriptor != nullptr, hipErrorOutOfMemory);
   T& made = *the_machine().objects().create<T>(this_thread().device, leak_rule);
-  made.face = face;
+  made.descriptor = descriptor;
   simulation().state<HandlesByAddress>()[made.address()] = made.handle;
   return made;
 }
 
 inline void destroy_addressed(Addressed& object) {
-  memory().free(*object.face);
+  memory().free(*object.descriptor);
   the_machine().objects().destroy(object);
 }
 

@@ -14,9 +14,9 @@ struct Array : Addressed {
   /// x and the width are in bytes. Ends the call, with a finding, where that is not all inside.
   [[nodiscard]] Access access(hipPos origin, hipExtent extent, Use use) const;
 
-  HIP_ARRAY3D_DESCRIPTOR shape{.Format =
-                                   HIP_AD_FORMAT_FLOAT};  // a height or a depth that it lacks is 0
-  Allocation* elements = nullptr;                         // row after row; null where it has levels
+  /// A height or a depth that it lacks is 0.
+  HIP_ARRAY3D_DESCRIPTOR shape{.Format = HIP_AD_FORMAT_FLOAT};
+  Allocation* elements = nullptr;  // row after row; null where it has levels
   std::vector<Array*> levels;
   bool is_level = false;
 };

@@ -57,19 +57,19 @@ void check_shape(const HIP_ARRAY3D_DESCRIPTOR* shape) {
 }
 
 /// For the fields that programs can read: a mipmapped array's, and up to ROCm 5 any array's.
-template <class Face>
-void show(Face* face, const Array& array) {
-  if constexpr (requires { face->width; }) {
-    face->data = face;
-    face->desc = description_of(channels_in(array.shape));
-    face->width = array.shape.Width;
-    face->height = array.shape.Height;
-    face->depth = array.shape.Depth;
-    face->flags = array.shape.Flags;
+template <class Descriptor>
+void fill_descriptor(Descriptor* descriptor, const Array& array) {
+  if constexpr (requires { descriptor->width; }) {
+    descriptor->data = descriptor;
+    descriptor->desc = description_of(channels_in(array.shape));
+    descriptor->width = array.shape.Width;
+    descriptor->height = array.shape.Height;
+    descriptor->depth = array.shape.Depth;
+    descriptor->flags = array.shape.Flags;
   }
-  if constexpr (requires { face->NumChannels; }) {
-    face->Format = array.shape.Format;
-    face->NumChannels = array.shape.NumChannels;
+  if constexpr (requires { descriptor->NumChannels; }) {
+    descriptor->Format = array.shape.Format;
+    descriptor->NumChannels = array.shape.NumChannels;
   }
 }
 
@@ -83,7 +83,7 @@ void destroy_array(Array& array) {
 Array* create_array(const HIP_ARRAY3D_DESCRIPTOR& shape, std::optional<Rule> leak_rule) {
   auto& array = create_addressed<Array>(leak_rule);
   array.shape = shape;
-  show(static_cast<hipArray_t>(array.address()), array);
+  fill_descriptor(static_cast<hipArray_t>(array.address()), array);
   const auto size_bytes = multiply_add(shape.Width * array.element_bytes(),
                                        at_least_1(shape.Height) * at_least_1(shape.Depth));
   array.elements = memory().allocate(MemoryKind::device, array.device,
@@ -260,11 +260,11 @@ hipError_t Runtime::hipMipmappedArrayCreate(hipMipmappedArray_t* handle,
     halve(shape.Height);
     if (!is_layered(shape)) halve(shape.Depth);
   }
-  hipMipmappedArray* face = *handle = static_cast<hipMipmappedArray_t>(mipmap.address());
-  show(face, mipmap);
-  face->max_mipmap_level = mipmap.levels.size() - 1;
-  face->format = shape.Format;
-  face->num_channels = shape.NumChannels;
+  hipMipmappedArray* descriptor = *handle = static_cast<hipMipmappedArray_t>(mipmap.address());
+  fill_descriptor(descriptor, mipmap);
+  descriptor->max_mipmap_level = mipmap.levels.size() - 1;
+  descriptor->format = shape.Format;
+  descriptor->num_channels = shape.NumChannels;
   return hipSuccess;
 }
 

@@ -45,7 +45,7 @@ void check_resource(const hipResourceDesc& resource, const hipTextureDesc& sampl
                         {address_of(rows.devPtr), width_bytes, rows.height, rows.pitchInBytes});
     }
   }
-  require(false);
+  throw ApiError{hipErrorInvalidValue};
 }
 
 hipResourceDesc runtimes_form(const HIP_RESOURCE_DESC& given) {

@@ -14,6 +14,11 @@ bool is_empty(const hipExtent& extent) {
   return extent.width == 0 || extent.height == 0 || extent.depth == 0;
 }
 
+/// Saturates, so that a copy which overflows is out of bounds.
+size_t in_bytes(size_t elements, size_t element_bytes) {
+  return multiply_add(elements, element_bytes).value_or(SIZE_MAX);
+}
+
 std::uint64_t base_of(const CopySide& side) {
   const std::uint64_t address = address_of(side.pointer);
   if (side.type != hipMemoryTypeUnified ||
@@ -92,16 +97,15 @@ PitchedCopy with_arrays(const hipMemcpy3DParms& p) {
   PitchedCopy copy = by_kind(p.kind, p.dstPtr, p.dstPos, p.srcPtr, p.srcPos, p.extent);
   const size_t element_bytes =
       array_of(p.srcArray != nullptr ? p.srcArray : p.dstArray).element_bytes();
-  const auto in_bytes = [&](size_t elements) {
-    return multiply_add(elements, element_bytes).value_or(SIZE_MAX);
-  };
   for (const auto& [side, array] :
        {std::pair(&copy.to, p.dstArray), std::pair(&copy.from, p.srcArray)}) {
     if (array == nullptr) continue;
     require(array_of(array).element_bytes() == element_bytes);
-    *side = {hipMemoryTypeArray, array, {in_bytes(side->origin.x), side->origin.y, side->origin.z}};
+    *side = {hipMemoryTypeArray,
+             array,
+             {in_bytes(side->origin.x, element_bytes), side->origin.y, side->origin.z}};
   }
-  copy.extent.width = in_bytes(copy.extent.width);
+  copy.extent.width = in_bytes(copy.extent.width, element_bytes);
   return copy;
 }
 
@@ -236,24 +240,21 @@ PitchedCopy copy_in_batch(const hipMemcpy3DBatchOp& copy) {
     if (side.type == hipMemcpyOperandTypeArray)
       element_bytes = array_of(side.op.array.array).element_bytes();
   }
-  const auto in_bytes = [&](size_t elements) {
-    return multiply_add(elements, element_bytes).value_or(SIZE_MAX);
-  };
   const auto side_of = [&](const hipMemcpy3DOperand& side) -> CopySide {
     if (side.type == hipMemcpyOperandTypeArray) {
       const hipOffset3D& at = side.op.array.offset;
-      return {hipMemoryTypeArray, side.op.array.array, {in_bytes(at.x), at.y, at.z}};
+      return {hipMemoryTypeArray, side.op.array.array, {in_bytes(at.x, element_bytes), at.y, at.z}};
     }
     const auto& rows = side.op.ptr;
     return {hipMemoryTypeUnified,
             rows.ptr,
             {},
-            in_bytes(rows.rowLength != 0 ? rows.rowLength : copy.extent.width),
+            in_bytes(rows.rowLength != 0 ? rows.rowLength : copy.extent.width, element_bytes),
             rows.layerHeight};
   };
   return {side_of(copy.dst),
           side_of(copy.src),
-          {in_bytes(copy.extent.width), copy.extent.height, copy.extent.depth}};
+          {in_bytes(copy.extent.width, element_bytes), copy.extent.height, copy.extent.depth}};
 }
 
 }  // namespace

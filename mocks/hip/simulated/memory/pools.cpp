@@ -116,8 +116,7 @@ Pool& graph_pool(int ordinal) {
 
 hipError_t Runtime::hipDeviceGetDefaultMemPool(hipMemPool_t* pool, int device) {
   require(pool != nullptr);
-  require(the_machine().has_device(device), hipErrorInvalidDevice);
-  *pool = handle_of<hipMemPool_t>(default_pool(device));
+  *pool = handle_of<hipMemPool_t>(default_pool(device_at(device).ordinal));
   return hipSuccess;
 }
 
