@@ -32,7 +32,8 @@ target_compile_definitions(hip_on_nvidia PRIVATE __HIP_PLATFORM_NVIDIA__)
 target_link_libraries(hip_on_nvidia PRIVATE ${cuda_libraries}/stubs/libcuda.so ${cuda_runtime}
                       Threads::Threads ${CMAKE_DL_LIBS})
 set_target_properties(hip_on_nvidia PROPERTIES CUDA_RUNTIME_FILE ${cuda_runtime})
-target_link_options(hip_on_nvidia PRIVATE LINKER:-z,nodelete)
+# A RUNPATH, so that the library path can choose another CUDA than the one in /usr/local.
+target_link_options(hip_on_nvidia PRIVATE LINKER:-z,nodelete LINKER:--enable-new-dtags)
 set_target_properties(hip_on_nvidia PROPERTIES OUTPUT_NAME amdhip64 SUFFIX .so.${abi}
                       LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/understudy/nvidia)
 add_dependencies(understudy_device_parts hip_on_nvidia)
