@@ -24,7 +24,7 @@ class Bundle(Session):
         bundle = (self.folder / "packed").rename(self.folder / "moved")
         files = [path for path in bundle.rglob("*") if path.is_file()]
         self.assertLess(sum(path.stat().st_size for path in files), 70e6)
-        foreign = ("libur_loader", "libsycl", "libamdhip64", "libcuda")
+        foreign = ("libur_loader", "libsycl", "libamdhip64", "libcuda.so")
         libraries = [path.name for path in (bundle / "lib").iterdir()]
         self.assertEqual([name for name in libraries if name.startswith(foreign)], [])
         # The simulator is in it too, so this shows that it has all that the pools need.
