@@ -51,6 +51,14 @@ TEST_F(gpu, RacesOnce) { fail_once("3 of 64 bytes are wrong"); }
 
 TEST_F(gpu, Hangs) { pause(); }
 
+// GoogleTest lists cases as they were registered, and since 1.14 runs them by file and line.
+class Late : public gpu {
+  void TestBody() override {}
+};
+
+[[maybe_unused]] const testing::TestInfo* const runs_first = testing::RegisterTest(
+    "gpu", "IsListedLast", nullptr, nullptr, __FILE__, 1, []() -> gpu* { return new Late; });
+
 }  // namespace
 
 int main(int argc, char** argv) {

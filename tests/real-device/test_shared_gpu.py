@@ -51,6 +51,10 @@ class SharedGpu(OnBareRuntime):
         self.assertEqual([case["status"] for case in cases.values()], ["skip", "pass"])
         self.assertEqual(len(self.processes["Passes"]), 1)
 
+    def test_each_case_keeps_its_result_in_whatever_order_they_run(self):
+        cases = self.check(["Passes", "FaultsTheDevice", "IsListedLast"], status=1)
+        self.assertEqual([case["status"] for case in cases.values()], ["pass", "fail", "pass"])
+
     def test_a_replay_has_the_tier_and_the_seed(self):
         case = self.check(["Passes"], "--seed", "7", status=0)["Passes"]
         self.assertEqual(self.replay(case, status=0)[0]["seed"], 7)

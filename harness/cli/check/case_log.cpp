@@ -132,10 +132,13 @@ std::vector<CaseLog> logs_of(const SuiteProgram& suite, const runner::Request& r
   }
 
   int pid = 0;  // of the cases, which may start other processes
+  bool has_begun = false;
   for (const journal::Note& note : outcome.journal.notes) {
     if (note.key == runner::keys::began) {
       pid = note.pid;
-      if (note.value != logs.back().name) logs.push_back(blank_log(note.value));
+      if (note.value.empty()) continue;
+      if (std::exchange(has_begun, true)) logs.push_back(blank_log(note.value));
+      logs.back().name = note.value;
     } else if (note.key == runner::keys::reached) {
       std::set<std::string>& seen = reached[note.value];
       if (!note.detail.empty()) seen.insert(note.detail);
@@ -147,7 +150,13 @@ std::vector<CaseLog> logs_of(const SuiteProgram& suite, const runner::Request& r
   CaseLog& last = logs.back();
   explain_death(last, outcome, pid, request.timeout_seconds);
   for (CaseLog& log : logs) {
-    if (!log.has_ended && !log.symptoms.skipped) log.symptoms.skipped = "it is disabled";
+    results::Symptoms& symptoms = log.symptoms;
+    if (log.has_ended || symptoms.skipped || symptoms.death) continue;
+    if (log.name.find("DISABLED_") != std::string::npos) {
+      symptoms.skipped = "it is disabled";
+    } else if (symptoms.checks.empty()) {
+      symptoms.checks.push_back({"the case was selected, and did not run"});
+    }
   }
   last.output = outcome.exit.output;
   for (CaseLog& log : logs) add_findings(log, outcome.journal, &log == logs.data());

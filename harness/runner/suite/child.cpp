@@ -29,11 +29,6 @@ void announce_return() {
   note(keys::returned);
 }
 
-void begin_case(const std::string& name) {
-  note(keys::began, name);
-  call_history::begin_case();
-}
-
 class Listener final : public testing::EmptyTestEventListener {
  public:
   Listener(const Request& request, const cases::Suite& suite) : request_(request), suite_(suite) {}
@@ -42,11 +37,12 @@ class Listener final : public testing::EmptyTestEventListener {
     has_failed_ = false;
     suspects::begin_case();
     if (suite_.begin_case) suite_.begin_case();
-    // The first case began before the subject was loaded. If it is disabled, it never comes here.
-    const std::string name = case_name(suite_, test);
-    if (name == request_.cases.front()) return;
-    findings::close_case();
-    begin_case(name);
+    // The loading of the subject belongs to the first case.
+    if (std::exchange(has_begun_a_case_, true)) {
+      findings::close_case();
+      call_history::begin_case();
+    }
+    note(keys::began, case_name(suite_, test));
   }
 
   void OnTestPartResult(const testing::TestPartResult& part) override {
@@ -106,6 +102,7 @@ class Listener final : public testing::EmptyTestEventListener {
 
   const Request& request_;
   const cases::Suite& suite_;
+  bool has_begun_a_case_ = false;
   bool has_failed_ = false;
   std::size_t failure_bytes_ = 0;
 };
@@ -156,7 +153,11 @@ void carry_out(const Request& request, const cases::Suite& suite) {
   is_forked_for_cases = true;
   pthread_atfork(nullptr, nullptr, [] { is_forked_for_cases = false; });
   crashes::record_hangs_and_exits(isolation::dump_stack_signal);
-  if (!request.cases.empty()) begin_case(request.cases.front());
+  if (!request.cases.empty()) {
+    // Without a name, since GoogleTest chooses the order.
+    note(keys::began);
+    call_history::begin_case();
+  }
   try {
     call_history::start();
     arm_faults(request, suite);
