@@ -93,8 +93,6 @@ function(understudy_add_suite target)
   endif()
   target_sources(${target} PRIVATE ${arg_SOURCES})
   set_property(TARGET ${target} APPEND PROPERTY LINK_LIBRARIES Understudy::conformance)
-  # It tells `understudy check` that the suite takes an adapter, and has none of its own.
-  file(GENERATE OUTPUT $<TARGET_FILE:${target}>.subject CONTENT "")
   if(arg_ADAPTER)
     understudy_adapter_path(path "${call}" ${target})
     understudy_add_checks(${target} --suite $<TARGET_FILE:${target}> --adapter ${path})

@@ -162,6 +162,12 @@ class Install(unittest.TestCase):
         self.assertNotRegex(run(*check, "--mutate").stdout, "unnoticed .* hipStreamWaitEvent")
         run(*check, "--sweep")
 
+        # The program alone travels to a machine where Understudy is in another folder.
+        check[3] = shutil.copy(own / "regressions", self.folder)
+        elsewhere = self.prefix.rename(self.prefix.with_name("elsewhere"))
+        self.addCleanup(elsewhere.rename, self.prefix)
+        run(*(str(word).replace(str(self.prefix), str(elsewhere)) for word in check))
+
     def test_the_examples_test_an_adapter_of_each_abi(self):
         examples = self.prefix / "share/doc/understudy/examples"
         abis = sorted(path.name[-1] for path in self.rocm.parent.glob("rocm?"))

@@ -145,6 +145,10 @@ void Plan::take_list(SuiteProgram& suite, const Outcome& outcome) {
   suite.subject.suite = outcome.listing.suite;
   suite.cases = outcome.listing.cases;
   suite.has_subject = outcome.listing.has_subject;
+  if (!suite.has_subject && !suite.subject.path.empty()) {
+    throw InputError(fmt::format("the {} suite tests no library, so it takes no --subject",
+                                 suite.subject.suite));
+  }
   const bool is_simulated = outcome.listing.is_simulated;
   if (suite.has_subject && suite.subject.path.empty() && suite.hip_abi) {
     suite.subject.built_for = installation::hip_release(*suite.hip_abi);

@@ -58,19 +58,14 @@ fs::path built_in_program(const std::string& name) {
                                  : "scripts/check builds it"));
 }
 
-/// Empty for a suite that tests the runtime itself.
+/// Empty for a suite that has no subject of its own, and was given none.
 fs::path subject_of(const fs::path& program, const std::string& name, const std::string& chosen) {
-  const fs::path pointer = program.string() + ".subject";
-  if (!exists(pointer)) {
-    if (chosen.empty()) return {};
-    throw InputError(fmt::format("the {} suite tests no library, so it takes no --subject", name));
-  }
   if (!chosen.empty()) return fs::absolute(chosen);
+  const fs::path pointer = program.string() + ".subject";
+  if (!exists(pointer)) return {};
   const fs::path own = (program.parent_path() / files::read_text(pointer)).lexically_normal();
   if (is_regular_file(own)) return own;
-  if (program.parent_path() != installation::suites_folder()) {
-    throw InputError(fmt::format("name the library that {} is to test, with --adapter", name));
-  }
+  if (program.parent_path() != installation::suites_folder()) return {};
   throw NotBuilt(
       fmt::format("our own subject for the {} suite was not built; run scripts/setup and "
                   "build again, or name yours with {}",

@@ -40,7 +40,7 @@ class Options(Session):
             (["--suite", "hipp"], "no suite named"),
             (["--suite", "./absent"], "no suite program"),
             (["--suite", PROGRAM], "did not start as a suite"),
-            (["--subject", "library.so"], "takes no --subject"),
+            (["--subject", BUILD / "lib/libunderstudy.so.0"], "takes no --subject"),
             (["--out", "empty/out"], "empty/out"),
             (["--colour"], "--colour"),
         ]:
