@@ -97,7 +97,7 @@ void add_simulation_options(CLI::App& command, SimulationOptions& options, bool 
   }
   command
       .add_option("--enable", options.enabled_rule,
-                  "Also find reads of device memory that nothing has written")
+                  "Also find reads of device or shared memory that nothing has written")
       ->type_name("uninitialized")
       ->transform(CLI::IsMember({"uninitialized"}, CLI::ignore_case).description(""));
   add_list(command, "--suppress", "FILE", options.suppression_files,

@@ -93,7 +93,11 @@ class Port {
     } while (updated != old && !word.compare_exchange_weak(old, updated));
     has_changed_ |= updated != old;
     use_ = updated != old ? Use::atomic : Use::poll;
-    if (!is_lds_) check(address, sizeof(Word), lane, bytes);
+    if (!is_lds_) {
+      check(address, sizeof(Word), lane, bytes);
+    } else if (buffer_->tracks_contents) {
+      check_contents(address, sizeof(Word), lane);
+    }
     return old;
   }
 
@@ -166,12 +170,13 @@ class Port {
   }
 
   [[gnu::noinline]] void check_contents(u64 address, u32 size_bytes, int lane) {
-    Environment& environment = group_.dispatch().environment();
-    const bool only_writes = writes_ && instruction_.row->update == nullptr;
-    if (environment.has_contents(address, size_bytes, only_writes)) return;
+    const auto has_contents = [&](u64 size, bool writes) {
+      return is_lds_ ? group_.has_lds_contents(address, size, writes)
+                     : group_.dispatch().environment().has_contents(address, size, writes);
+    };
+    if (has_contents(size_bytes, writes_ && instruction_.row->update == nullptr)) return;
     for (const u64 end = address + size_bytes;
-         address + lane_bytes_ < end && environment.has_contents(address, lane_bytes_, false);
-         ++lane)
+         address + lane_bytes_ < end && has_contents(lane_bytes_, false); ++lane)
       address += lane_bytes_;
     report(wave_, problem(Problem::uninitialized, address, lane));
   }

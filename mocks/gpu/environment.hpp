@@ -22,7 +22,7 @@ struct Window {
   bool is_writable = true;
   bool is_checked = true;  // false for the runtime's own memory
   bool is_fine_grained_on_host = false;
-  bool tracks_contents = false;  // each access goes to `Environment::has_contents`
+  bool tracks_contents = false;  // for the `uninitialized` rule
 };
 
 /// A `poll` is an atomic or volatile access that changed nothing.

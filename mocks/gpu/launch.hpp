@@ -48,6 +48,7 @@ struct Launch {
   u32 clock_khz = 1'000'000;
   u32 wall_clock_khz = 100'000;
   int most_threads = 1;  // of the host
+  bool tracks_lds_contents = false;
 };
 
 class KernelStart {

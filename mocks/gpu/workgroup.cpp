@@ -83,7 +83,8 @@ void Wave::note_poll(const Instruction& instruction, u64 address) {
 }
 
 Workgroup::Workgroup(Dispatch& dispatch)
-    : lds({.size_bytes = dispatch.start().lds_bytes()}),
+    : lds({.size_bytes = dispatch.start().lds_bytes(),
+           .tracks_contents = dispatch.launch().tracks_lds_contents}),
       dispatch_(dispatch),
       launch_(dispatch.launch()),
       lds_bytes_(lds.size_bytes) {
@@ -99,6 +100,7 @@ void Workgroup::start(u64 number) {
   was_refused_memory = false;
   cycle_ = {};
   std::ranges::fill(lds_bytes_, lds_poison);
+  if (lds.tracks_contents) is_lds_written_.assign(lds.size_bytes, false);
   if (lds_order.is_nearly_used_up()) {
     lds_order = {};
     lds.shadow = Shadow(lds.size_bytes);
@@ -193,6 +195,13 @@ void Workgroup::acquire(Wave& wave, bool is_in_lds) {
     wave.in_memory.group_first = std::min(wave.in_memory.group_first, each->in_memory.group_first);
     wave.in_memory.known = std::max(wave.in_memory.known, each->in_memory.known);
   }
+}
+
+bool Workgroup::has_lds_contents(u64 offset, u64 size_bytes, bool writes) {
+  const auto first = is_lds_written_.begin() + static_cast<i64>(offset);
+  const auto last = first + static_cast<i64>(size_bytes);
+  if (writes) std::fill(first, last, true);
+  return std::find(first, last, false) == last;
 }
 
 void Workgroup::release_grid_barrier() {

@@ -50,6 +50,9 @@ class Workgroup {
   /// An atomic in LDS orders a wave after its workgroup, and any other after the whole launch.
   void acquire(Wave& wave, bool is_in_lds);
 
+  /// As `Environment::has_contents`.
+  bool has_lds_contents(u64 offset, u64 size_bytes, bool writes);
+
   Buffer lds;
   WaveOrder lds_order;
   std::array<Buffer*, 4> recent_buffers{};
@@ -70,6 +73,7 @@ class Workgroup {
   const Launch& launch_;
   u64 number_ = 0;
   std::vector<std::byte> lds_bytes_;
+  std::vector<bool> is_lds_written_;
   std::vector<std::unique_ptr<Wave, WaveReturn>> all_waves_;
   std::vector<Wave*> waves_;  // in the order of their turns
 

@@ -33,7 +33,7 @@ inline u32 to_bf16(f32 value) {
 inline constexpr auto minimum = []<class T>(T a, T b) {
   if constexpr (std::is_floating_point_v<T>) {
     const T of_equals = std::bit_cast<T>(bits_of(a) | bits_of(b));
-    return a == b ? of_equals : (a < b) | std::isnan(b) ? a : b;
+    return a == b ? of_equals : ((a < b) | std::isnan(b)) ? a : b;
   } else {
     return a < b ? a : b;
   }
@@ -41,7 +41,7 @@ inline constexpr auto minimum = []<class T>(T a, T b) {
 inline constexpr auto maximum = []<class T>(T a, T b) {
   if constexpr (std::is_floating_point_v<T>) {
     const T of_equals = std::bit_cast<T>(bits_of(a) & bits_of(b));
-    return a == b ? of_equals : (a > b) | std::isnan(b) ? a : b;
+    return a == b ? of_equals : ((a > b) | std::isnan(b)) ? a : b;
   } else {
     return a > b ? a : b;
   }

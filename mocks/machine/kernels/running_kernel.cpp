@@ -25,8 +25,8 @@ int usable_cores() {
   return count;
 }
 
-gpu::Launch launch_on_gpu(const Launch& launch, const Device& device, std::uint64_t seed,
-                          std::uint64_t now_ns) {
+gpu::Launch launch_on_gpu(const Launch& launch, const Device& device,
+                          const RunningKernel::Surroundings& machine, std::uint64_t now_ns) {
   const LoadedCode& module = *launch.code->module;
   const GridOfMany many = launch.of_many ? *launch.of_many : GridOfMany{};
   return {
@@ -42,10 +42,11 @@ gpu::Launch launch_on_gpu(const Launch& launch, const Device& device, std::uint6
       .of_many = {many.counters, many.index, many.count, many.work_items_before,
                   many.work_items_in_all},
       .resident_workgroups = launch.resident_blocks,
-      .seed = seed,
+      .seed = machine.seed,
       .start_ns = now_ns,
       .clock_khz = static_cast<std::uint32_t>(device.spec.clock_khz),
-      .most_threads = usable_cores()};
+      .most_threads = usable_cores(),
+      .tracks_lds_contents = machine.memory.tracks_contents};
 }
 
 class Interpreted final : public RunningKernel, gpu::Environment {
@@ -55,7 +56,7 @@ class Interpreted final : public RunningKernel, gpu::Environment {
         code_(*command.as<Launch>()->code),
         machine_(machine),
         device_(machine.memory.device(device)),
-        dispatch_(launch_on_gpu(*command.as<Launch>(), device_, machine.seed, now_ns), *this) {}
+        dispatch_(launch_on_gpu(*command.as<Launch>(), device_, machine, now_ns), *this) {}
 
   State run() override {
     if (progress_ == gpu::Progress::waiting || progress_ == gpu::Progress::stuck)

@@ -191,6 +191,23 @@ TEST_F(KernelOptions, UninitializedMemoryIsFoundOnlyOnRequest) {
   }
 }
 
+TEST_F(KernelOptions, SharedMemoryIsUninitializedInEachWorkgroup) {
+  const understudy::HipMachine own("mi210", {.find_uninitialized = true});
+  load("kernels.gfx90a_O2");
+  int* data = nullptr;
+  EXPECT_OK(hipMalloc(&data, 128 * sizeof(int)));
+  run("count_in_lds", {1, 64}, data, 2U);
+  EXPECT_EQ(take_rules(), Rules{});
+  run("count_in_lds", {2, 64}, data, 2U);
+  const std::vector<understudy::Finding> found = understudy::take_findings();
+  ASSERT_FALSE(found.empty());
+  EXPECT_THAT(found[0].message,
+              AllOf(HasSubstr(line_of("the count")), HasSubstr("workgroup (1, 0, 0)"),
+                    HasSubstr("offset 4 of shared memory, which nothing has")));
+  EXPECT_OK(hipFree(data));
+  EXPECT_OK(hipModuleUnload(module_));
+}
+
 TEST_F(KernelOptions, AnotherArchitectureIsUnmodelledUnlessKernelsAreSkipped) {
   for (const bool skips : {false, true}) {
     const understudy::HipMachine own("rx7900xtx", {.skip_kernels = skips});

@@ -142,6 +142,15 @@ KERNEL publish(int* flag, int* data) {
   if (threadIdx.x == 0) atomicExch_system(flag, 1);
 }
 
+KERNEL count_in_lds(int* to, unsigned cleared) {
+  __shared__ int counts[2];
+  if (threadIdx.x < cleared - blockIdx.x) counts[threadIdx.x] = 0;
+  __syncthreads();
+  atomicAdd(&counts[threadIdx.x % 2], 1);  // the count
+  __syncthreads();
+  to[thread()] = counts[threadIdx.x % 2];
+}
+
 KERNEL hand_over_in_lds(int* to) {
   __shared__ volatile int flag, value;
   if (threadIdx.x == 0) flag = 0;
