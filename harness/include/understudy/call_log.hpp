@@ -13,6 +13,7 @@ struct LoggedArgument {
   std::string name;
   std::string text;         ///< With enumerator names and stable handle names, such as "stream#2".
   std::uint64_t value = 0;  ///< The integer, enumerator or address that was passed.
+  bool is_plain_integer = false;  ///< Its type has no names for its values.
 };
 
 /// A finished call of any UR or HIP entry point.

@@ -36,6 +36,11 @@ class CallMatcher {
                                       const testing::Matcher<const std::string&>& text) const {
     return also(detail::on_argument(argument, &LoggedArgument::text, text));
   }
+  /// A name for an argument that the log prints as a number fails the test.
+  template <std::convertible_to<std::string> Text>
+  [[nodiscard]] CallMatcher with_text(const std::string& argument, const Text& text) const {
+    return also(detail::on_exact_text(argument, text));
+  }
   /// For HIP: the device that was current, whichever the call names.
   [[nodiscard]] CallMatcher on_device(int ordinal) const {
     return also({"on device " + std::to_string(ordinal),

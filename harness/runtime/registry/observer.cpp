@@ -27,9 +27,11 @@ std::vector<LoggedArgument> arguments_at_entry(const Call& call) {
   std::vector<LoggedArgument> arguments;
   arguments.reserve(parameters.size());
   for (std::size_t index = 0; index < parameters.size(); ++index) {
-    arguments.push_back({parameters[index].name,
-                         argument_text(call, index, !parameters[index].is_output),
-                         load_word(*parameters[index].type, call.arguments[index])});
+    const Type& type = *parameters[index].type;
+    arguments.push_back(
+        {parameters[index].name, argument_text(call, index, !parameters[index].is_output),
+         load_word(type, call.arguments[index]),
+         type.kind == Type::Kind::signed_integer || type.kind == Type::Kind::unsigned_integer});
   }
   return arguments;
 }

@@ -157,6 +157,16 @@ TEST_F(LogMatchers, AFailureShowsTheLogAndWhatIsMissing) {
                           "it has: hQueue");
 }
 
+TEST_F(LogMatchers, ANameForAPlainIntegerFails) {
+  const CallLog log;
+  EXPECT_OK(urUSMFree(context, device_memory(8)));
+  const CallMatcher allocation = CallTo<"urUSMDeviceAlloc">();
+  EXPECT_THAT(log, HasCall(allocation.with_text("size", "8")));
+  EXPECT_THAT(log, HasCall(allocation.with_text("hDevice", HasSubstr("#1"))));
+  EXPECT_NONFATAL_FAILURE(EXPECT_THAT(log, Not(HasCall(allocation.with_text("size", "page")))),
+                          "use .with(\"size\", value)");
+}
+
 TEST(FindingText, LeavesOutTheStandardLibraryAndNoFolderOfTheUsers) {
   const Finding finding{
       .call = {.stack = {{.function = "theirs", .file = "/usr/include/c++/12/any"},

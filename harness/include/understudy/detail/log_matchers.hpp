@@ -66,6 +66,19 @@ CallCondition on_argument(const std::string& name, Member member,
           }};
 }
 
+inline CallCondition on_exact_text(const std::string& name, const std::string& text) {
+  const bool is_number = text.find_first_not_of("-0123456789") == std::string::npos;
+  return {"whose " + name + " is " + testing::PrintToString(text), [=](const LoggedCall& call) {
+            const LoggedArgument* const argument = argument_of(call, name);
+            if (argument != nullptr && argument->is_plain_integer && !is_number) {
+              ADD_FAILURE() << call.name << " takes \"" << name
+                            << "\" as a plain integer, which no text such as \"" << text
+                            << "\" can match; use .with(\"" << name << "\", value)";
+            }
+            return argument != nullptr && argument->text == text;
+          }};
+}
+
 class HasCount : public MatcherBase<HasCount> {
  public:
   HasCount(testing::Matcher<int> count, std::string words, testing::Matcher<const LoggedCall&> call)
