@@ -64,11 +64,15 @@ def build(
         raise Refusal(f"the build of {side} made no {adapter}")
 
 
+def require_coverage(side: str, build_folder: Path) -> None:
+    if not units_in(build_folder):
+        raise Refusal(f"the build of {side} made no .gcno files; it must use CXXFLAGS and LDFLAGS")
+
+
 def require_own_sources(base_build: Path, of_change: set[Path]) -> None:
     """A base that was built from the change has all its bugs, so anything would pass."""
+    require_coverage("the base", base_build)
     units = units_in(base_build)
-    if not units:
-        raise Refusal("the base's build made no .gcno files; it must use CXXFLAGS and LDFLAGS")
     used = {Path(source).resolve() for unit in units for source in unit.sources}
     if shared := sorted(used & of_change):
         raise Refusal(

@@ -95,6 +95,7 @@ class Job:
         builds.build(
             "the change", self.options.build, Path.cwd(), self.adapter, self.build_environment
         )
+        builds.require_coverage("the change", self.build_folder)
         # Ours come last, so that the user's options cannot replace them.
         words = [*self.coverage_options, "--understudy", str(self.understudy)]
         words += [f"--build={self.build_folder}", f"--adapter={self.adapter}"]

@@ -25,7 +25,7 @@ def add_option(
 
 def parse(words: list[str]) -> argparse.Namespace:
     """Only splits them. Each verb checks its own, once it can leave a report of what is wrong."""
-    parser = Parser(prog="scripts/ci/run", description=DESCRIPTION, allow_abbrev=False)
+    parser = Parser(prog="ci/run", description=DESCRIPTION, allow_abbrev=False)
     verbs = parser.add_subparsers(dest="verb", required=True)
 
     judge = verbs.add_parser("judge", help="build, check and report", description=JUDGE)

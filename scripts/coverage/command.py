@@ -184,7 +184,8 @@ def print_report(report: Report, out: Path) -> None:
         say(f"{folder} {rest}")
     if report.gap():
         say(report.gap())
-    print(printable(f"{report.headline()}. See {out}/index.html"))
+    plain = report.headline().replace("`", "")  # it is Markdown
+    print(printable(f"{plain}. See {out}/index.html"))
 
 
 def staged_without_report(reason: str, scratch: Path) -> Path:

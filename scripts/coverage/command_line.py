@@ -60,7 +60,7 @@ def threshold(typed: str) -> Threshold:
 
 def make_parser() -> Parser:
     parser = Parser(
-        prog="scripts/coverage/run",
+        prog="coverage/run",
         description=DESCRIPTION,
         epilog=EXAMPLES,
         formatter_class=argparse.RawDescriptionHelpFormatter,

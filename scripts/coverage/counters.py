@@ -56,7 +56,9 @@ def sources_in(content: bytes, notes: Path, build: Path) -> dict[str, str]:
     recorded = [word for word in words[:5] if word.startswith(b"/")][:1]
     folders = [*map(os.fsdecode, recorded)] or [str(each) for each in (build, *notes.parents)]
     sources = {}
-    for word in map(os.fsdecode, filter(SOURCE_NAME.search, set(words))):
+    # The function that constructs a file's globals is named after that file.
+    names = {word for word in words if not word.startswith(b"_GLOBAL__")}
+    for word in map(os.fsdecode, filter(SOURCE_NAME.search, names)):
         paths = [os.path.normpath(os.path.join(folder, word)) for folder in folders]
         sources[next(filter(os.path.exists, paths), paths[0])] = word
     return sources

@@ -74,6 +74,6 @@ def report(understudy: Path, folder: Path) -> Cases:
     found = re.search(r"^## (.*)\n((?s:.*))", text, re.MULTILINE)
     if found is None or run.returncode not in list(Verdict):
         raise Refusal(f"`understudy report` could not run: {said}")
-    # The first release's program, which may be the one on PATH, exits with 0 whatever it wrote.
+    # The program on PATH may be an older one, which exits with 0 whatever it wrote.
     written = next((each for each in Verdict if found[1].startswith(each.word)), Verdict.INCOMPLETE)
     return Cases(max(written, Verdict(run.returncode)), found[1], found[2].strip(), said)

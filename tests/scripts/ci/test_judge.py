@@ -237,6 +237,7 @@ class OnGitHub(Repository):
             "check-options cannot be split": {"check_options": "'"},
             "the change does not build": {"build": "false\ntrue"},
             "made no out/libmine.so": {"build": "true"},
+            "the change made no .gcno": {"build": "mkdir -p out && touch out/libmine.so"},
             "the base could not be checked": {"check_options": "--filter nothing"},
             "there is no verdict": {"base": "none", "coverage_options": "--help"},
             "`understudy check` could not run": {"base": "none", "check_options": "--machine x"},

@@ -199,6 +199,16 @@ class OneTier(Scratch):
         self.assert_status(edited.report(), 2, ".gcda was written by another build")
         self.assertFalse((edited.build / "coverage/merged.info").exists())
 
+    def test_a_build_in_the_source_root_may_construct_globals(self):
+        here = self.fresh()
+        with (here.root / "src/tiny.cpp").open("a") as file:
+            file.write("#include <cstdlib>\nint constructed = std::rand();\n")
+        shutil.rmtree(here.build)
+        build = ["g++", "--coverage", "src/tiny.cpp", "tests/main.cpp", "-o", "tiny"]
+        subprocess.run(build, cwd=here.root, check=True)
+        subprocess.run([here.root / "tiny", "mock"])
+        self.assert_status(here.cover("--build", ".", "--source", "."), 0)
+
     def test_bad_archives_are_refused(self):
         cut = self.scratch / "cut.tar.gz"
         cut.write_bytes(self.archive.read_bytes()[:2000])
