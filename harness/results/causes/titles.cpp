@@ -112,7 +112,9 @@ std::string title_of_finding(const Finding& finding, const std::string& function
   const std::string title =
       fmt::format(fmt::runtime(known->second), or_the_program(function), finding.call.name,
                   earlier_function.empty() ? "the case" : earlier_function, finding.origin.name);
-  return releaser.empty() || !finding.rule.starts_with("leak-") ? title : title + " by " + releaser;
+  if (releaser.empty() || !finding.rule.starts_with("leak-")) return title;
+  // What the case made, it has handed over to the subject.
+  return title + (function == "the case" ? " after " : " by ") + releaser;
 }
 
 }  // namespace understudy::results
