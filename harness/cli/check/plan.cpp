@@ -48,6 +48,7 @@ isolation::Service runner_for(const SuiteProgram& suite, const Scenario& scenari
     if (options.is_of_base) keep_coverage_in(scratch);
     export_settings(scenario.settings, scratch);
     if (options.is_mock_tier()) forget_device_variables();
+    if (suite.has_moved) prepend_to_variable("LD_LIBRARY_PATH", installation::library_path());
     use_runtime(scenario, suite.hip_abi);
     dup2(owner.number(), STDIN_FILENO);
     std::exit(execute({suite.file, std::string(runner::serve_option),

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <cstdlib>
@@ -132,6 +133,10 @@ std::string chosen_subject(const std::string& suite, const CheckOptions& options
       mpich_root()));
 }
 
+bool is_gone(std::string_view folder) {
+  return folder.starts_with('/') && access(std::string(folder).c_str(), X_OK) != 0;
+}
+
 SuiteProgram find_suite(const std::string& typed, const CheckOptions& options) {
   const bool is_file = typed.find('/') != std::string::npos;
   const std::string name = is_file ? fs::path(typed).filename().string() : text::lower_case(typed);
@@ -148,7 +153,9 @@ SuiteProgram find_suite(const std::string& typed, const CheckOptions& options) {
     throw InputError(fmt::format("there is no suite program {}", typed));
   }
   if (!is_file && !options.is_mock_tier()) suite.file = built_for_real_runtime(suite.file);
-  suite.hip_abi = read_elf(suite.file).hip_abi();
+  const ElfFile program = read_elf(suite.file);
+  suite.hip_abi = program.hip_abi();
+  suite.has_moved = is_file && std::ranges::any_of(text::split(program.search_path, ':'), is_gone);
   suite.subject = {.suite = name, .path = subject_of(suite.file, name, chosen)};
   if (needs_shim) {
     suite.shim = name == "mpl" ? shims::build_for_mpl(suite.subject.path, options.is_of_base)

@@ -17,6 +17,7 @@ namespace understudy::cli {
 struct SuiteProgram {
   std::filesystem::path file;
   std::optional<int> hip_abi;
+  bool has_moved = false;  // away from the Understudy that it was built against
   results::Subject subject;
   bool subject_is_ours = true;
   std::optional<shims::Shim> shim;

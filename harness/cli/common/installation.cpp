@@ -27,6 +27,10 @@ std::filesystem::path program() {
 
 std::filesystem::path suites_folder() { return prefix() / "libexec/understudy"; }
 
+std::string library_path() {
+  return fmt::format("{0}/lib:{0}/lib/understudy/libraries/lib", prefix().string());
+}
+
 std::filesystem::path device_tier_prefix(int abi) {
   return abi == hip_abis().front() ? prefix() : prefix() / fmt::format("lib/understudy/abi{}", abi);
 }

@@ -11,6 +11,8 @@ namespace understudy::cli::installation {
 
 std::filesystem::path program();
 std::filesystem::path suites_folder();
+/// The folders of the libraries that a suite needs.
+std::string library_path();
 /// Has the layout of the whole, with what the device tier needs on a ROCm of that ABI.
 std::filesystem::path device_tier_prefix(int abi);
 std::filesystem::path simulators_folder();

@@ -195,22 +195,11 @@ static bool is_substituted(const char* path) {
   return true;
 }
 
-/// For a program that was built against Understudy in another folder, or on another machine.
-static char* own_library(const char* path) {
-  static char own[PATH_MAX];
-  char wanted[2 * PATH_MAX];
-  const char* name = file_name(path);
-  const char* folder = starts_with(name, "libunderstudy") ? "../.." : "../libraries/lib";
-  snprintf(wanted, sizeof wanted, "%s/%s/%s", simulators, folder, name);
-  return access(path, R_OK) == 0 ? NULL : realpath(wanted, own);
-}
-
 unsigned la_version(unsigned version) { return version < LAV_CURRENT ? version : LAV_CURRENT; }
 
 char* la_objsearch(const char* name, uintptr_t* cookie, unsigned flag) {
   (void)cookie;
-  char* own = flag == LA_SER_DEFAULT ? own_library(name) : NULL;
-  if (flag != LA_SER_ORIG) return own == NULL ? (char*)name : own;
+  if (flag != LA_SER_ORIG) return (char*)name;
   if (is_starting && program != NULL && is_valgrind()) restart_valgrind();
   if (is_starting && program != NULL && cannot_be_audited(name)) restart_without_audit();
   if (is_substituted(name)) return substitute;
