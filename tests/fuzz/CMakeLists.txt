@@ -1,6 +1,6 @@
 add_library(fuzz_targets OBJECT kernel.cpp targets.cpp ${PROJECT_SOURCE_DIR}/mocks/hip/simulated/devices/visibility.cpp)
 understudy_compile_quickly(fuzz_targets)
-target_link_libraries(fuzz_targets PUBLIC understudy_results understudy_gpu lib::fmt lib::pugixml)
+target_link_libraries(fuzz_targets PUBLIC understudy_results understudy_workers understudy_gpu lib::fmt lib::pugixml)
 
 understudy_test(fuzz SOURCES replay_test.cpp LINK fuzz_targets)
 target_compile_definitions(fuzz_test PRIVATE CORPUS="${CMAKE_CURRENT_SOURCE_DIR}/corpus")

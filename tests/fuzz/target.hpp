@@ -20,6 +20,8 @@ void code_object(std::string_view input);
 void kernel(std::string_view input);
 void visibility(std::string_view input);
 void fault(std::string_view input);
+void accept(std::string_view input);
+void journal(std::string_view input);
 
 struct Target {
   std::string_view name;
@@ -33,6 +35,8 @@ inline constexpr Target targets[] = {{"machine", machine},
                                      {"code_object", code_object},
                                      {"visibility", visibility},
                                      {"fault", fault},
+                                     {"accept", accept},
+                                     {"journal", journal},
                                      {"kernel", kernel}};
 
 inline void require(bool holds, const char* claim) {

@@ -4,11 +4,17 @@
 
 #include "harness/formats/code_object/reader.hpp"
 #include "harness/formats/fault.hpp"
+#include "harness/formats/journal.hpp"
 #include "harness/formats/machine_file/describe.hpp"
+#include "harness/formats/packing.hpp"
 #include "harness/formats/rule.hpp"
 #include "harness/formats/suppressions.hpp"
+#include "harness/results/causes/check_text.hpp"
 #include "harness/results/expectations/expectations.hpp"
+#include "harness/results/redaction.hpp"
 #include "harness/results/result_text.hpp"
+#include "harness/runner/gtest_events.hpp"
+#include "harness/support/files.hpp"
 #include "mocks/hip/simulated/devices/visibility.hpp"
 #include "tests/fuzz/target.hpp"
 
@@ -37,6 +43,42 @@ void expectations(std::string_view input) {
               });
 }
 
+void accept(std::string_view input) {
+  using namespace understudy::results;
+  const files::ScratchFolder folder;
+  const std::filesystem::path file = folder.path() / "known.toml";
+  files::write_atomically(file, input);
+  Run run{.cases = {{"ur.p2p.Enables", "pair", "6.3", 0, Status::fail}, {"ur.p2p.Passes", "pair"}}};
+  run.cases[0].failures.push_back({.cause = "bytes@urQueueFinish", .title = "Wrong bytes"});
+  if_accepted([&] { return results::accept(run, {}, file); },
+              [&](const std::vector<std::string>& /*changes*/) {
+                const Expectations known(load_expectations(file));
+                for (CaseResult& result : run.cases) known.apply("mock", result);
+                require(run.cases[0].failures[0].standing == Standing::known,
+                        "what was accepted is known");
+                require(run.cases[1].status == Status::pass, "no entry is left for what passed");
+              });
+}
+
+// A program under test can write anything into its journal.
+void journal(std::string_view input) {
+  for (const auto& note : understudy::journal::parse_notes(input)) {
+    if (const auto finding = unpack<understudy::journal::Raised>(note.detail)) {
+      const std::string shown = to_text(*finding);
+      require(text::printable(shown) == shown, "a finding is safe to show");
+    }
+    TestProcess process;
+    read_test_events(note.detail, process);
+    for (const ProgramTest& test : process.tests) {
+      for (const TestMessage& message : test.messages) {
+        const auto said = understudy::results::read_check(message.text);
+        const std::string shown = said.sentence + understudy::results::without_values(said.remark);
+        require(text::printable_line(shown) == shown, "a failed check is one printable line");
+      }
+    }
+  }
+}
+
 void suppressions(std::string_view input) {
   if_accepted([&] { return findings::parse_suppressions(input, "input.toml"); },
               [](const std::vector<findings::Suppression>& known) {
@@ -60,7 +102,9 @@ void results(std::string_view input) {
                         "it is saved the same again");
                 pugi::xml_document document;
                 require(document.load_string(to_junit(run).c_str()), "its JUnit report is XML");
-                for (const CaseResult& result : run.cases) {
+                Run published = run;
+                redact(published);
+                for (const CaseResult& result : published.cases) {
                   const std::string shown = headline(result) + details(result);
                   require(text::printable(shown) == shown, "it is safe to show");
                 }
