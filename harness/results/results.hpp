@@ -55,6 +55,8 @@ struct Failure {
 };
 
 inline constexpr const char* reproduced = "reproduced";
+/// The one cause that moves from case to case between two runs of one build.
+inline constexpr std::string_view crash_after_others = "crash@after-other-cases";
 
 /// Something that limits what a verdict says.
 struct Notice {

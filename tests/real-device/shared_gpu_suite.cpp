@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include <csignal>
 #include <cstdlib>
 #include <fstream>
 #include <understudy/case.hpp>
@@ -36,6 +37,18 @@ TEST_F(gpu, FaultsTheDevice) {
 TEST_F(gpu, FollowsTheFault) {}
 
 TEST_F(gpu, Crashes) { std::abort(); }
+
+bool heap_is_spoiled = false;
+
+TEST_F(gpu, SpoilsTheHeap) { heap_is_spoiled = true; }
+
+TEST_F(gpu, UsesTheHeap) {
+  if (heap_is_spoiled) std::abort();
+}
+
+TEST_F(gpu, UsesTheHeapToo) {
+  if (heap_is_spoiled) std::raise(SIGSEGV);
+}
 
 void fail_once(const char* message) {
   if (std::ifstream("has-failed")) return;

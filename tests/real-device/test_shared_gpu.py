@@ -41,7 +41,21 @@ class SharedGpu(OnBareRuntime):
             },
         )
         self.assertNotIn("flaky", cases["FollowsTheFault"])
-        self.assertEqual([len(starts) for starts in self.processes.values()], [1] * 4)
+        self.assertEqual([len(starts) for starts in self.processes.values()], [1, 1, 1, 2])
+        self.assertRegex(cases["Crashes"]["failures"][0]["cause"], "^SIGABRT@")
+
+    def test_a_crash_that_needs_an_earlier_case_has_one_cause_wherever_it_shows(self):
+        case = self.check(["SpoilsTheHeap", "UsesTheHeap"], status=1)["UsesTheHeap"]
+        self.assertIn("crashes after others in its process, and not alone", self.last.out)
+        self.assertEqual(
+            [each["status"] for each in self.replay(case, status=1)], ["pass", "crash"]
+        )
+
+        known = ["--expect", self.folder / "known.toml"]
+        self.check(["SpoilsTheHeap", "UsesTheHeap"], *known, "--accept", status=0)
+        self.check(["SpoilsTheHeap", "UsesTheHeapToo"], *known, status=0)
+        self.check(["UsesTheHeap"], *known, status=0)
+        self.check(["Passes", "Crashes"], *known, status=1)
 
     def test_a_wrong_byte_fails_the_run_though_it_would_pass_again(self):
         self.assertEqual(self.check(["RacesOnce"], status=1)["RacesOnce"]["status"], "fail")

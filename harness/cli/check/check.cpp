@@ -47,7 +47,9 @@ class Session {
   struct Entry {
     std::string name;
     std::size_t place;
-    std::optional<CaseResult> first_failure;  // of a case that is being rerun
+    // Of a case that is being rerun.
+    std::optional<CaseResult> first_failure;
+    std::vector<std::string> ran_before;  // in the process where it crashed
   };
 
   struct CleanRun {
@@ -79,6 +81,7 @@ class Session {
 
   void finish_batch(const Stage& stage, std::vector<Entry> batch, const Request& request,
                     const Outcome& outcome) {
+    std::vector<std::string> ran;
     for (CaseLog& log : logs_from(stage, request, outcome)) {
       const auto entry = std::ranges::find(batch, log.name, &Entry::name);
       if (entry == batch.end()) continue;
@@ -88,27 +91,38 @@ class Session {
       if (is_swept(stage) && !log.symptoms.death && !log.symptoms.skipped) {
         clean_runs_[entry->place] = {&stage, std::move(log), sites_in(outcome.journal)};
       }
-      if (entry->first_failure) result = after_rerun(*entry->first_failure, std::move(result));
-      if (!entry->first_failure && deserves_rerun(result)) {
+      if (entry->first_failure) {
+        record_rerun(stage, *entry, std::move(result), request.faults);
+      } else if (result.status == results::Status::crash && !ran.empty()) {
+        pool_.add_next(job_for(stage, {{entry->name, entry->place, result, ran}}));
+      } else if (may_be_the_machines_fault(result)) {
         pool_.add_next(job_for(stage, {{entry->name, entry->place, result}}));
       } else {
         record(stage, entry->place, std::move(result), request.faults);
       }
+      ran.push_back(entry->name);
       batch.erase(entry);
     }
     // A crash or a failure costs one case: the rest of its batch gets a fresh process.
     if (!batch.empty()) pool_.add_next(job_for(stage, batch));
   }
 
-  [[nodiscard]] bool deserves_rerun(const CaseResult& result) const {
+  [[nodiscard]] bool may_be_the_machines_fault(const CaseResult& result) const {
     return !options_.is_mock_tier() && device_tier::is_fault_of_the_machine(result) &&
            recorder_.is_red(result);
   }
 
-  static CaseResult after_rerun(const CaseResult& first, CaseResult second) {
-    if (second.status != results::Status::pass) return second.failures.empty() ? first : second;
-    second.flaky = first.reason;
-    return second;
+  void record_rerun(const Stage& stage, const Entry& entry, CaseResult alone,
+                    const std::vector<std::string>& faults) {
+    const CaseResult& first = *entry.first_failure;
+    if (entry.ran_before.empty()) {
+      record(stage, entry.place, device_tier::after_retry(first, std::move(alone)), faults);
+    } else if (alone.status == results::Status::crash) {
+      record(stage, entry.place, std::move(alone), faults);
+    } else {
+      record(stage, entry.place, device_tier::with_crash_after_others(first, std::move(alone)),
+             faults, entry.ran_before);
+    }
   }
 
   // A suite without a subject makes every call itself, so there is nobody to put to the test.
@@ -159,18 +173,21 @@ class Session {
   }
 
   void record(const Stage& stage, std::size_t place, CaseResult result,
-              const std::vector<std::string>& faults) {
-    result.replay = replay_of(stage, result, faults);
+              const std::vector<std::string>& faults,
+              const std::vector<std::string>& ran_before = {}) {
+    result.replay = replay_of(stage, result, faults, ran_before);
     recorder_.record(place, std::move(result));
   }
 
   [[nodiscard]] std::string replay_of(const Stage& stage, const CaseResult& result,
-                                      const std::vector<std::string>& faults) const {
+                                      const std::vector<std::string>& faults,
+                                      const std::vector<std::string>& ran_before) const {
     std::vector<std::string> words = {"check"};
     const auto add = [&](const std::vector<std::string>& more) {
       words.insert(words.end(), more.begin(), more.end());
     };
     add(stage.suite->arguments);
+    for (const std::string& name : ran_before) add({"--filter", name});
     add({"--filter", result.name});
     add(stage.scenario->arguments());
     if (options_.timeout_seconds != default_case_seconds) {

@@ -85,4 +85,27 @@ bool is_fault_of_the_machine(const results::CaseResult& result) {
          });
 }
 
+results::CaseResult after_retry(const results::CaseResult& first, results::CaseResult second) {
+  if (second.status != results::Status::pass) return second.failures.empty() ? first : second;
+  second.flaky = first.reason;
+  return second;
+}
+
+results::CaseResult with_crash_after_others(const results::CaseResult& crashed,
+                                            results::CaseResult alone) {
+  const results::Failure& death = crashed.failures.front();
+  alone.failures.insert(alone.failures.begin(),
+                        {.cause = std::string(results::crash_after_others),
+                         .title = "A case crashes after others in its process, and not alone: one "
+                                  "of them spoils memory, or threads race",
+                         .message = death.title,
+                         .full_text = death.full_text});
+  alone.status = crashed.status;
+  alone.reason = crashed.reason;
+  alone.stack = crashed.stack;
+  alone.last_calls = crashed.last_calls;
+  alone.output = crashed.output;
+  return alone;
+}
+
 }  // namespace understudy::cli::device_tier

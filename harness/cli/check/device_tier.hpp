@@ -21,4 +21,12 @@ void try_on_simulator(const CheckOptions& options, Recorder& recorder,
 /// crashes never are: a race looks just so, and passes the next time.
 bool is_fault_of_the_machine(const results::CaseResult& result);
 
+/// The result of a case that had such a fault, and was run again.
+results::CaseResult after_retry(const results::CaseResult& first, results::CaseResult second);
+
+/// The result of a case that crashed after others in its process, and does not crash alone. Where
+/// it crashed is then chance, so that is no part of the cause.
+results::CaseResult with_crash_after_others(const results::CaseResult& crashed,
+                                            results::CaseResult alone);
+
 }  // namespace understudy::cli::device_tier

@@ -250,11 +250,11 @@ class Acceptance {
         .cases = {result.name},
         .tiers = {run_.tier},
         .reason = twin != current.end() ? twin->reason : "Not yet explained. " + failure.title};
-    if (!result.fault.empty()) {
-      // Which case meets a call site first, and its number there, change with the subject.
+    entry.may_pass = failure.cause == crash_after_others;
+    // Which case meets a call site first, and its number there, change with the subject.
+    if (!result.fault.empty()) entry.faults = {"*"};
+    if (entry.may_pass || !entry.faults.empty())
       entry.cases = {result.name.substr(0, result.name.find('.')) + ".*"};
-      entry.faults = {"*"};
-    }
     if (!result.rocm.empty() && (result.what_if || releases_.size() > 1))
       entry.rocms = {result.rocm};
     return entry;
