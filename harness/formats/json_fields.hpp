@@ -61,13 +61,13 @@ struct FieldReader {
   bool optional(const char* key, T& value) const try {
     const auto found = object.find(key);
     if (found == object.end() || found->is_null()) return false;
-    found->get_to(value);
     // The library would wrap or cut a number that does not fit.
     if constexpr (std::is_integral_v<T> && !std::is_same_v<T, bool>) {
       if (!found->is_number_unsigned() || !std::in_range<T>(found->get<std::uint64_t>())) {
         throw InputError("expected a count");
       }
     }
+    found->get_to(value);
     return true;
   } catch (const nlohmann::json::exception& error) {
     throw InputError(key + (": " + cause_of(error)));

@@ -49,9 +49,12 @@ std::string pack(const T& record) {
 }
 
 template <class T>
-std::optional<T> unpack(std::string_view bytes) {
-  const auto json = nlohmann::json::from_msgpack(bytes, true, false);
-  return json.is_discarded() ? std::nullopt : std::optional(json.get<T>());
+std::optional<T> unpack(std::string_view bytes) try {
+  return nlohmann::json::from_msgpack(bytes).get<T>();
+} catch (const nlohmann::json::exception&) {
+  return std::nullopt;
+} catch (const InputError&) {
+  return std::nullopt;
 }
 
 #define PACKABLE(T)                    \
