@@ -87,16 +87,18 @@ std::vector<Cause> causes_in(std::span<const CaseResult* const> results, bool ha
 
 std::vector<std::string> notices_of(std::span<const Run* const> runs,
                                     std::span<const CaseResult* const> results) {
-  std::map<Notice, std::size_t> counts;
+  std::map<Notice, std::vector<const CaseResult*>> sightings;
   for (const Run* run : runs) {
-    for (const Notice& notice : run->notices) counts.try_emplace(notice, 1);
+    for (const Notice& notice : run->notices) sightings.try_emplace(notice);
   }
   for (const CaseResult* result : results) {
-    for (const Notice& notice : result->notices) ++counts[notice];
+    for (const Notice& notice : result->notices) sightings[notice].push_back(result);
   }
   std::vector<std::string> lines;
-  for (const auto& [notice, count] : counts) {
-    lines.push_back(notice.message + (count > 1 ? fmt::format(" ({} results)", count) : ""));
+  for (const auto& [notice, in] : sightings) {
+    lines.push_back(notice.message);
+    if (in.size() > 1)
+      lines.back() += fmt::format(" ({} results, such as {})", in.size(), in.front()->name);
   }
   return lines;
 }

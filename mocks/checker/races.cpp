@@ -114,8 +114,14 @@ void Races::check(const Command& command, const Access& access, const PlaceOf& p
   const std::size_t current = conflicts.size();
   if (command.runs_kernel() && !kernel.has_heard_from_host)
     add_retired_conflicts(command, access, conflicts);
-  if (const auto rival = std::ranges::find_if(conflicts, is_rival); rival != conflicts.end())
+  if (auto rival = std::ranges::find_if(conflicts, is_rival); rival != conflicts.end()) {
+    // Of the work that overtook a kernel, the first is the one that should have waited.
+    for (auto each = rival; (*rival)->position.id > position.id && each != conflicts.end();
+         ++each) {
+      if ((*each)->position.id < (*rival)->position.id && is_rival(*each)) rival = each;
+    }
     report(own, **rival, place_of);
+  }
   conflicts.resize(current);
 
   // A kernel that has set a flag counts as waited for, so no later wait would retire this access.
@@ -136,13 +142,18 @@ void Races::check(const Command& command, const Access& access, const PlaceOf& p
 void Races::report(const PastAccess& access, const PastAccess& other,
                    const PlaceOf& place_of) const {
   const Address byte = *shared_byte(access, other);
+  const std::string place = place_of ? place_of(byte) : "";
+  // A kernel's accesses are known only when it runs. The blame must not depend on when that is.
+  const bool was_overtaken = access.position.id < other.position.id;
+  const PastAccess& later = was_overtaken ? other : access;
+  const PastAccess& earlier = was_overtaken ? access : other;
   findings::raise(findings::Rule::race,
-                  fmt::format("{} {} {}, which {} {}; nothing orders the two{}",
-                              access.command_text(name_of_), access.writes ? "writes" : "reads",
+                  fmt::format("{} {} {}, which {} {}{}; nothing orders the two{}",
+                              later.command_text(name_of_), later.writes ? "writes" : "reads",
                               buffer_name(access.allocation, byte - access.allocation_start),
-                              other.command_text(name_of_), other.writes ? "writes" : "reads",
-                              place_of ? place_of(byte) : ""),
-                  access.call, other.call);
+                              earlier.command_text(name_of_), earlier.writes ? "writes" : "reads",
+                              was_overtaken ? place : "", was_overtaken ? "" : place),
+                  later.call, earlier.call);
 }
 
 }  // namespace understudy::mocks::checker

@@ -46,6 +46,8 @@ class Port {
         return move_in_parts(address, size_bytes, lane, data);
     }
     std::byte* bytes = buffer_->bytes + (address - buffer_->start);
+    if (buffer_->tracks_contents) [[unlikely]]
+      check_contents(address, size_bytes, lane, writes_);
     check(address, size_bytes, lane, data);
     if (!writes_) {
       std::memcpy(data, bytes, size_bytes);
@@ -84,6 +86,8 @@ class Port {
                      "GPU drops it"});
       return 0;
     }
+    if (buffer_->tracks_contents) [[unlikely]]
+      check_contents(address, sizeof(Word), lane, is_exchange());
     // The CPU may be at the same word.
     const std::atomic_ref word(*reinterpret_cast<Word*>(bytes));
     Word old = word.load();
@@ -93,11 +97,7 @@ class Port {
     } while (updated != old && !word.compare_exchange_weak(old, updated));
     has_changed_ |= updated != old;
     use_ = updated != old ? Use::atomic : Use::poll;
-    if (!is_lds_) {
-      check(address, sizeof(Word), lane, bytes);
-    } else if (buffer_->tracks_contents) {
-      check_contents(address, sizeof(Word), lane);
-    }
+    if (!is_lds_) check(address, sizeof(Word), lane, bytes);
     return old;
   }
 
@@ -155,8 +155,6 @@ class Port {
   }
 
   void check(u64 address, u32 size_bytes, int lane, const std::byte* data) {
-    if (buffer_->tracks_contents) [[unlikely]]
-      check_contents(address, size_bytes, lane);
     if (!buffer_->is_checked) return;
     buffer_->new_uses |= 1 << static_cast<int>(use_);
     const u64 offset = address - buffer_->start;
@@ -169,12 +167,18 @@ class Port {
                          data + in_first_page);
   }
 
-  [[gnu::noinline]] void check_contents(u64 address, u32 size_bytes, int lane) {
+  /// Programs use an exchange as a store.
+  [[nodiscard]] bool is_exchange() const {
+    const std::string_view name = instruction_.row->name;
+    return name.find("atomic_swap") != std::string_view::npos || name.starts_with("ds_wrxchg");
+  }
+
+  [[gnu::noinline]] void check_contents(u64 address, u32 size_bytes, int lane, bool only_writes) {
     const auto has_contents = [&](u64 size, bool writes) {
       return is_lds_ ? group_.has_lds_contents(address, size, writes)
                      : group_.dispatch().environment().has_contents(address, size, writes);
     };
-    if (has_contents(size_bytes, writes_ && instruction_.row->update == nullptr)) return;
+    if (has_contents(size_bytes, only_writes)) return;
     for (const u64 end = address + size_bytes;
          address + lane_bytes_ < end && has_contents(lane_bytes_, false); ++lane)
       address += lane_bytes_;

@@ -2,6 +2,7 @@
 
 import argparse
 import os
+import re
 import shutil
 import sys
 import tempfile
@@ -184,7 +185,7 @@ def print_report(report: Report, out: Path) -> None:
         say(f"{folder} {rest}")
     if report.gap():
         say(report.gap())
-    plain = report.headline().replace("`", "")  # it is Markdown
+    plain = re.sub(r"(`+) (.*?) \1", r"\2", report.headline())  # it has Markdown's code spans
     print(printable(f"{plain}. See {out}/index.html"))
 
 

@@ -191,6 +191,19 @@ TEST_F(KernelOptions, UninitializedMemoryIsFoundOnlyOnRequest) {
   }
 }
 
+TEST_F(KernelOptions, AnAtomicReadsItsWordUnlessItIsAnExchange) {
+  const understudy::HipMachine own("mi210", {.find_uninitialized = true});
+  load("kernels.gfx90a_O2");
+  int* totals = nullptr;
+  EXPECT_OK(hipMalloc(&totals, 2 * sizeof(int)));
+  run("count", {1, 1}, totals, true);
+  EXPECT_EQ(take_rules(), Rules{});
+  run("count", {1, 1}, totals + 1, false);
+  EXPECT_EQ(take_rules(), Rules{"uninitialized"});
+  EXPECT_OK(hipFree(totals));
+  EXPECT_OK(hipModuleUnload(module_));
+}
+
 TEST_F(KernelOptions, SharedMemoryIsUninitializedInEachWorkgroup) {
   const understudy::HipMachine own("mi210", {.find_uninitialized = true});
   load("kernels.gfx90a_O2");
@@ -206,6 +219,28 @@ TEST_F(KernelOptions, SharedMemoryIsUninitializedInEachWorkgroup) {
                     HasSubstr("offset 4 of shared memory, which nothing has")));
   EXPECT_OK(hipFree(data));
   EXPECT_OK(hipModuleUnload(module_));
+}
+
+TEST_F(KernelOptions, ARaceIsBlamedOnTheFirstLaunchThatDidNotWaitWhicheverRanFirst) {
+  for (std::uint64_t seed = 0; seed < 6; ++seed) {
+    const understudy::HipMachine own("mi210", {.seed = seed});
+    load("kernels.gfx90a_O2");
+    int* data = nullptr;
+    EXPECT_OK(hipMalloc(&data, 128 * sizeof(int)));
+    std::array<hipStream_t, 2> streams{};
+    for (hipStream_t& each : streams) EXPECT_OK(hipStreamCreate(&each));
+    launch("fill", {1, 64, 0, streams[0]}, data, 1, 1);
+    launch("copy", {1, 64, 0, streams[1]}, data + 64, data);
+    launch("sum", {1, 64, 256, streams[1]}, data + 64, data, true);
+    EXPECT_OK(hipDeviceSynchronize());
+    const std::vector<understudy::Finding> found = understudy::take_findings();
+    ASSERT_FALSE(found.empty());
+    EXPECT_THAT(found[0].message, testing::MatchesRegex("kernel copy .* which kernel fill .*"))
+        << seed;
+    for (hipStream_t each : streams) EXPECT_OK(hipStreamDestroy(each));
+    EXPECT_OK(hipFree(data));
+    EXPECT_OK(hipModuleUnload(module_));
+  }
 }
 
 TEST_F(KernelOptions, AnotherArchitectureIsUnmodelledUnlessKernelsAreSkipped) {

@@ -142,6 +142,11 @@ KERNEL publish(int* flag, int* data) {
   if (threadIdx.x == 0) atomicExch_system(flag, 1);
 }
 
+KERNEL count(int* total, bool clears_it) {
+  if (clears_it) atomicExch(total, 0);
+  atomicAdd(total, 1);
+}
+
 KERNEL count_in_lds(int* to, unsigned cleared) {
   __shared__ int counts[2];
   if (threadIdx.x < cleared - blockIdx.x) counts[threadIdx.x] = 0;
