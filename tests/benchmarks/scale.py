@@ -92,11 +92,11 @@ ROWS = [
 
 
 def cost(row: Row, size: int) -> tuple[float, float]:
-    """Medians of three."""
+    """Medians of five."""
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
         words = row.prepare(size)
-        seconds, megabytes = zip(*(understudy(words, row.status) for _ in range(3)), strict=True)
+        seconds, megabytes = zip(*(understudy(words, row.status) for _ in range(5)), strict=True)
     return statistics.median(seconds), statistics.median(megabytes)
 
 
