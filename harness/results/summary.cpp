@@ -92,7 +92,11 @@ std::vector<std::string> notices_of(std::span<const Run* const> runs,
     for (const Notice& notice : run->notices) sightings.try_emplace(notice);
   }
   for (const CaseResult* result : results) {
-    for (const Notice& notice : result->notices) sightings[notice].push_back(result);
+    // Some cases give bad code on purpose, so there it is news only beside a new failure.
+    const bool has_known_bug = !result->failures.empty() && !fails_the_run(*result);
+    for (const Notice& notice : result->notices) {
+      if (!has_known_bug || notice.kind != "invalid-image") sightings[notice].push_back(result);
+    }
   }
   std::vector<std::string> lines;
   for (const auto& [notice, in] : sightings) {

@@ -11,11 +11,13 @@
 // Its test for white space takes most Latin, Greek and Cyrillic letters for impossible.
 // clang-format off
 #include <cstdint>
+// NOLINTBEGIN(bugprone-macro-parentheses): it is the name of a file
 #if __has_include(<toml++/impl/preprocessor.hpp>)
 #define UNDERSTUDY_TOML_PART(name) <toml++/impl/name.hpp>
 #else
 #define UNDERSTUDY_TOML_PART(name) <toml++/impl/name.h>
 #endif
+// NOLINTEND(bugprone-macro-parentheses)
 #include UNDERSTUDY_TOML_PART(preprocessor)
 #pragma push_macro("TOML_UNREACHABLE")
 #undef TOML_UNREACHABLE

@@ -64,7 +64,7 @@ fs::path subject_of(const fs::path& program, const std::string& name, const std:
   if (!chosen.empty()) return fs::absolute(chosen);
   const fs::path pointer = program.string() + ".subject";
   if (!exists(pointer)) return {};
-  const fs::path own = (program.parent_path() / files::read_text(pointer)).lexically_normal();
+  fs::path own = (program.parent_path() / files::read_text(pointer)).lexically_normal();
   if (is_regular_file(own)) return own;
   if (program.parent_path() != installation::suites_folder()) return {};
   throw NotBuilt(

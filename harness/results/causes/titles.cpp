@@ -109,7 +109,7 @@ std::string title_of_finding(const Finding& finding, const std::string& function
     return fmt::format("{} touches memory that is gone", or_the_program(function));
   const auto known = titles.find(finding.rule);
   if (known == titles.end()) return fmt::format("{} in {}", finding.rule, or_the_program(function));
-  const std::string title =
+  std::string title =
       fmt::format(fmt::runtime(known->second), or_the_program(function), finding.call.name,
                   earlier_function.empty() ? "the case" : earlier_function, finding.origin.name);
   if (releaser.empty() || !finding.rule.starts_with("leak-")) return title;

@@ -52,18 +52,27 @@ struct Side {
   const CaseResult* result;
 };
 
+/// Whether `listed` failed as expected, and `other` has no failure beyond those.
+bool explains(const CaseResult& listed, const CaseResult& other) {
+  if (listed.status != Status::xfail) return false;
+  const auto is_listed = [&](const results::Failure& failure) {
+    return std::ranges::count(listed.failures, failure.cause, &results::Failure::cause) != 0;
+  };
+  return !results::is_failure(other.status) || std::ranges::all_of(other.failures, is_listed);
+}
+
 void add_statuses(const std::string& label, const CaseResult& first, const CaseResult& second,
                   Comparison& into) {
   ++into.cases;
   if (first.status == second.status) return;
-  const CaseResult& listed = first.status == Status::xfail ? first : second;
   into.mismatches.push_back({&first,
                              &second,
                              label,
                              {},
                              std::string(name_of(first.status)),
                              std::string(name_of(second.status))});
-  if (listed.status == Status::xfail) into.mismatches.back().explanation = listed.expectation;
+  if (explains(first, second)) into.mismatches.back().explanation = first.expectation;
+  if (explains(second, first)) into.mismatches.back().explanation = second.expectation;
 }
 
 void add_values(const std::string& label, Side first, Side second,

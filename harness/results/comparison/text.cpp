@@ -28,7 +28,7 @@ struct Part {
     for (const Mismatch* each : declared) add_once(titles, each->explanation);
     std::string known;
     for (const std::optional<std::string>& title : titles) {
-      known += fmt::format("  {}\n", title.value_or(""));
+      known += fmt::format("  {}\n", text::printable_line(title.value_or("")));
       for (const Mismatch* each : declared)
         known += each->explanation == title ? "  " + line(each) : "";
     }

@@ -88,6 +88,17 @@ TEST(Compare, FailureDiffersUnlessAnExpectationExplainsIt) {
   EXPECT_THAT(to_text(result), HasSubstr("why\n    a: A pass, B xfail"));
 }
 
+TEST(Compare, AnExpectationExplainsOnlyItsOwnCause) {
+  const auto run_with = [](Status status, const char* cause) {
+    return run_of(
+        {{.name = "a", .status = status, .failures = {{.cause = "leak@f"}, {.cause = cause}}}});
+  };
+  const auto known = run_with(Status::xfail, "leak@g");
+  EXPECT_TRUE(compare(known, run_with(Status::fail, "leak@g"), {}).agrees());
+  EXPECT_FALSE(compare(known, run_with(Status::fail, "race@g"), {}).agrees());
+  EXPECT_FALSE(compare(run_with(Status::crash, "SIGSEGV@g"), known, {}).agrees());
+}
+
 TEST(Compare, RunsOnSeveralMachinesArePairedByMachine) {
   const Comparison result =
       compare(run_of({{.name = "a", .machine = "x"}, {.name = "a", .machine = "y"}}),
