@@ -18,6 +18,25 @@ void report(Wave& wave, Problem problem) {
   if (std::ranges::none_of(problems, is_same)) problems.push_back(std::move(problem));
 }
 
+/// Programs use an exchange as a store.
+bool is_exchange(const Instruction& atomic) {
+  const std::string_view name = atomic.row->name;
+  return name.find("atomic_swap") != std::string_view::npos || name.starts_with("ds_wrxchg");
+}
+
+/// Locks are released by what looks like a plain store, and a plain load often comes before an
+/// atomic to spare it. So only arithmetic races with a store, and with a load only a sum that is
+/// not read back.
+bool races_with_plain_access(const Instruction& atomic, bool is_a_store) {
+  const auto has = [&](const char* word) {
+    return atomic.row->name.find(word) != std::string::npos;
+  };
+  if (atomic.row->update == nullptr) return false;
+  const bool is_a_sum = std::ranges::any_of(std::array{"add", "sub", "inc", "dec"}, has);
+  return is_a_store ? is_a_sum || has("min") || has("max")
+                    : is_a_sum && atomic.target == place::none;
+}
+
 /// One instruction's way to LDS, or to the memory of the device and the host.
 class Port {
  public:
@@ -87,7 +106,7 @@ class Port {
       return 0;
     }
     if (buffer_->tracks_contents) [[unlikely]]
-      check_contents(address, sizeof(Word), lane, is_exchange());
+      check_contents(address, sizeof(Word), lane, is_exchange(instruction_));
     // The CPU may be at the same word.
     const std::atomic_ref word(*reinterpret_cast<Word*>(bytes));
     Word old = word.load();
@@ -97,7 +116,7 @@ class Port {
     } while (updated != old && !word.compare_exchange_weak(old, updated));
     has_changed_ |= updated != old;
     use_ = updated != old ? Use::atomic : Use::poll;
-    if (!is_lds_) check(address, sizeof(Word), lane, bytes);
+    check(address, sizeof(Word), lane, bytes);
     return old;
   }
 
@@ -167,12 +186,6 @@ class Port {
                          data + in_first_page);
   }
 
-  /// Programs use an exchange as a store.
-  [[nodiscard]] bool is_exchange() const {
-    const std::string_view name = instruction_.row->name;
-    return name.find("atomic_swap") != std::string_view::npos || name.starts_with("ds_wrxchg");
-  }
-
   [[gnu::noinline]] void check_contents(u64 address, u32 size_bytes, int lane, bool only_writes) {
     const auto has_contents = [&](u64 size, bool writes) {
       return is_lds_ ? group_.has_lds_contents(address, size, writes)
@@ -211,11 +224,13 @@ class Port {
       return others != 0;
     };
     Stamp stamp = own.stamp;
-    if (use_ <= Use::write && has_others(Use::write) &&
+    if (use_ != Use::poll && has_others(Use::write) &&
         look_for_race(page, Use::write, offset, size_bytes, lane, data))
       stamp = with_others;
-    if (use_ == Use::write && has_others(Use::read))
+    if (use_ != Use::poll && writes_ && has_others(Use::read))
       look_for_race(page, Use::read, offset, size_bytes, lane, data);
+    if (use_ <= Use::write && has_others(Use::atomic))
+      look_for_race(page, Use::atomic, offset, size_bytes, lane, data);
 
     Shadow::Page::Cells& cells = page.cells_for(use_);
     Stamp* __restrict stamps = &cells.stamps[first];
@@ -240,6 +255,15 @@ class Port {
     return entry->second;
   }
 
+  /// For an access of another wave that nothing orders with this one.
+  bool races_with(Use earlier_use, u32 earlier_offset) {
+    if (earlier_use == Use::atomic)
+      return races_with_plain_access(group_.program().instruction_at(earlier_offset), writes_);
+    const bool is_a_store = earlier_use == Use::write;
+    return (use_ != Use::atomic || races_with_plain_access(instruction_, is_a_store)) &&
+           (is_a_store || !is_polling_load(earlier_offset));
+  }
+
   /// True if it would be one, but that the store leaves the bytes as they are.
   [[gnu::noinline]] bool look_for_race(const Shadow::Page& page, Use earlier_use, u64 offset,
                                        u32 size_bytes, int lane, const std::byte* data) {
@@ -250,15 +274,16 @@ class Port {
       const u64 cell = (offset + done) % Shadow::page_bytes >> page.cell_shift;
       const Stamp earlier = cells.stamps[cell];
       if (!order_.is_unordered(earlier, own_)) continue;
-      if (writes_ && std::memcmp(buffer_->bytes + offset + done, data + done, cell_bytes) == 0) {
+      if (use_ == Use::write &&
+          std::memcmp(buffer_->bytes + offset + done, data + done, cell_bytes) == 0) {
         is_harmless = true;
       } else if (!writes_ && is_polling_load(instruction_.offset)) {
         saw_a_flag_ = true;
-      } else if (earlier_use == Use::write || !is_polling_load(cells.instructions[cell])) {
+      } else if (races_with(earlier_use, cells.instructions[cell])) {
         Problem race =
             problem(Problem::race, buffer_->start + offset + done,
                     std::min(lane + static_cast<int>(done) / lane_bytes_, lane_count - 1));
-        race.other_writes = earlier_use == Use::write;
+        race.other_writes = earlier_use != Use::read;
         if (earlier != (own_.stamp | with_others))
           race.other =
               place_in(group_.launch(), *order_.owner_of(earlier), 0, cells.instructions[cell]);

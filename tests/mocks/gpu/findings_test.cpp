@@ -99,6 +99,25 @@ TEST_F(KernelFindings, NeighbouringBytesEqualValuesAndFlagsAreNoRace) {
   EXPECT_THAT(contents(result, 1), ElementsAre(9));
 }
 
+TEST_F(KernelFindings, AnAtomicSumNeedsABarrierAfterItsClearingAndBeforeItsUse) {
+  for (int* bins : {static_cast<int*>(nullptr), array(128)}) {
+    int* result = array(128);
+    run("histogram", {1, 128}, result, bins, 3);
+    EXPECT_THAT(contents(result, 128), testing::Each(1));
+    EXPECT_EQ(take_rules(), Rules{});
+    for (const int barriers : {1, 2}) {
+      run("histogram", {1, 128}, result, bins, barriers);
+      EXPECT_THAT(take_rules(), testing::Contains("kernel-race")) << barriers;
+    }
+  }
+}
+
+TEST_F(KernelFindings, ALookBeforeAMaximumAndTheReleaseOfALockAreNoRace) {
+  int* state = array_of(std::vector(3, 0));
+  run("maximum_under_a_lock", {4, 128}, state);
+  EXPECT_THAT(contents(state, 3), ElementsAre(511, 0, 8));
+}
+
 TEST_F(KernelFindings, TwoStreamsRaceOnlyOnTheVeryBytes) {
   int* data = array(128);
   launch("fill", {1, 64, 0, stream()}, data, 1, 2);

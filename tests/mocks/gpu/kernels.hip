@@ -147,6 +147,31 @@ KERNEL count(int* total, bool clears_it) {
   atomicAdd(total, 1);
 }
 
+template <class Bins>
+__device__ void count_in(Bins bins, int* to, int barriers) {
+  bins[threadIdx.x] = 0;
+  if (barriers & 1) __syncthreads();
+  atomicAdd(&bins[127 - threadIdx.x], 1);
+  if (barriers & 2) __syncthreads();
+  to[threadIdx.x] = bins[threadIdx.x];
+}
+
+KERNEL histogram(int* to, int* bins_in_memory, int barriers) {
+  __shared__ int bins[128];
+  if (bins_in_memory != nullptr) return count_in(bins_in_memory, to, barriers);
+  count_in(bins, to, barriers);
+}
+
+KERNEL maximum_under_a_lock(int* state) {
+  const int own = static_cast<int>(thread());
+  if (own > state[0]) atomicMax(&state[0], own);
+  if (threadIdx.x % 64 != 0) return;
+  while (atomicCAS(&state[1], 0, 1) != 0) {
+  }
+  ++state[2];
+  __hip_atomic_store(&state[1], 0, __ATOMIC_RELEASE, __HIP_MEMORY_SCOPE_AGENT);
+}
+
 KERNEL count_in_lds(int* to, unsigned cleared) {
   __shared__ int counts[2];
   if (threadIdx.x < cleared - blockIdx.x) counts[threadIdx.x] = 0;
