@@ -121,10 +121,10 @@ TEST(buffer, CopyKeepsBothOffsets) {
 TEST(buffer, FillRepeatsEachPatternAtItsOffset) {
   checks("urEnqueueMemBufferFill: repeats a pattern, whose size is a power of two, from `offset`");
   const Bench bench;
-  for (std::size_t size = 1; size <= 256; size *= 2) {
+  for (const Bytes& pattern : fill_patterns()) {
+    const std::size_t size = pattern.size();
     SCOPED_TRACE("a pattern of " + std::to_string(size) + " bytes");
     const Bytes before = noise(7 * size, 1);
-    const Bytes pattern = noise(size, 2);
     const Buffer buffer = bench.buffer(before);
     MUST(urEnqueueMemBufferFill(bench.queue, buffer, pattern.data(), size, size, 5 * size, 0,
                                 nullptr, nullptr));

@@ -44,13 +44,13 @@ class Stage : public Bench {
   template <class Call, class... Arguments>
   ur_result_t enqueue(Call call, Arguments... arguments) {
     const WaitList list = waits();
-    return call(queue, arguments..., list.size(), list.data(), done.out());
+    return call(queue, arguments..., list.size(), list.data(), if_wanted(done.out()));
   }
 
   void map(ur_mem_handle_t mapped, ur_map_flags_t flags) {
     const WaitList list = waits();
     mapping_.emplace(queue, mapped, Mapping::Request{flags, 0, block_bytes, blocking}, list,
-                     done.out());
+                     if_wanted(done.out()));
   }
 
   void unmap(ur_mem_handle_t mapped, ur_map_flags_t flags) {
@@ -70,9 +70,14 @@ class Stage : public Bench {
   }
 
   bool blocking = false;
+  bool wants_event = true;
   std::function<WaitList()> start_producers;
 
  private:
+  ur_event_handle_t* if_wanted(ur_event_handle_t* event) const {
+    return wants_event ? event : nullptr;
+  }
+
   std::uint8_t* made(std::optional<Memory>& slot, MemoryKind kind, std::uint8_t content) {
     if (!slot) slot.emplace(memory(kind, Bytes(block_bytes, content)));
     return slot->at();
@@ -284,12 +289,16 @@ void is_timed(const Command& command) {
 void blocks_when_asked(const Command& command) {
   checks("Blocking commands: the bytes are there when the call returns");
   suspect({command.function});
-  Stage stage;
-  stage.blocking = true;
-  command.enqueue(stage);
-  const std::string wrong = difference(stage.seen_in(command.target), Bytes(block_bytes, value));
-  if (!wrong.empty())
-    fail_for_wrong_bytes(wrong, "A blocking {} returns before its bytes are there");
+  for (const bool wants_event : {true, false}) {
+    Stage stage;
+    stage.blocking = true;
+    stage.wants_event = wants_event;
+    command.enqueue(stage);
+    const std::string wrong = difference(stage.seen_in(command.target), Bytes(block_bytes, value));
+    if (wrong.empty()) continue;
+    return fail_for_wrong_bytes((wants_event ? "" : "with no event asked for, ") + wrong,
+                                "A blocking {} returns before its bytes are there");
+  }
 }
 
 const bool commands_added = [] {

@@ -88,11 +88,11 @@ void expect_recorded_fills(MemoryKind kind, std::initializer_list<std::size_t> p
   const Bench bench;
   constexpr std::size_t margin = 128;
   const Bytes before = noise(recorded_bytes + 2 * margin, 1);
-  for (const std::size_t pattern_bytes : pattern_sizes) {
+  for (Bytes pattern : fill_patterns(pattern_sizes)) {
+    const std::size_t pattern_bytes = pattern.size();
     SCOPED_TRACE("a pattern of " + std::to_string(pattern_bytes) + " bytes");
     const Memory memory = bench.memory(kind, before);
     Recording commands(bench);
-    Bytes pattern = noise(pattern_bytes, 2);
     APPEND(commands, at_once, urCommandBufferAppendUSMFillExp, memory.at(margin), pattern.data(),
            pattern_bytes, recorded_bytes);
     const Bytes expected = overwritten(before, margin, repeated(pattern, recorded_bytes));

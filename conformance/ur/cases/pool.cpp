@@ -88,6 +88,7 @@ TEST(pool, DoesNotClaimOtherMemory) {
 TEST_EACH_USM_KIND(pool, TwoPoolsShareNoPage) {
   checks("USM allocation: what different pools serve must not reside on the same page");
   suspect({"urUSMPoolCreate"});
+  cases::varies();  // on hardware, with what earlier cases have left of the runtime's pages
   constexpr std::uintptr_t page_bytes = 4096;
   const Bench bench;
   const std::array pools{make_pool(bench.context), make_pool(bench.context)};

@@ -55,7 +55,7 @@ void expect_fill(const Bench& bench, MemoryKind kind, const Bytes& pattern) {
 TEST_EACH_USM_KIND(transfer, FillRepeatsAPowerOfTwoPattern) {
   checks("urEnqueueUSMFill: repeats the pattern over `size` bytes");
   const Bench bench;
-  for (std::size_t size = 1; size <= 256; size *= 2) expect_fill(bench, kind, noise(size, 2));
+  for (const Bytes& pattern : fill_patterns()) expect_fill(bench, kind, pattern);
   expect_fill(bench, kind, repeated(noise(4, 3), 16));
 }
 

@@ -57,6 +57,16 @@ Bytes noise(std::size_t size, unsigned salt) {
   return bytes;
 }
 
+std::vector<Bytes> fill_patterns(std::initializer_list<std::size_t> sizes) {
+  std::vector<Bytes> patterns;
+  for (const std::size_t size : sizes) {
+    patterns.push_back(noise(size, 2));
+    if (size != 1 && size != 2 && size != 4) continue;
+    for (std::uint8_t& byte : patterns.emplace_back(noise(size, 2))) byte ^= 0xFF;
+  }
+  return patterns;
+}
+
 Bytes repeated(const Bytes& pattern, std::size_t size) {
   Bytes bytes(size);
   for (std::size_t i = 0; i < size; ++i) bytes[i] = pattern[i % pattern.size()];

@@ -13,6 +13,9 @@ using Bytes = std::vector<std::uint8_t>;
 
 /// Bytes with no short period, so that a wrong offset or pitch shows. Each salt gives others.
 Bytes noise(std::size_t size, unsigned salt);
+/// One of each size. Those that adapters pass on as an integer also come with every bit inverted.
+std::vector<Bytes> fill_patterns(std::initializer_list<std::size_t> sizes = {1, 2, 4, 8, 16, 32, 64,
+                                                                             128, 256});
 Bytes repeated(const Bytes& pattern, std::size_t size);
 Bytes bytes_at(const void* host_memory, std::size_t size);
 Bytes slice(const Bytes& bytes, std::size_t offset, std::size_t size);

@@ -91,6 +91,24 @@ constexpr Sabotage of_ur_calls[] = {
        return before<"urEnqueueMemBufferRead">(
            [](auto, auto, auto& blocking, auto...) { blocking = false; });
      }},
+    {"CopyBlocksOnlyForAnEvent", "command.BlocksWhenAsked/UsmCopy", "bytes:*@urEnqueueUSMMemcpy",
+     [] {
+       return before<"urEnqueueUSMMemcpy">(
+           [](auto, auto& blocking, auto, auto, auto, auto, auto, auto event) {
+             blocking = blocking && event != nullptr;
+           });
+     }},
+    {"FillLosesTheTopBit", "transfer.FillRepeatsAPowerOfTwoPattern/Device",
+     "bytes:*@urEnqueueUSMFill",
+     [] {
+       return before<"urEnqueueUSMFill">([](auto, auto, auto size, auto& pattern, auto...) {
+         static std::uint32_t word = 0;
+         if (size != sizeof word) return;
+         word = *static_cast<const std::uint32_t*>(pattern);
+         word &= INT32_MAX;
+         pattern = &word;
+       });
+     }},
     {"WritesAtOffsetZero", "buffer.PartialWriteAndReadKeepTheirOffsets/Alone",
      "bytes:*@urEnqueueMemBufferWrite",
      [] {
