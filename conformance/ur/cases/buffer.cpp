@@ -99,7 +99,11 @@ TEST(buffer, BlockingWriteIsDoneWithItsSource) {
   MUST(urEnqueueMemBufferWriteRect(bench.queue, buffer, true, {0, 1, 0}, {0, 1, 0}, {256, 1, 1},
                                    256, 512, 256, 512, source.at(), 0, nullptr, nullptr));
   std::fill_n(source.at(256), 256, 0);
-  expect_bytes(bench.content(buffer, 512), noise(512, 1));
+  const Bytes seen = bench.content(buffer, 512);
+  suspect({"urEnqueueMemBufferWrite"});
+  expect_bytes(slice(seen, 0, 256), slice(noise(512, 1), 0, 256));
+  suspect({"urEnqueueMemBufferWriteRect"});
+  expect_bytes(slice(seen, 256, 256), slice(noise(512, 1), 256, 256));
 }
 
 TEST(buffer, CopyKeepsBothOffsets) {

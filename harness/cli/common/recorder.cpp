@@ -284,7 +284,7 @@ void Recorder::save_so_far() {
 void Recorder::tick(const std::function<std::string()>& progress) {
   if (progress_.is_due()) {
     std::string done = fmt::format("{} of {} done", results_.size(), reserved_);
-    if (!is_of_base_ && !options_.accept) done += fmt::format(", {} not as expected", red_);
+    if (!is_of_base_ && !options_.accept) done += fmt::format(", {} failing", red_);
     if (progress) done = progress();
     progress_.show(fmt::format("{}, {:.0f} s", done, now_seconds() - began_at_));
   }

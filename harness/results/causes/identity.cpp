@@ -114,7 +114,9 @@ class Collector {
     }
 
     failure.within = finding.call.within.empty() ? entry_point_in(frames) : finding.call.within;
-    if (failure.function.empty()) failure.function = fallback(failure.within);
+    const std::string& suspect = suspect_for(finding);
+    if (failure.function.empty())
+      failure.function = failure.within.empty() ? suspect : failure.within;
     if (!frames.empty()) place(failure, frames.front());
     const bool is_cases_own = frames.empty() && failure.within.empty();
     const std::string call = finding.call.name.empty() ? "" : ':' + finding.call.name;
@@ -122,7 +124,7 @@ class Collector {
     failure.title = title_of_finding(
         finding, is_cases_own ? "the case" : failure.function,
         function_of(subject_frames(finding.origin.stack, symptoms_.harness_module)),
-        is_cases_own ? symptoms_.suspect : blame.other_suspects);
+        is_cases_own ? suspect : blame.other_suspects);
     if (failure.within.empty() && is_in_a_program(finding, frames))
       failure.within = caller_in(frames);
     number(failure, site_of(finding, frames));
@@ -155,6 +157,16 @@ class Collector {
 
   [[nodiscard]] std::string kind_under_claim(const std::string& kind, bool is_of_claim) const {
     return is_of_claim ? kind + ':' + text::checksum(symptoms_.claim) : kind;
+  }
+
+  /// Of several functions that a claim is about, the one whose work is still pending.
+  [[nodiscard]] const std::string& suspect_for(const Finding& finding) const {
+    const std::string_view claim = symptoms_.claim;
+    const std::vector<std::string_view> claimed =
+        text::identifiers(claim.substr(0, claim.find(": ")));
+    const bool is_another = finding.rule == "host-race" && contains(claimed, symptoms_.suspect) &&
+                            contains(claimed, finding.origin.within);
+    return is_another ? finding.origin.within : symptoms_.suspect;
   }
 
   [[nodiscard]] std::string fallback(const std::string& within) const {

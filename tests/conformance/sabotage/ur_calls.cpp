@@ -91,6 +91,18 @@ constexpr Sabotage of_ur_calls[] = {
        return before<"urEnqueueMemBufferRead">(
            [](auto, auto, auto& blocking, auto...) { blocking = false; });
      }},
+    {"WriteRectNeverBlocks", "buffer.BlockingWriteIsDoneWithItsSource",
+     "host-race*@urEnqueueMemBufferWriteRect",
+     [] {
+       return before<"urEnqueueMemBufferWriteRect">(
+           [](auto, auto, auto& blocking, auto...) { blocking = false; });
+     }},
+    {"WriteNeverBlocks", "buffer.BlockingWriteIsDoneWithItsSource",
+     "host-race*@urEnqueueMemBufferWrite",
+     [] {
+       return before<"urEnqueueMemBufferWrite">(
+           [](auto, auto, auto& blocking, auto...) { blocking = false; });
+     }},
     {"CopyBlocksOnlyForAnEvent", "command.BlocksWhenAsked/UsmCopy", "bytes:*@urEnqueueUSMMemcpy",
      [] {
        return before<"urEnqueueUSMMemcpy">(
