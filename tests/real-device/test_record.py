@@ -52,7 +52,9 @@ class Record(Session):
     def test_the_built_in_h100_differs_from_its_machine_only_as_an_h200_does(self):
         [built_in] = tomllib.loads((ROOT / "fixtures/machines/h100.toml").read_text())["device"]
         [captured] = tomllib.loads(recorded()["machines"][0]["file"])["device"]
-        of_the_card = dict.fromkeys("name pci memory memory_clock memory_bus l2_cache".split())
+        of_the_card = dict.fromkeys(
+            ["name", "pci", "memory", "memory_clock", "memory_bus", "l2_cache"]
+        )
         self.assertEqual(built_in | of_the_card, captured | of_the_card)
 
 
