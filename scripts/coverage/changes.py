@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 
 import git
+from arguments import continued_calls
 from counters import is_source
 from model import Coverage, Share
 from scope import Scope
@@ -116,7 +117,9 @@ def classify(diff: Diff, coverage: Coverage, compiled: set[str], root: Path) -> 
     for name, numbers in diff.lines.items():
         if name in coverage.merged:
             code = coverage.merged[name].lines
-            kinds = {n: coverage.class_of(name, n) if n in code else "" for n in numbers}
+            calls = continued_calls((root / name).read_bytes(), code)
+            counted = {n: n if n in code else calls.get(n) for n in numbers}
+            kinds = {n: coverage.class_of(name, at) if at else "" for n, at in counted.items()}
         elif name in seen:
             changes.without_code.append(name)
             kinds = dict.fromkeys(numbers, "")

@@ -108,6 +108,17 @@ class Diff(Scratch):
         after = {path: path.read_bytes() for path in self.top.glob(".git/**/*") if path.is_file()}
         self.assertEqual(after, stored, "the repository is only read")
 
+    def test_a_macros_arguments_count_with_its_first_line(self):
+        source = (self.tiny.root / "src/tiny.cpp").read_text()
+        call = "int never(int n) {\n  return CHECKED(\n      // why (\n      n + %d);\n}\n"
+        source += "#define CHECKED(value) (value)\n"
+        self.write("src/tiny.cpp", source + call % 1)
+        commit(self.top)
+        git(self.top, "branch", "--force", "main")
+        self.write("src/tiny.cpp", source + (call % 2).replace("why", "how"))
+        run = self.diff("--diff-fail-under=50", status=1)
+        self.assertEqual(listed(run), {NOT_RUN: [f"src/tiny.cpp:{source.count(chr(10)) + 4}"]})
+
     def test_a_renamed_file_has_only_its_edits(self):
         git(self.tiny.root, "mv", "src/tiny.cpp", "../earlier.cpp")
         commit(self.top)
