@@ -6,7 +6,7 @@ import subprocess
 from pathlib import Path
 
 import job_log
-from counters import units_in
+from counters import files_under, units_in
 from refusal import Refusal
 
 # The CI service's credentials, and the files through which a step changes those after it.
@@ -65,7 +65,7 @@ def build(
 
 
 def require_coverage(side: str, build_folder: Path) -> None:
-    if not units_in(build_folder):
+    if not any(files_under(build_folder, ".gcno")):
         raise Refusal(f"the build of {side} made no .gcno files; it must use CXXFLAGS and LDFLAGS")
 
 

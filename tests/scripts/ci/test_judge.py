@@ -172,6 +172,11 @@ class OnGitHub(Repository):
         self.assert_verdict(run, "failed")
         self.assertIn("50.0% (1/2) of its changed lines run, under 80%", self.service.bodies()[0])
 
+    def test_counters_that_an_earlier_build_left_do_not_matter(self):
+        self.commit(FIX)
+        stale = 'for notes in out/*.gcno; do echo another build >"${notes%.gcno}.gcda"; done'
+        self.assert_verdict(self.act(base="none", build=f"./build.sh\n{stale}"), "passed")
+
     def test_a_base_that_does_not_build_is_never_green(self):
         self.start_from("  this is not C;\n")
         self.commit()
