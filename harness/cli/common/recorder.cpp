@@ -283,9 +283,10 @@ void Recorder::save_so_far() {
 
 void Recorder::tick(const std::function<std::string()>& progress) {
   if (progress_.is_due()) {
-    std::string done = fmt::format("{} of {} done", results_.size(), reserved_);
-    if (!is_of_base_ && !options_.accept) done += fmt::format(", {} failing", red_);
-    if (progress) done = progress();
+    const std::string failing =
+        is_of_base_ || options_.accept ? "" : fmt::format(", {} failing", red_);
+    const std::string done =
+        progress ? progress() : fmt::format("{} of {} done{}", results_.size(), reserved_, failing);
     progress_.show(fmt::format("{}, {:.0f} s", done, now_seconds() - began_at_));
   }
   if (saved_ != results_.size() && now_seconds() > next_save_at_) save_so_far();

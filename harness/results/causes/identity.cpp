@@ -161,11 +161,12 @@ class Collector {
 
   /// Of several functions that a claim is about, the one whose work is still pending.
   [[nodiscard]] const std::string& suspect_for(const Finding& finding) const {
+    if (finding.rule != "host-race") return symptoms_.suspect;
     const std::string_view claim = symptoms_.claim;
     const std::vector<std::string_view> claimed =
         text::identifiers(claim.substr(0, claim.find(": ")));
-    const bool is_another = finding.rule == "host-race" && contains(claimed, symptoms_.suspect) &&
-                            contains(claimed, finding.origin.within);
+    const bool is_another =
+        contains(claimed, symptoms_.suspect) && contains(claimed, finding.origin.within);
     return is_another ? finding.origin.within : symptoms_.suspect;
   }
 
