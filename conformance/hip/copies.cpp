@@ -112,6 +112,21 @@ TEST_F(copies, ToPageableMemoryAreDoneOnReturn) {
   EXPECT_TRUE(same_bytes(received, Bytes(odd_size, 0x5a)));
 }
 
+TEST_F(copies, FromPageableMemoryAreDoneOnReturn) {
+  checks("hipMemcpy: once it has returned, any stream may use what it copied from the host");
+  const Stream other;
+  for (const std::size_t size : {odd_size, std::size_t{60'000}, std::size_t{1'000'000}}) {
+    const Bytes sent = pattern(size);
+    const Buffer on_device(Memory::device, size);
+    const Buffer received(Memory::pinned, size);
+    HIP_OK(hipMemcpy(on_device.data(), sent.data(), size, hipMemcpyHostToDevice));
+    EXPECT_EQ(hipStreamQuery(nullptr), hipSuccess) << size << " bytes";
+    HIP_OK(hipMemcpyAsync(received.data(), on_device.data(), size, hipMemcpyDeviceToHost, other));
+    HIP_OK(hipStreamSynchronize(other));
+    EXPECT_TRUE(same_bytes(received.read(), sent));
+  }
+}
+
 TEST_F(copies, WithStreamWaitForIt) {
   checks("hipMemcpyWithStream: follows the stream's work, and is done on return");
   const Buffer source(Memory::device);

@@ -58,6 +58,14 @@ TEST_F(fills, OfHostMemoryAreDoneOnReturn) {
   EXPECT_TRUE(same_bytes(buffer.read(), Bytes(odd_size, 0x5a)));
 }
 
+TEST_F(fills, AtAnOffsetAreDoneOnReturn) {
+  checks("hipMemset: waits, unless it begins where its device memory does");
+  constexpr std::size_t size = 4'000'000;
+  const Buffer buffer(Memory::device, size);
+  HIP_OK(hipMemset(buffer.data() + 1, 0x5a, size - 1));
+  EXPECT_EQ(hipStreamQuery(nullptr), hipSuccess);
+}
+
 TEST_F(fills, WorkOnEachDeviceFromAnotherThread) {
   checks("hipMemsetAsync: runs on its stream's device, whichever is current");
   for (const int device : sample_devices()) {

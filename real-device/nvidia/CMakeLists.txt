@@ -20,7 +20,7 @@ understudy_generate(nvidia nvidia
   INPUTS ${UNDERSTUDY_HIP${abi}_LIBRARY} amended.hpp hip_on_cuda.hpp
   OUTPUTS nvidia_exports.cpp)
 
-add_library(hip_on_nvidia SHARED amended.cpp context.cpp translated.cpp visibility.cpp)
+add_library(hip_on_nvidia SHARED amended.cpp blocking.cpp context.cpp translated.cpp visibility.cpp)
 understudy_add_generated_source(hip_on_nvidia ${UNDERSTUDY_GENERATED}/nvidia/nvidia_exports.cpp)
 add_dependencies(hip_on_nvidia nvidia_generated hip${abi}_generated)
 understudy_export_only(hip_on_nvidia ${UNDERSTUDY_GENERATED}/hip${abi}/hip_exports.map)

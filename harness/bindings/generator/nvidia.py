@@ -23,6 +23,8 @@ STRAIGHT_TO_THE_DRIVER = re.compile(
 # The parameters that are arrays of what needs translating, and those that give their lengths.
 ARRAY = re.compile(r"options|attributes|\w+(List|Array|_list)")
 LENGTH = re.compile(r"num_?(Options|[aA]ttributes|ExtSems|Devices)|count")
+# The calls after which CUDA may still be at work on the null stream, where ROCm is not.
+BLOCKING = re.compile(r"hip(?:Drv)?Mem(cpy|set)(?!.*(Async|Peer|WithStream))\w*")
 
 
 def functions_in(cursors: list[Cursor]) -> list[Cursor]:
@@ -38,6 +40,26 @@ def plain_type(type_: cindex.Type) -> str:
     if type_.kind == TypeKind.ENUM:
         return "int"
     return "void*" if type_.kind == TypeKind.POINTER else str(type_.spelling)
+
+
+def finished(value: str, name: str, parameters: list[Cursor]) -> str:
+    """The call's value, with the wait that ROCm has and CUDA lacks."""
+    match = BLOCKING.fullmatch(name)
+    if not match:
+        return value
+
+    def side(pattern: str) -> str:
+        pointers = (
+            f"a{index}"
+            for index, each in enumerate(parameters)
+            if re.fullmatch(f"{pattern}(Device|Host)?", each.spelling)
+            and each.type.get_canonical().spelling.endswith("void *")
+        )
+        return next(pointers, "nullptr")
+
+    if match[1] == "set":
+        return f"finish_fill({value}, {side('de?st')})"
+    return f"finish_copy({value}, {side('de?st')}, {side('src')})"
 
 
 class Thunks:
@@ -122,7 +144,7 @@ class Thunks:
         result = "int" if function.returns_status else callee.result_type.spelling
         value = f"call_with_context([&] {{ return {call}; }})" if function.returns_status else call
         parameters = ", ".join(f"{type_} a{index}" for index, (type_, _, _) in enumerate(parts))
-        return f"{result} {label}({parameters}) {{ {body}return {value}; }}"
+        return f"{result} {label}({parameters}) {{ {body}return {finished(value, name, amd)}; }}"
 
 
 def generate(
@@ -153,6 +175,7 @@ def generate(
 #include <type_traits>
 
 #include "real-device/nvidia/amended.hpp"
+#include "real-device/nvidia/blocking.hpp"
 #include "real-device/nvidia/context.hpp"
 #include "real-device/nvidia/translated.hpp"
 
