@@ -64,16 +64,13 @@ TEST_F(gpu, RacesOnce) { fail_once("3 of 64 bytes are wrong"); }
 
 TEST_F(gpu, Hangs) { pause(); }
 
-// GoogleTest lists cases as they were registered, and since 1.14 runs them by file and line.
-class Late : public gpu {
-  void TestBody() override {}
-};
-
-[[maybe_unused]] const testing::TestInfo* const runs_first = testing::RegisterTest(
-    "gpu", "IsListedLast", nullptr, nullptr, __FILE__, 1, []() -> gpu* { return new Late; });
-
 }  // namespace
 
 int main(int argc, char** argv) {
+  // Since 1.14 GoogleTest may run cases in another order than it lists them. This makes any do so.
+  if (const char* seed = std::getenv("SHUFFLE_SEED")) {
+    testing::GTEST_FLAG(shuffle) = true;
+    testing::GTEST_FLAG(random_seed) = std::stoi(seed);
+  }
   return understudy::cases::run_suite(argc, argv, {.name = "shared"});
 }

@@ -66,8 +66,15 @@ class SharedGpu(OnBareRuntime):
         self.assertEqual(len(self.processes["Passes"]), 1)
 
     def test_each_case_keeps_its_result_in_whatever_order_they_run(self):
-        cases = self.check(["Passes", "FaultsTheDevice", "IsListedLast"], status=1)
-        self.assertEqual([case["status"] for case in cases.values()], ["pass", "fail", "pass"])
+        names = ["Passes", "FaultsTheDevice", "FollowsTheFault"]
+        orders = set()
+        for seed in "1234":
+            self.environment["SHUFFLE_SEED"] = seed
+            cases = self.check(names, status=1)
+            self.assertEqual([cases[name]["status"] for name in names], ["pass", "fail", "pass"])
+            orders.add(tuple(self.processes))
+            (self.folder / "starts").unlink()
+        self.assertGreater(len(orders), 1)
 
     def test_a_replay_has_the_tier_and_the_seed(self):
         case = self.check(["Passes"], "--seed", "7", status=0)["Passes"]
