@@ -47,9 +47,8 @@ struct Failure {
   Standing standing = Standing::unknown;
   /// For a sweep: which of the lines that share its `failed_call` and this cause; 0 if unknown.
   std::uint64_t failed_place = 0;
-  std::string
-      on_simulator;       // of the device tier's: "reproduced" or "not reproduced", if it was tried
-  std::string full_text;  // what an entry's `cause` words are looked for in; not stored
+  std::string on_simulator;  // what came of trying a failure of the device tier there
+  std::string full_text;     // what an entry's `cause` words are looked for in; not stored
 
   friend bool operator==(const Failure&, const Failure&) = default;
 };

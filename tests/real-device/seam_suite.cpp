@@ -22,6 +22,11 @@ TEST(batch, LeaksInTheSamePlace) { allocate(); }
 
 TEST(batch, NeedsWhatTheSimulatorHas) { EXPECT_EQ(hipDeviceSynchronize(), hipSuccess); }
 
+TEST(batch, NeedsWhatNeitherHas) {
+  if (hipDeviceSynchronize() == hipSuccess) FAIL() << "on the simulator";
+  FAIL() << "on hardware";
+}
+
 TEST(batch, NeedsHardware) {
   NEEDS((understudy::cases::Need{!understudy::cases::simulator().met, "hardware"}));
   FAIL();

@@ -34,6 +34,8 @@ class OverAnotherRuntime(OnBareRuntime):
         leak, other = cases["seam.batch.Leaks"], cases["seam.batch.NeedsWhatTheSimulatorHas"]
         self.assertEqual(leak["failures"][0]["on_simulator"], "reproduced")
         self.assertEqual(other["failures"][0]["on_simulator"], "not reproduced")
+        unlike = cases["seam.batch.NeedsWhatNeitherHas"]
+        self.assertEqual(unlike["failures"][0]["on_simulator"], "another cause")
         skipped = cases["seam.batch.NeedsHardware"]
         self.assertEqual(skipped["failures"][0]["on_simulator"], "skipped")
         self.understudy("report", "out", "--out", "page.html", "--markdown", "page.md", status=1)

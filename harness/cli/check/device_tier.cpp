@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <map>
 #include <set>
 #include <understudy/input_error.hpp>
 
@@ -51,17 +52,29 @@ void try_on_simulator(const CheckOptions& options, Recorder& recorder,
   const auto key_of = [](const results::CaseResult& result, const results::Failure& failure) {
     return std::pair(result.fault.empty() ? result.name : result.failed_call, failure.cause);
   };
+  std::set<std::pair<std::string, std::string>> on_device;
+  recorder.amend([&](const results::CaseResult& result) {
+    for (const results::Failure& failure : result.failures)
+      on_device.insert(key_of(result, failure));
+  });
   std::set<std::pair<std::string, std::string>> shown;
-  std::set<std::string> skipped;
+  std::map<std::string, std::string> otherwise;
   for (const results::CaseResult& result : simulated.cases) {
-    if (result.status == results::Status::skip) skipped.insert(result.name);
-    for (const results::Failure& failure : result.failures) shown.insert(key_of(result, failure));
+    if (result.status == results::Status::skip && result.fault.empty())
+      otherwise[result.name] = "skipped";
+    for (const results::Failure& failure : result.failures) {
+      const auto key = key_of(result, failure);
+      shown.insert(key);
+      if (!on_device.contains(key)) otherwise[key.first] = "another cause";
+    }
   }
   recorder.amend([&](results::CaseResult& result) {
-    const char* otherwise = skipped.contains(result.name) ? "skipped" : "not reproduced";
     for (results::Failure& failure : result.failures) {
-      failure.on_simulator =
-          shown.contains(key_of(result, failure)) ? results::reproduced : otherwise;
+      const auto key = key_of(result, failure);
+      const auto other = otherwise.find(otherwise.contains(key.first) ? key.first : result.name);
+      failure.on_simulator = shown.contains(key)        ? results::reproduced
+                             : other != otherwise.end() ? other->second
+                                                        : "not reproduced";
     }
   });
 }
