@@ -135,9 +135,12 @@ std::string Program::replay(const std::vector<std::string>& faults, const std::s
   words.insert(words.begin(), "run");
   for (const std::string& fault : faults) words.insert(words.end(), {"--fail", fault});
   words.emplace_back("--");
-  words.insert(words.end(), command.begin(), command.end());
   // A fault's number counts the calls of all tests.
-  if (!test.empty() && faults.empty()) words.push_back(std::string(filter_option) + test);
+  const bool is_of_one_test = !test.empty() && faults.empty();
+  std::ranges::copy_if(command, std::back_inserter(words), [&](const std::string& word) {
+    return !is_of_one_test || !word.starts_with(filter_option);
+  });
+  if (is_of_one_test) words.push_back(std::string(filter_option) + test);
   return replay_command(words);
 }
 

@@ -27,6 +27,10 @@ class TheirTests(Session):
         junit = ElementTree.parse(self.folder / "out/junit.xml").getroot()
         self.assertEqual((junit.get("failures"), len(junit.findall(".//skipped"))), ("2", 1))
 
+    def test_a_replay_has_one_filter(self):
+        cases = self.run_tests(status=1, program=[TESTS, "--gtest_filter=Toy.*"])
+        self.assertEqual(cases["Leaks"]["replay"].split("--gtest_filter=")[1:], ["Toy.Leaks"])
+
     def test_it_does_not_matter_what_the_program_prints_or_who_starts_it(self):
         self.environment["LD_BIND_NOW"] = "1"
         launcher = ["sh", "-c", '"$0" --gtest_brief=1 --gtest_output=xml:own.xml >/dev/null', TESTS]
