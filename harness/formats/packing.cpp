@@ -35,6 +35,7 @@ FIELDS(CallSite, call, nth, identity, callers)
 void fields(auto& field, Raised& raised) {
   understudy::fields(field, static_cast<Finding&>(raised));
   field.always("cpu_access", raised.cpu_access);
+  field.always("in_kernel", raised.in_kernel);
   field.always("context", raised.context);
   field.always("suppressions", raised.suppressions);
   field.always("device_count", raised.device_count);

@@ -198,8 +198,8 @@ std::atomic<bool> has_raised = false;
 }
 
 /// `origin` gives a CallRecord, and is called only for a finding that is no repeat.
-void raise_once(Rule rule, std::string message, const CallSite& call, StackId origin_stack,
-                const std::string& distinction, CpuAccess cpu_access, const auto& origin) {
+void raise_once(Rule rule, Finding said, const CallSite& call, StackId origin_stack,
+                const std::string& distinction, const auto& origin) {
   if (registry::Unobserved::is_on()) return;
   const Occurrence occurrence{
       rule, call.name(), call.stack(), origin_stack, call.context().test.events, distinction};
@@ -207,9 +207,10 @@ void raise_once(Rule rule, std::string message, const CallSite& call, StackId or
   FindingStore& store = FindingStore::instance();
   if (store.count_repeat(occurrence)) return;
   // Naming the arguments and counting devices take the seam's lock, so ours must not be held.
-  Raised finding{{std::string(id_of(rule)), std::move(message), call.record(), origin()},
-                 call.context()};
-  finding.cpu_access = cpu_access;
+  said.rule = id_of(rule);
+  said.call = call.record();
+  said.origin = origin();
+  Raised finding{std::move(said), call.context()};
   if (controls::leak_watch() != nullptr && finding.rule.starts_with("leak-")) {
     finding.device_count = controls::leak_watch()->device_count();
   }
@@ -220,14 +221,18 @@ void raise_once(Rule rule, std::string message, const CallSite& call, StackId or
 
 void raise(Rule rule, std::string message, const CallSite& call, const CallSite& origin,
            CpuAccess cpu_access) {
-  const std::string distinction = rule == Rule::unmodelled ? message : "";
-  raise_once(rule, std::move(message), call, origin.stack(), distinction, cpu_access,
+  raise(rule, {.message = std::move(message), .cpu_access = cpu_access}, call, origin);
+}
+
+void raise(Rule rule, Finding said, const CallSite& call, const CallSite& origin) {
+  const std::string distinction = rule == Rule::unmodelled ? said.message : "";
+  raise_once(rule, std::move(said), call, origin.stack(), distinction,
              [&] { return origin.record(); });
 }
 
 void raise_across_processes(Rule rule, std::string message, const CallSite& call,
                             const CallRecord& origin) {
-  raise_once(rule, std::move(message), call, StackId::none, pack(origin.stack), CpuAccess::other,
+  raise_once(rule, {.message = std::move(message)}, call, StackId::none, pack(origin.stack),
              [&] { return origin; });
 }
 

@@ -13,6 +13,9 @@ namespace understudy::findings {
 void raise(Rule rule, std::string message, const CallSite& call = CallSite::here(),
            const CallSite& origin = {}, CpuAccess cpu_access = CpuAccess::other);
 
+/// The same, with what `said` holds beside its rule and its calls.
+void raise(Rule rule, Finding said, const CallSite& call, const CallSite& origin);
+
 /// The same, where another process made the earlier call.
 void raise_across_processes(Rule rule, std::string message, const CallSite& call,
                             const CallRecord& origin);

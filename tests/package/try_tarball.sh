@@ -16,7 +16,7 @@ clang++-19 -g --offload-arch=gfx90a --rocm-path="$rocm" "$prefix/share/doc/under
   -L"$rocm/lib" -lamdhip64 -o fill
 if "$understudy" run -- ./fill 2>findings; then exit 1; fi
 grep -q 'out-of-bounds: kernel fill, at .*fill.hip:6' findings
-grep -q 'Failed: 1 cause, in main (fill.hip:13)' findings
+grep -q 'Failed: 1 cause, in kernel fill (fill.hip:6)' findings
 
 status=0
 "$understudy" check --adapter "$adapter" 2>refusal || status=$?

@@ -43,6 +43,7 @@ struct Finding {
   std::uint64_t count = 1;
   std::string process;  ///< Set where a run had several processes.
   CpuAccess cpu_access = CpuAccess::other;
+  Frame in_kernel;  ///< The kernel's name and line, where its own instruction is at fault.
 
   friend bool operator==(const Finding&, const Finding&) = default;
 };

@@ -128,6 +128,11 @@ class Collector {
     if (failure.within.empty() && is_in_a_program(finding, frames))
       failure.within = caller_in(frames);
     number(failure, site_of(finding, frames));
+    // A suite's kernels are sound, so there the fault is the subject's, which launched them.
+    if (finding.in_kernel.line != 0 && symptoms_.harness_module.empty()) {
+      failure.function = finding.in_kernel.function;
+      place(failure, finding.in_kernel);
+    }
     return failure;
   }
 

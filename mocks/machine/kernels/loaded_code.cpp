@@ -55,19 +55,19 @@ void LoadedCode::point_at_managed(std::string_view name, Address memory) {
   managed.push_back(memory);
 }
 
-std::string LoadedCode::source_of(std::uint32_t offset) {
-  if (file_.find(".debug_line") == std::string::npos) return "";
+Frame LoadedCode::source_of(std::uint32_t offset) {
+  if (file_.find(".debug_line") == std::string::npos) return {};
   if (path_.empty()) {
     // It stays open, since names are remembered by path.
     const int copy = memfd_create("understudy-code", MFD_CLOEXEC);
-    if (copy < 0 || write(copy, file_.data(), file_.size()) != std::ssize(file_)) return "";
+    if (copy < 0 || write(copy, file_.data(), file_.size()) != std::ssize(file_)) return {};
     path_ = fmt::format("/proc/{}/fd/{}", getpid(), copy);
   }
   const Frame address{.module = path_, .offset = offset};
-  std::string place;
+  Frame place;
   for (const Frame& frame : stacks::ask_for_names({&address, 1})) {
     if (frame.line == 0) continue;
-    place = fmt::format("{}:{}", frame.file, frame.line);
+    place = {.file = frame.file, .line = frame.line};
     const auto is_in = [&](const char* folder) {
       return frame.file.find(folder) != std::string::npos;
     };

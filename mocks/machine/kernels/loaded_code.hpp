@@ -25,8 +25,8 @@ class LoadedCode {
   [[nodiscard]] Range symbol(std::string_view name) const;
   /// Makes a variable that is a pointer lead to managed memory.
   void point_at_managed(std::string_view name, Address memory);
-  /// "scale.hip:12" for the instruction at this offset; "" where it was built without `-g`.
-  std::string source_of(std::uint32_t offset);
+  /// The file and line of the instruction at this offset; none where it was built without `-g`.
+  Frame source_of(std::uint32_t offset);
 
   std::shared_ptr<gpu::Program> program;  // null for an architecture that we do not run
   std::shared_ptr<Allocation> image;

@@ -150,9 +150,9 @@ class Interpreted final : public RunningKernel, gpu::Environment {
   }
 
   std::string place_text(const gpu::Place& place, bool is_whole_wave) {
-    const std::string source = code_.module->source_of(place.offset);
+    const Frame source = code_.module->source_of(place.offset);
     return fmt::format("{}in {}work-item ({}) of workgroup ({})",
-                       source.empty() ? "" : "at " + source + ", ",
+                       source.line == 0 ? "" : fmt::format("at {}:{}, ", source.file, source.line),
                        is_whole_wave ? "the wave of " : "", fmt::join(place.work_item, ", "),
                        fmt::join(place.workgroup, ", "));
   }
@@ -204,8 +204,10 @@ class Interpreted final : public RunningKernel, gpu::Environment {
 
   void report(const Problem& problem) {
     const Refusal refusal = explain(problem);
-    findings::raise(refusal.rule, subject(problem.place) + " " + refusal.text, command_.call,
-                    refusal.origin);
+    Finding said{.message = subject(problem.place) + " " + refusal.text,
+                 .in_kernel = code_.module->source_of(problem.place.offset)};
+    said.in_kernel.function = "kernel " + code_.name;
+    findings::raise(refusal.rule, std::move(said), command_.call, refusal.origin);
   }
 
   void tell_of_accesses() {

@@ -33,6 +33,17 @@ TEST(Cause, TwoLinesOfOneFunctionAreTwo) {
   EXPECT_EQ(result.failures[0].count, 2U);
 }
 
+TEST(Cause, InAKernelIsPlacedThereUnlessTheKernelIsASuites) {
+  const Finding finding{.rule = "out-of-bounds",
+                        .call = {.name = "hipLaunchKernel", .stack = {{"start", "host.cpp", 13}}},
+                        .in_kernel = {"kernel fill", "fill.hip", 6}};
+  const Failure in_a_program = ran("a", {.findings = {finding}}).failures.at(0);
+  EXPECT_EQ(in_a_program.cause, "out-of-bounds:hipLaunchKernel@start");
+  EXPECT_EQ(place_of(in_a_program), "kernel fill  fill.hip:6");
+  const CaseResult in_a_suite = ran("a", {.findings = {finding}, .harness_module = "suite-ur"});
+  EXPECT_EQ(place_of(in_a_suite.failures.at(0)), "start  host.cpp:13");
+}
+
 TEST(Cause, OfACheckIgnoresTheValuesThatItSaw) {
   const auto check = [](const std::string& source, const std::string& value) {
     return FailedCheck{

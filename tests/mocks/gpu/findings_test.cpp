@@ -44,6 +44,14 @@ TEST_F(KernelFindings, AStorePastTheEndNamesItsKernelLineAndWorkItem) {
                        HasSubstr("has only 400 bytes")));
 }
 
+TEST_F(KernelFindings, HoldTheKernelsLineApartFromTheirMessage) {
+  run("fill", {2, 64}, array(100), 1, 1);
+  const understudy::Frame place = take_finding().in_kernel;
+  EXPECT_EQ(place.function, "kernel fill");
+  EXPECT_THAT(place.file + ":" + std::to_string(place.line) + ",",
+              testing::EndsWith(line_of("the store of fill")));
+}
+
 TEST_F(KernelFindings, TheHostsOwnMemoryIsNeverReached) {
   int own = 5;
   run("fill", {}, &own, 1, 1);
