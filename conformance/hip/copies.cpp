@@ -114,17 +114,24 @@ TEST_F(copies, ToPageableMemoryAreDoneOnReturn) {
 
 TEST_F(copies, FromPageableMemoryAreDoneOnReturn) {
   checks("hipMemcpy: once it has returned, any stream may use what it copied from the host");
+  constexpr std::size_t large_size = 4'000'000;
+  const Buffer large_source(Memory::pinned, large_size);
+  const Buffer large_destination(Memory::device, large_size);
+  const Buffer on_device(Memory::device);
+  const Buffer received(Memory::pinned);
+  const Bytes sent = pattern(odd_size);
+  const Stream busy;
   const Stream other;
-  for (const std::size_t size : {odd_size, std::size_t{60'000}, std::size_t{1'000'000}}) {
-    const Bytes sent = pattern(size);
-    const Buffer on_device(Memory::device, size);
-    const Buffer received(Memory::pinned, size);
-    HIP_OK(hipMemcpy(on_device.data(), sent.data(), size, hipMemcpyHostToDevice));
-    EXPECT_EQ(hipStreamQuery(nullptr), hipSuccess) << size << " bytes";
-    HIP_OK(hipMemcpyAsync(received.data(), on_device.data(), size, hipMemcpyDeviceToHost, other));
-    HIP_OK(hipStreamSynchronize(other));
-    EXPECT_TRUE(same_bytes(received.read(), sent));
+  // A runtime that only starts the copy must wait for its turn on the link.
+  for (int round = 0; round < 8; ++round) {
+    HIP_OK(hipMemcpyAsync(large_destination.data(), large_source.data(), large_size,
+                          hipMemcpyDefault, busy));
   }
+  HIP_OK(hipMemcpy(on_device.data(), sent.data(), odd_size, hipMemcpyHostToDevice));
+  EXPECT_EQ(hipStreamQuery(nullptr), hipSuccess);
+  HIP_OK(hipMemcpyAsync(received.data(), on_device.data(), odd_size, hipMemcpyDeviceToHost, other));
+  HIP_OK(hipDeviceSynchronize());
+  EXPECT_TRUE(same_bytes(received.read(), sent));
 }
 
 TEST_F(copies, WithStreamWaitForIt) {

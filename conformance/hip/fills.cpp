@@ -1,4 +1,6 @@
+#include <chrono>
 #include <cstring>
+#include <thread>
 
 #include "conformance/hip/answers.hpp"
 
@@ -60,10 +62,14 @@ TEST_F(fills, OfHostMemoryAreDoneOnReturn) {
 
 TEST_F(fills, AtAnOffsetAreDoneOnReturn) {
   checks("hipMemset: waits, unless it begins where its device memory does");
-  constexpr std::size_t size = 4'000'000;
-  const Buffer buffer(Memory::device, size);
-  HIP_OK(hipMemset(buffer.data() + 1, 0x5a, size - 1));
+  const Buffer buffer(Memory::device);
+  const auto take_a_while = [](hipStream_t, hipError_t, void*) {
+    std::this_thread::sleep_for(std::chrono::milliseconds(5));
+  };
+  HIP_OK(hipStreamAddCallback(nullptr, take_a_while, nullptr, 0));
+  HIP_OK(hipMemset(buffer.data() + 1, 0x5a, odd_size - 1));
   EXPECT_EQ(hipStreamQuery(nullptr), hipSuccess);
+  HIP_OK(hipDeviceSynchronize());
 }
 
 TEST_F(fills, WorkOnEachDeviceFromAnotherThread) {

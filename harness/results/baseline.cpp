@@ -62,6 +62,7 @@ bool was_only_declined(const CaseResult& result) {
 /// The base's failures that are no longer there, and had the chance to be.
 std::set<const Failure*> gone_from(const CaseResult& before, const CaseResult& result) {
   if (result.status == Status::crash || result.status == Status::timeout) return {};
+  if (!result.latent.empty()) return gone_from(before, with_latent_shown(result));
   const CaseResult outcome{
       .status = has_bugs(result) ? Status::fail : Status::pass,
       .notices = result.notices,
@@ -253,15 +254,16 @@ void Baseline::compare(CaseResult& result) const {
     result.change = std::ranges::any_of(gone_from(before, result), is_fixed) ? Change::fixed
                     : before.status == Status::skip                          ? Change::better
                                                                              : Change::same;
-  } else if (!has_bugs(before)) {
+  } else if (!has_bugs(before) && before.latent.empty()) {
     result.change = Change::broke;
   } else if (has_causes_) {
     // Apart from what an expectation file says.
     CaseResult alone = result;
     std::erase_if(alone.failures, [](const Failure& failure) { return !is_bug(failure); });
     for (Failure& failure : alone.failures) failure.standing = Standing::unknown;
-    mark_known(before, alone);
-    mark_known(before, result);
+    const CaseResult known = with_latent_shown(before);
+    mark_known(known, alone);
+    mark_known(known, result);
     const auto total = [](const CaseResult& each) {
       std::uint64_t sum = 0;
       for (const Failure& failure : each.failures) {
@@ -270,7 +272,7 @@ void Baseline::compare(CaseResult& result) const {
       return sum;
     };
     result.change = std::ranges::count(alone.failures, Standing::unknown, &Failure::standing) != 0
-                        ? Change::worse
+                        ? (has_bugs(before) ? Change::worse : Change::broke)
                     : total(alone) < total(before) ? Change::better
                                                    : Change::same;
   }

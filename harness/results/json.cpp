@@ -65,6 +65,7 @@ void fields(auto& field, CaseResult& result) {
   field.optional("mock_replay", result.mock_replay);
   field.always("findings", result.findings);
   field.optional("failures", result.failures);
+  field.optional("latent", result.latent);
   field.optional("change", result.change);
   field.optional("notices", result.notices);
   field.optional("fault", result.fault);

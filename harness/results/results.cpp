@@ -60,6 +60,19 @@ bool shows_absence(const CaseResult& result, std::string_view cause) {
          !(leaks_are_unchecked && cause.starts_with("leak-"));
 }
 
+CaseResult with_latent_shown(CaseResult result) {
+  for (Failure& latent : std::exchange(result.latent, {})) {
+    const auto shown = std::ranges::find(result.failures, latent.cause, &Failure::cause);
+    if (shown == result.failures.end()) {
+      result.failures.push_back(std::move(latent));
+    } else {
+      shown->count = std::max(shown->count, latent.count);
+    }
+    if (result.status == Status::pass) result.status = Status::fail;
+  }
+  return result;
+}
+
 Run load(const std::filesystem::path& folder_or_file) {
   std::error_code ignored;
   const std::filesystem::path file = std::filesystem::is_directory(folder_or_file, ignored)

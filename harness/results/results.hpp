@@ -77,6 +77,9 @@ struct CaseResult {
   std::vector<Finding> findings;
 
   std::vector<Failure> failures;  // one for each cause
+  /// Of a case on a GPU: what the simulator shows of it, and the GPU did not or less often. The GPU
+  /// may lose that race in any run, so these fail nothing, but count as known and as not fixed.
+  std::vector<Failure> latent;
   Change change = Change::none;
   std::vector<Notice> notices;
   std::string fault;                    // what a sweep injected, as given to --fail
@@ -167,6 +170,9 @@ inline constexpr std::string_view leaks_unchecked_notice = "leaks-unchecked";
 
 /// Whether a cause that the result lacks is gone, and did not merely have no chance to show.
 bool shows_absence(const CaseResult& result, std::string_view cause);
+
+/// The result as it would be if its latent failures had shown.
+CaseResult with_latent_shown(CaseResult result);
 
 /// Visits every text of the run.
 void for_each_text(Run& run, const std::function<void(std::string&)>& visit);

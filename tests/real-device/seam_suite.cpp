@@ -2,6 +2,7 @@
 
 #include <hip/hip_runtime_api.h>
 
+#include <cstdlib>
 #include <understudy/case.hpp>
 
 namespace {
@@ -30,6 +31,14 @@ TEST(batch, NeedsWhatNeitherHas) {
 TEST(batch, NeedsHardware) {
   NEEDS((understudy::cases::Need{!understudy::cases::simulator().met, "hardware"}));
   FAIL();
+}
+
+TEST(night, Races) {
+  const char* night = std::getenv("NIGHT");
+  if (night == nullptr) return;
+  const bool is_lost = understudy::cases::simulator().met || night == std::string("lost");
+  EXPECT_FALSE(is_lost);
+  if (understudy::cases::simulator().met) allocate();
 }
 
 }  // namespace

@@ -1,5 +1,6 @@
 """The device tier has findings, traces and faults, and tries its failures on the simulator."""
 
+import shutil
 import unittest
 
 from device_tier import HERE, OnBareRuntime
@@ -49,6 +50,39 @@ class OverAnotherRuntime(OnBareRuntime):
         self.assertEqual(self.results("again")["tier"], "mock")
         self.assertIn("multiprocessors = 7", self.results("again")["machines"][0]["file"])
         self.replay({"replay": other["mock_replay"]}, status=0)
+
+    def night(self, race, *words, status=0):
+        """The simulator always loses that race, and also leaks."""
+        self.environment.pop("NIGHT", None)
+        self.environment.update({"NIGHT": race} if race else {})
+        [case] = self.cases("check", *SEAM, *DEVICE, "--filter", "*.Races", *words, status=status)
+        return case
+
+    def test_a_race_that_is_accepted_on_one_night_is_known_on_any_until_it_is_mended(self):
+        known = ["--expect", "known.toml"]
+        self.night("lost", status=1)
+        for accepted in ("won", "lost"):
+            self.night(accepted, *known, "--accept")
+            self.assertEqual((self.folder / "known.toml").read_text().count("[[expect]]"), 1)
+            self.assertEqual("only the simulator showed" in self.last.err, accepted == "won")
+            self.assertEqual(self.night("won", *known)["status"], "pass")
+            self.assertEqual(self.night("lost", *known)["status"], "xfail")
+            self.assertEqual(self.night(None, *known, status=1)["status"], "xpass")
+            self.night(None, *known, "--accept")
+            self.night("lost", *known, status=1)
+
+    def test_a_race_that_the_base_has_is_the_same_whoever_wins_it(self):
+        for before, now, change in (
+            ("won", "lost", "same"),
+            ("lost", "won", "same"),
+            ("lost", None, "fixed"),
+            (None, "lost", "broke"),
+        ):
+            with self.subTest(before=before, now=now):
+                self.night(before, status=int(before == "lost"))
+                shutil.copytree(self.folder / "out", self.folder / "base", dirs_exist_ok=True)
+                case = self.night(now, "--base", "base", status=int(change == "broke"))
+                self.assertEqual(case["change"], change)
 
     def test_any_program_is_traced_and_checked(self):
         self.understudy("run", *DEVICE, "--", PROGRAM, "careful")

@@ -235,6 +235,11 @@ void record_check(const CheckOptions& options, Recorder& recorder,
   Session(options, plan, pool, recorder).run();
 }
 
+void try_on_simulator(const CheckOptions& options, Recorder& recorder) {
+  device_tier::try_on_simulator(
+      options, recorder, [](const CheckOptions& mock, Recorder& its) { record_check(mock, its); });
+}
+
 void take_base(const CheckOptions& options, const Plan& plan, Recorder& recorder) {
   std::vector<CaseResult> planned;
   for (const Stage& stage : plan.stages()) {
@@ -250,6 +255,7 @@ void take_base(const CheckOptions& options, const Plan& plan, Recorder& recorder
         with_base.is_of_base = true;
         with_base.mutate = false;
         record_check(with_base, of_base);
+        try_on_simulator(with_base, of_base);
       },
       planned, !shims::suite_for(options.simulation.base).empty());
 }
@@ -281,9 +287,7 @@ int check(const CheckOptions& options) {
     record_check(options, recorder, [&](const Plan& plan) {
       if (!options.simulation.base.empty()) take_base(options, plan, recorder);
     });
-    device_tier::try_on_simulator(options, recorder, [](const CheckOptions& mock, Recorder& its) {
-      record_check(mock, its);
-    });
+    try_on_simulator(options, recorder);
   });
 }
 

@@ -12,8 +12,8 @@ namespace understudy::cli::device_tier {
 /// How many cases one process runs. Starting a real runtime takes long.
 std::size_t batch_size(const CheckOptions& options);
 
-/// After a device run, has `record_check` run the cases that failed in the mock tier, on the
-/// captured machine, and marks each failure with whether it showed there too.
+/// After a device run, has `record_check` run its cases in the mock tier, on the captured machine.
+/// Marks each failure with whether it showed there too, and adds the latent ones.
 void try_on_simulator(const CheckOptions& options, Recorder& recorder,
                       const std::function<void(const CheckOptions&, Recorder&)>& record_check);
 

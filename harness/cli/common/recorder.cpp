@@ -88,7 +88,8 @@ int Recorder::judge(std::FILE* stream, const std::function<void()>& work) {
       // The file is meant to be committed.
       results::Run seen = unjudged();
       redact(seen);
-      std::ranges::for_each(accept(seen, all_cases_, options_.expectation_files.front()), say);
+      std::ranges::for_each(accept(std::move(seen), all_cases_, options_.expectation_files.front()),
+                            say);
       load_expectations();
     } else if (options_.accept) {
       heading_.notices.push_back(

@@ -278,10 +278,20 @@ std::string change_to(const Expectation& entry, const Entries& parts) {
   return fmt::format("updated the cases of {}", entry.place());
 }
 
+std::size_t causes_in(const Run& run) {
+  std::set<std::string_view> causes;
+  for (const CaseResult& result : run.cases) {
+    for (const Failure& failure : result.failures) causes.insert(failure.cause);
+  }
+  return causes.size();
+}
+
 }  // namespace
 
-std::vector<std::string> accept(const Run& run, std::span<const std::string> all_cases,
+std::vector<std::string> accept(Run run, std::span<const std::string> all_cases,
                                 const std::filesystem::path& file) {
+  const std::size_t shown = causes_in(run);
+  for (CaseResult& result : run.cases) result = with_latent_shown(std::move(result));
   std::error_code ignored;
   std::string content = std::filesystem::exists(file, ignored) ? files::read_text(file) : "";
   const bool is_new = text::trimmed(content).empty();
@@ -319,6 +329,12 @@ std::vector<std::string> accept(const Run& run, std::span<const std::string> all
   }
   if (is_new || !replacements.empty()) replace_entries(file, content, replacements);
   lines.push_back(fmt::format("added {} to {}", counted(additions.size(), "entry"), file.string()));
+  if (const std::size_t latent = causes_in(run) - shown; latent != 0) {
+    lines.push_back(
+        fmt::format("it also lists {} that only the simulator showed, since the GPU may lose such "
+                    "a race on any night",
+                    counted(latent, "cause")));
+  }
   return lines;
 }
 

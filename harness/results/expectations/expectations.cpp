@@ -256,6 +256,7 @@ void Expectations::mark_spread(std::string_view tier, Failure& failure,
 
 const Expectation* Expectations::stale_entry(std::string_view tier,
                                              const CaseResult& result) const {
+  if (!result.latent.empty()) return stale_entry(tier, with_latent_shown(result));
   std::set<std::size_t> suspects;
   for (const std::string& name : {result.name, std::string("*")}) {
     for (auto [each, end] = by_case_.equal_range(name); each != end; ++each)

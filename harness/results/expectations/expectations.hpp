@@ -93,7 +93,7 @@ void replace_entries(const std::filesystem::path& file, const std::string& conte
 /// --accept: brings the file in line with a run to which no expectation has been applied.
 /// `all_cases` are those of its suites, selected or not. Returns a line for each change. Throws
 /// InputError.
-std::vector<std::string> accept(const Run& run, std::span<const std::string> all_cases,
+std::vector<std::string> accept(Run run, std::span<const std::string> all_cases,
                                 const std::filesystem::path& file);
 
 }  // namespace understudy::results

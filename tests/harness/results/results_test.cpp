@@ -49,6 +49,7 @@ Run run_with_every_field() {
                         .findings = {leak_at(7)},
                         .failures = {{"race@copy", "A title", "copy", "a.cpp", 4, "urFill", "seen",
                                       2, Standing::known}},
+                        .latent = {{.cause = "bytes@fill", .title = "By chance"}},
                         .change = Change::better,
                         .notices = {{"kind", "words"}},
                         .fault = "hipMalloc:1",
