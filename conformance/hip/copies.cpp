@@ -114,12 +114,13 @@ TEST_F(copies, ToPageableMemoryAreDoneOnReturn) {
 
 TEST_F(copies, FromPageableMemoryAreDoneOnReturn) {
   checks("hipMemcpy: once it has returned, any stream may use what it copied from the host");
+  constexpr std::size_t size = 500'000;  // a few bytes would travel inside their command
   constexpr std::size_t large_size = 4'000'000;
   const Buffer large_source(Memory::pinned, large_size);
   const Buffer large_destination(Memory::device, large_size);
-  const Buffer on_device(Memory::device);
-  const Buffer received(Memory::pinned);
-  const Bytes sent = pattern(odd_size);
+  const Buffer on_device(Memory::device, size);
+  const Buffer received(Memory::pinned, size);
+  const Bytes sent = pattern(size);
   const Stream busy;
   const Stream other;
   // A runtime that only starts the copy must wait for its turn on the link.
@@ -127,9 +128,9 @@ TEST_F(copies, FromPageableMemoryAreDoneOnReturn) {
     HIP_OK(hipMemcpyAsync(large_destination.data(), large_source.data(), large_size,
                           hipMemcpyDefault, busy));
   }
-  HIP_OK(hipMemcpy(on_device.data(), sent.data(), odd_size, hipMemcpyHostToDevice));
+  HIP_OK(hipMemcpy(on_device.data(), sent.data(), size, hipMemcpyHostToDevice));
   EXPECT_EQ(hipStreamQuery(nullptr), hipSuccess);
-  HIP_OK(hipMemcpyAsync(received.data(), on_device.data(), odd_size, hipMemcpyDeviceToHost, other));
+  HIP_OK(hipMemcpyAsync(received.data(), on_device.data(), size, hipMemcpyDeviceToHost, other));
   HIP_OK(hipDeviceSynchronize());
   EXPECT_TRUE(same_bytes(received.read(), sent));
 }
