@@ -1,5 +1,5 @@
 # Loading the adapter, and following the calls of a case.
-add_library(ur_case_calls STATIC subject/calls.cpp subject/queue_audit.cpp)
+add_library(ur_case_calls STATIC subject/calls.cpp subject/held_handles.cpp subject/queue_audit.cpp)
 target_link_libraries(ur_case_calls PUBLIC ur_subject understudy_runner)
 understudy_hide_frames(support/families.cpp)
 

@@ -3,6 +3,7 @@
 #include <understudy/case.hpp>
 
 #include "conformance/ur/subject/calls.hpp"
+#include "conformance/ur/subject/held_handles.hpp"
 #include "conformance/ur/subject/queue_audit.hpp"
 
 namespace understudy::conformance::ur {
@@ -23,6 +24,9 @@ std::string releaser_of(const Finding& leak) {
 }
 
 cases::Blame blame_finding(const Finding& finding) {
+  if (finding.rule.starts_with("leak-")) {
+    if (const std::optional<cases::Blame> own = held_handles::forgotten()) return *own;
+  }
   cases::Blame blame;
   if (finding.rule == "leak-stream") blame = queue_audit::keeper().value_or(blame);
   blame.other_suspects = releaser_of(finding);

@@ -16,7 +16,8 @@ namespace understudy {
 FIELDS(ExitStatus, kind, code, seconds, stragglers, output)
 
 namespace cases {
-FIELDS(Blame, function, kind, title, query, is_of_claim, ends_case, other_suspects, extent)
+FIELDS(Blame, function, kind, title, query, is_of_claim, ends_case, other_suspects, extent,
+       is_the_cases_own)
 }
 namespace findings {
 FIELDS(Suppression, rule, function, place, is_once_for_each_device)

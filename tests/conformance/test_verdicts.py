@@ -42,6 +42,26 @@ class Verdicts(Session):
         self.refused(["check", *some, "--base", "base", "--seed", "5"], "no results with seed 5")
         self.refused(["check", *some, "--base", "base", "--machine", "mixed"], "machine mixed")
 
+    def test_a_handle_that_a_case_forgets_is_not_held_against_the_adapter(self):
+        self.environment["SABOTAGE"] = "KeepsHostMemory"
+        cases = self.cases("check", "--suite", FAKES / "forgetful", *SABOTAGED, status=1)
+        self.assertEqual(
+            [case["causes"] for case in cases[:3]],
+            [
+                [f"case-keeps@ur{call}"]
+                for call in ("EnqueueUSMMemcpy", "USMHostAlloc", "MemRetain")
+            ],
+        )
+        self.assertRegex(cases[3]["causes"][0], "^leak-memory:hipHostMalloc@")
+        self.assertIn("never releases the event that it has from urEnqueueUSMMemcpy", self.last.out)
+        self.assertTrue(cases[0]["failures"][0]["file"].endswith("forgetful_cases.cpp"))
+
+    def test_no_case_of_ours_takes_the_blame_for_an_adapters_leak(self):
+        leaks = "KeepsDeviceMemory,KeepsHostMemory,KeepsStreams,KeepsEvents,KeepsModules"
+        cases = self.check(*SABOTAGED, status=1, sabotage=leaks)
+        self.assertGreater(sum(bool(case["findings"]) for case in cases), 400)
+        self.assertEqual([each for each in self.causes() if each.startswith("case-keeps")], [])
+
     def sites(self, *words, sabotage=""):
         """What --mutate says of each call site of our adapter, as (kind, file, call)."""
         self.check(*words, "--mutate", "--verbose", status=0, sabotage=sabotage)

@@ -4,6 +4,7 @@
 #include <set>
 #include <understudy/case.hpp>
 
+#include "conformance/ur/subject/held_handles.hpp"
 #include "conformance/ur/subject/queue_audit.hpp"
 
 namespace understudy::conformance::ur {
@@ -34,7 +35,10 @@ void before_call(const Call& call) {
 }
 
 void after_call(const Call& call, ur_result_t result) {
-  if (is_audited(call)) queue_audit::after(call, result);
+  if (is_audited(call)) {
+    queue_audit::after(call, result);
+    held_handles::after(call, result);
+  }
   last_name = call.name;
   if (result != UR_RESULT_SUCCESS) last_failed_name = last_name;
   last_result = result;
@@ -59,6 +63,7 @@ bool was_called(std::string_view function) {
 
 void forget_calls() {
   queue_audit::begin_case();
+  held_handles::begin_case();
   const std::scoped_lock lock(called_mutex);
   called.clear();
 }

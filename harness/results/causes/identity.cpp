@@ -35,6 +35,7 @@ class Collector {
     if (is_new) return failures_.push_back(std::move(failure));
     Failure& first = failures_[entry->second];
     first.count += failure.count;
+    if (first.file.empty()) place(first, {.file = failure.file, .line = failure.line});
     constexpr std::size_t enough_bytes = 1 << 16;
     if (first.full_text.size() < enough_bytes) first.full_text += '\n' + failure.full_text;
   }
@@ -106,6 +107,15 @@ class Collector {
                     .message = one_line(finding.rule + ": " + finding.message),
                     .count = finding.count,
                     .full_text = to_text(finding)};
+    if (blame.is_the_cases_own) {
+      failure.function = "the case";
+      failure.cause = owners_cause_ = identity(blame.kind, blame.function);
+      failure.title = with_function(blame.title, blame.function);
+      if (finding.call.within == blame.function && !finding.call.stack.empty() &&
+          finding.call.stack.back().line != 0)
+        place(failure, finding.call.stack.back());
+      return failure;
+    }
     if (!blame.kind.empty() && is_its_owners(finding.call, frames)) {
       failure.function = blame.function;
       failure.cause = owners_cause_ = identity(blame.kind, failure.function);
