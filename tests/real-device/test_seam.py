@@ -65,11 +65,15 @@ class OverAnotherRuntime(OnBareRuntime):
             self.night(accepted, *known, "--accept")
             self.assertEqual((self.folder / "known.toml").read_text().count("[[expect]]"), 1)
             self.assertEqual("only the simulator showed" in self.last.err, accepted == "won")
-            self.assertEqual(self.night("won", *known)["status"], "pass")
+            case = self.night("won", *known)
+            self.assertEqual((case["status"], case["latent"][0]["standing"]), ("pass", "known"))
+            self.assertNotIn("new on the simulator", self.last.out)
             self.assertEqual(self.night("lost", *known)["status"], "xfail")
             self.assertEqual(self.night(None, *known, status=1)["status"], "xpass")
             self.night(None, *known, "--accept")
             self.night("lost", *known, status=1)
+            self.assertEqual(self.night("won", *known)["latent"][0]["standing"], "new")
+            self.assertRegex(self.last.out, "note: new on the simulator.* in seam.night.Races")
 
     def test_a_race_that_the_base_has_is_the_same_whoever_wins_it(self):
         for before, now, change in (

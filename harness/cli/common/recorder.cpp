@@ -49,6 +49,24 @@ std::string mock_replay_of(const CaseResult& result, const fs::path& out) {
                                     result.rocm.empty() ? "" : " --rocm " + result.rocm));
 }
 
+void mention_new_latent_causes(results::Run& run) {
+  std::set<std::string_view> said;
+  for (const CaseResult& result : run.cases) {
+    for (const results::Failure& failure : result.failures) {
+      if (failure.standing != results::Standing::known) said.insert(failure.cause);
+    }
+  }
+  for (const CaseResult& result : run.cases) {
+    for (const results::Failure& latent : result.latent) {
+      if (latent.standing == results::Standing::known || !said.insert(latent.cause).second)
+        continue;
+      run.notices.push_back(
+          {"latent", fmt::format("new on the simulator, though not on the GPU this time: {}, in {}",
+                                 latent.title, result.name)});
+    }
+  }
+}
+
 }  // namespace
 
 Recorder::Recorder(const std::string& command, SimulationOptions options)
@@ -171,7 +189,14 @@ void Recorder::record(std::size_t place, CaseResult result) {
   add_implied_notices(result);
   if (!options_.is_mock_tier() && !result.failures.empty())
     result.mock_replay = mock_replay_of(result, options_.out);
-  if (!result.failures.empty() && is_red(result)) ++red_;
+  if (!result.failures.empty()) {
+    CaseResult so_far = result;
+    apply_what_is_known(so_far);
+    // On hardware, the simulator has yet to say whether a listed cause is gone.
+    if (fails_the_run(so_far) &&
+        (options_.is_mock_tier() || so_far.status != results::Status::xpass))
+      ++red_;
+  }
   results_[place] = std::move(result);
 }
 
@@ -224,6 +249,13 @@ results::Run Recorder::unjudged() const {
 }
 
 void Recorder::apply_what_is_known(CaseResult& result) const {
+  if (!result.latent.empty()) {
+    CaseResult shown = with_latent_shown(result);
+    apply_what_is_known(shown);
+    for (results::Failure& latent : result.latent)
+      latent.standing =
+          std::ranges::find(shown.failures, latent.cause, &results::Failure::cause)->standing;
+  }
   expectations_.apply(heading_.tier, result);
   if (base_) base_->compare(result);
 }
@@ -270,6 +302,7 @@ void Recorder::add_notices(results::Run& run) const {
                                              each.place, each.rule, each.function)});
     }
   }
+  if (base_ || !options_.expectation_files.empty()) mention_new_latent_causes(run);
   add_notices_about(expectations_.entries(), all_cases_, run);
 }
 
