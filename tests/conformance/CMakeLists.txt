@@ -57,9 +57,9 @@ if(TARGET ur_adapter_hip)
     ENVIRONMENT UNDERSTUDY=${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/understudy
                 SABOTAGED_ADAPTER=${fakes_folder}/libsabotaged_adapter.so
                 SABOTAGED_MOCK=${fakes_folder}/libsabotaged_mock.so)
-  understudy_add_suite(forgetful SOURCES forgetful_cases.cpp)
-  understudy_compile_quickly(forgetful)
-  set_target_properties(forgetful PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${fakes_folder})
+  understudy_add_suite(own SOURCES documented_cases.cpp forgetful_cases.cpp)
+  understudy_compile_quickly(own)
+  set_target_properties(own PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${fakes_folder})
   understudy_python_test(conformance.verdicts test_verdicts.py
     ENVIRONMENT PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/harness/cli FAKE_ADAPTERS=${fakes_folder}
                 ADAPTER=$<TARGET_FILE:ur_adapter_hip> EXAMPLES=${PROJECT_SOURCE_DIR}/examples)

@@ -11,6 +11,7 @@ FAKES = Path(os.environ["FAKE_ADAPTERS"])
 OURS = os.environ["ADAPTER"]
 AREAS = ("command.*Native", "event.*", "p2p.*", "pool.*", "command_buffer.Is*", "buffer.Part*")
 SAMPLE = [word for area in AREAS for word in ("--filter", f"ur.{area}")]
+OWN = ["--suite", FAKES / "own"]
 SABOTAGED = ["--adapter", FAKES / "libsabotaged_adapter.so"]
 
 
@@ -42,9 +43,14 @@ class Verdicts(Session):
         self.refused(["check", *some, "--base", "base", "--seed", "5"], "no results with seed 5")
         self.refused(["check", *some, "--base", "base", "--machine", "mixed"], "machine mixed")
 
+    def test_the_helpers_work_as_the_manual_shows_them(self):
+        cases = self.cases("check", *OWN, "--filter", "*.documented.*", "--adapter", OURS)
+        passed = {case["name"].split("/")[0] for case in cases if case["status"] == "pass"}
+        self.assertEqual(len(passed), 3)
+
     def test_a_handle_that_a_case_forgets_is_not_held_against_the_adapter(self):
         self.environment["SABOTAGE"] = "KeepsHostMemory"
-        cases = self.cases("check", "--suite", FAKES / "forgetful", *SABOTAGED, status=1)
+        cases = self.cases("check", *OWN, "--filter", "*.forgets.*", *SABOTAGED, status=1)
         self.assertEqual(
             [case["causes"] for case in cases[:3]],
             [
