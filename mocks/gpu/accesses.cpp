@@ -4,6 +4,7 @@
 #include <atomic>
 
 #include "mocks/gpu/dispatch.hpp"
+#include "mocks/gpu/padding.hpp"
 
 namespace understudy::mocks::gpu {
 namespace {
@@ -187,15 +188,34 @@ class Port {
   }
 
   [[gnu::noinline]] void check_contents(u64 address, u32 size_bytes, int lane, bool only_writes) {
-    const auto has_contents = [&](u64 size, bool writes) {
-      return is_lds_ ? group_.has_lds_contents(address, size, writes)
-                     : group_.dispatch().environment().has_contents(address, size, writes);
+    if (has_contents(address, size_bytes, only_writes)) return;
+    for (const u64 end = address + size_bytes; address < end; address += lane_bytes_, ++lane) {
+      const u64 lanes_end = std::min<u64>(address + lane_bytes_, end);
+      if (!has_contents(address, lanes_end - address, false) &&
+          !lacks_only_padding(address, lanes_end))
+        return report(wave_, problem(Problem::uninitialized, address, lane));
+    }
+  }
+
+  bool has_contents(u64 address, u64 size_bytes, bool writes) {
+    return is_lds_ ? group_.has_lds_contents(address, size_bytes, writes)
+                   : group_.dispatch().environment().has_contents(address, size_bytes, writes);
+  }
+
+  /// A compiler loads a whole struct at once.
+  bool lacks_only_padding(u64 address, u64 end) {
+    const auto end_of_run = [&](u64 at, bool is_written) {
+      while (at < end && has_contents(at, 1, false) == is_written) ++at;
+      return at;
     };
-    if (has_contents(size_bytes, only_writes)) return;
-    for (const u64 end = address + size_bytes;
-         address + lane_bytes_ < end && has_contents(lane_bytes_, false); ++lane)
-      address += lane_bytes_;
-    report(wave_, problem(Problem::uninitialized, address, lane));
+    for (u64 start = 0; (start = end_of_run(address, true)) < end;) {
+      const u64 gap_end = end_of_run(start, false);
+      if (!Gap{start, gap_end, start - address, end_of_run(gap_end, true) - gap_end}
+               .may_be_padding())
+        return false;
+      address = gap_end;
+    }
+    return true;
   }
 
   [[gnu::noinline]] void check_in_next_page(u64 offset, u32 size_bytes, int lane,

@@ -1,6 +1,7 @@
 #include "mocks/machine/memory/backing.hpp"
 
 #include <fcntl.h>
+#include <fmt/format.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -13,6 +14,8 @@
 #include <vector>
 
 #include "harness/runtime/findings.hpp"
+#include "harness/support/text.hpp"
+#include "mocks/gpu/padding.hpp"
 
 // A large fill does not write its bytes. It maps one small file of the pattern, a tile, again and
 // again with copy-on-write, and Backing::tiles says which word lies where; elsewhere lie zeros.
@@ -198,6 +201,24 @@ void note_write(const MemoryView& to) {
   for_each_tracked_row(to, [&](const Range& row) { to.backing->note_written(row); });
 }
 
+/// Padding comes again with each struct of an array, which tells it from a last element that was
+/// missed.
+std::optional<Range> first_gap_beyond_padding(const Backing& backing, const Range& row) {
+  constexpr std::uint64_t largest_struct_bytes = 256;
+  std::uint64_t written_from = row.start;
+  for (std::optional<Range> gap = backing.first_unwritten(row); gap;) {
+    const std::optional<Range> next = backing.first_unwritten({gap->end, row.end});
+    const gpu::Gap shape{gap->start, gap->end, gap->start - written_from,
+                         (next ? next->start : row.end) - gap->end};
+    const bool is_lone_tail = written_from == row.start && gap->end == row.end;
+    if (!shape.may_be_padding() || is_lone_tail ||
+        std::max(shape.written_before, shape.written_after) > largest_struct_bytes)
+      return gap;
+    written_from = std::exchange(gap, next)->end;
+  }
+  return std::nullopt;
+}
+
 }  // namespace
 
 void Backing::track_contents() {
@@ -216,25 +237,28 @@ void Backing::note_written(const Range& offsets) {
 }
 
 // Behind a large BAR the CPU writes unseen, so a byte that has changed counts as written.
-std::optional<std::uint64_t> Backing::first_unwritten(const Range& offsets) const {
+std::optional<Range> Backing::first_unwritten(const Range& offsets) const {
   const auto fresh = static_cast<std::byte>(size_bytes <= largest_poisoned_bytes ? poison : 0);
   for (auto each = unwritten.upper_bound(offsets.start);
        !shared && each != unwritten.end() && each->second < offsets.end; ++each) {
-    const std::uint64_t first = std::max(offsets.start, each->second);
-    const std::span bytes(static_cast<const std::byte*>(pointer_to(start + first)),
-                          std::min(offsets.end, each->first) - first);
-    if (std::ranges::count(bytes, fresh) == std::ssize(bytes)) return first;
+    const Range gap{std::max(offsets.start, each->second), std::min(offsets.end, each->first)};
+    const std::span bytes(static_cast<const std::byte*>(pointer_to(start + gap.start)),
+                          gap.end - gap.start);
+    if (!bytes.empty() && std::ranges::count(bytes, fresh) == std::ssize(bytes)) return gap;
   }
   return std::nullopt;
 }
 
 void check_contents(const MemoryView& from, const Access& access, const findings::CallSite& call) {
-  std::optional<std::uint64_t> first;
-  for_each_tracked_row(
-      from, [&](const Range& row) { first = first ? first : from.backing->first_unwritten(row); });
-  if (!first) return;
+  std::optional<Range> gap;
+  for_each_tracked_row(from, [&](const Range& row) {
+    gap = gap ? gap : first_gap_beyond_padding(*from.backing, row);
+  });
+  if (!gap) return;
   findings::raise(findings::Rule::uninitialized,
-                  "reads " + buffer_name(access.allocation, *first) + ", which nothing has written",
+                  fmt::format("{} reads {} at {}, which nothing has written", call.name(),
+                              text::counted(gap->end - gap->start, "byte"),
+                              buffer_name(access.allocation, gap->start)),
                   call);
 }
 

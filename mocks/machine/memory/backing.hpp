@@ -33,8 +33,8 @@ struct Backing {
   /// For the `uninitialized` rule. Until the first is called, all bytes count as written.
   void track_contents();
   void note_written(const Range& offsets);
-  /// The offset of the first that nothing has written, if there is one.
-  [[nodiscard]] std::optional<std::uint64_t> first_unwritten(const Range& offsets) const;
+  /// The first run of them that nothing has written, if there is one.
+  [[nodiscard]] std::optional<Range> first_unwritten(const Range& offsets) const;
 
   std::shared_ptr<Reservation> pages;  // null where they are the program's own
   Address start = 0;

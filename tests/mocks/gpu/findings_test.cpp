@@ -218,6 +218,40 @@ TEST_F(KernelOptions, UninitializedMemoryIsFoundOnlyOnRequest) {
   }
 }
 
+TEST_F(KernelOptions, AStructsPaddingIsNotUninitializedButAMissedElementIs) {
+  const understudy::HipMachine own("mi210", {.find_uninitialized = true});
+  load("kernels.gfx90a_O2");
+  // Of each `period` ints the one at `missing` is left unwritten.
+  const auto with_gaps = [&](int count, int period, int missing, const auto& read) {
+    int* data = nullptr;
+    EXPECT_OK(hipMalloc(&data, count * sizeof(int)));
+    for (int at = 0; at < count; ++at) {
+      if (at % period == missing) continue;
+      EXPECT_OK(hipMemset(data + at, 0, sizeof(int)));
+    }
+    read(data, count);
+    EXPECT_OK(hipDeviceSynchronize());
+    EXPECT_OK(hipFree(data));
+    return take_rules().size();
+  };
+  const auto by_a_copy = [&](int* data, int count) { contents(data, count); };
+  EXPECT_EQ(with_gaps(64, 4, 1, by_a_copy), 0U) << "{int, double}";
+  EXPECT_EQ(with_gaps(64, 4, 3, by_a_copy), 0U) << "{double, int}";
+  EXPECT_EQ(with_gaps(4, 4, 1, by_a_copy), 0U) << "one {int, double}";
+  EXPECT_EQ(with_gaps(64, 2, 1, by_a_copy), 1U) << "every other";
+  EXPECT_EQ(with_gaps(8, 8, 7, by_a_copy), 1U) << "the last";
+  EXPECT_EQ(with_gaps(400, 100, 99, by_a_copy), 1U) << "the last of each row";
+
+  const auto by_struct = [&](int* data, int count) {
+    run("copy_quads", {1, count / 4U}, data, data);
+  };
+  const auto by_int = [&](int* data, int /*count*/) { run("copy", {1, 1}, data, data + 1); };
+  EXPECT_EQ(with_gaps(64, 4, 1, by_struct), 0U);
+  EXPECT_EQ(with_gaps(64, 64, 62, by_struct), 1U);
+  EXPECT_EQ(with_gaps(64, 4, 1, by_int), 1U);
+  EXPECT_OK(hipModuleUnload(module_));
+}
+
 TEST_F(KernelOptions, AnAtomicReadsItsWordUnlessItIsAnExchange) {
   const understudy::HipMachine own("mi210", {.find_uninitialized = true});
   load("kernels.gfx90a_O2");

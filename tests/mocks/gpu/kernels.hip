@@ -219,3 +219,8 @@ KERNEL run_word(int which) {
   if (which == 0) asm volatile("s_movk_i32 m0, 0x7e50");
   if (which == 1) asm volatile("s_movk_i32 m0, 0x7e51");
 }
+
+KERNEL copy_quads(int4* to, const int4* from) {
+  const int4 quad = from[threadIdx.x];
+  to[threadIdx.x] = {quad.w, quad.z, quad.y, quad.x};
+}
