@@ -141,10 +141,15 @@ std::vector<std::string> subjects_of(std::span<const Run* const> runs) {
   return names;
 }
 
+/// Optimised code may have a file and no line.
+std::string with_line(const std::string& file, int line) {
+  return line == 0 ? file : fmt::format("{}:{}", file, line);
+}
+
 std::string biggest(const Cause& cause, bool has_others, Quoting quoted) {
   const Failure& failure = *cause.failure;
   const std::string file = std::filesystem::path(failure.file).filename();
-  const std::string line = file.empty() ? "" : fmt::format("{}:{}", file, failure.line);
+  const std::string line = file.empty() ? "" : with_line(file, failure.line);
   if (failure.function.empty() && line.empty()) return "";
   return fmt::format("{} {}", has_others ? "; the biggest is in" : ", in",
                      quoted(failure.function.empty() || line.empty()
@@ -270,8 +275,8 @@ std::string Summary::against_base() const {
 
 std::string place_of(const Failure& failure) {
   if (failure.file.empty()) return failure.function;
-  return fmt::format("{}{}{}:{}", failure.function, failure.function.empty() ? "" : "  ",
-                     failure.file, failure.line);
+  return fmt::format("{}{}{}", failure.function, failure.function.empty() ? "" : "  ",
+                     with_line(failure.file, failure.line));
 }
 
 std::string extent_of(const Cause& cause) {

@@ -97,10 +97,15 @@ std::vector<std::string> stack_lines(std::span<const Frame> stack, std::size_t m
   for (const Frame& frame : stack) {
     if (is_compilers_own(frame) || lines.size() == most) continue;
     const std::string function = frame.function.empty() ? "?" : frame.function;
-    lines.push_back(
-        frame.file.empty()
-            ? fmt::format("{}  {}+{:#x}", function, file_name(frame.module), frame.offset)
-            : fmt::format("{}  {}:{}", function, frame.file, frame.line));
+    if (frame.file.empty()) {
+      lines.push_back(fmt::format("{}  {}+{:#x}", function, file_name(frame.module), frame.offset));
+    } else if (frame.line == 0) {
+      lines.push_back(
+          fmt::format("{}  {} (the optimiser merged several lines here; -O0 keeps them apart)",
+                      function, frame.file));
+    } else {
+      lines.push_back(fmt::format("{}  {}:{}", function, frame.file, frame.line));
+    }
   }
   return lines;
 }

@@ -148,11 +148,11 @@ void Races::report(const PastAccess& access, const PastAccess& other,
   const PastAccess& later = was_overtaken ? other : access;
   const PastAccess& earlier = was_overtaken ? access : other;
   findings::raise(findings::Rule::race,
-                  fmt::format("{} {} {}, which {} {}{}; nothing orders the two{}",
+                  fmt::format("{} {} {}{}, which {} {}{}; nothing orders the two",
                               later.command_text(name_of_), later.writes ? "writes" : "reads",
                               buffer_name(access.allocation, byte - access.allocation_start),
-                              earlier.command_text(name_of_), earlier.writes ? "writes" : "reads",
-                              was_overtaken ? place : "", was_overtaken ? "" : place),
+                              was_overtaken ? "" : place, earlier.command_text(name_of_),
+                              earlier.writes ? "writes" : "reads", was_overtaken ? place : ""),
                   later.call, earlier.call);
 }
 

@@ -12,7 +12,7 @@ understudy=$(echo "$folder"/understudy-*/bin/understudy)
 
 prefix=${understudy%/bin/understudy}
 rocm=$prefix/lib/understudy/rocm
-clang++-19 -g -O1 --offload-arch=gfx90a --rocm-path="$rocm" "$prefix/share/doc/understudy/examples/fill.hip" \
+clang++-19 -g -O1 -Xarch_host -O0 --offload-arch=gfx90a --rocm-path="$rocm" "$prefix/share/doc/understudy/examples/fill.hip" \
   -L"$rocm/lib" -lamdhip64 -o fill
 if "$understudy" run -- ./fill 2>findings; then exit 1; fi
 grep -q 'out-of-bounds: kernel fill, at .*fill.hip:6' findings

@@ -150,7 +150,8 @@ TEST(event, TimestampsNeedNoProfilingQueue) {
   Event later;
   MUST(urEnqueueTimestampRecordingExp(copy.queue, false, 0, nullptr, earlier.out()));
   MUST(urEnqueueTimestampRecordingExp(copy.queue, true, 0, nullptr, later.out()));
-  copy.expect_done();
+  const std::string wrong = difference(copy.result.seen_by_host(), Bytes(timed_bytes, 0xA5));
+  if (!wrong.empty()) fail_for_wrong_bytes(wrong, "{} does not block when it is asked to");
   EXPECT_LE(time_of(earlier, UR_PROFILING_INFO_COMMAND_END),
             time_of(later, UR_PROFILING_INFO_COMMAND_END));
 }

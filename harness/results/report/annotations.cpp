@@ -36,9 +36,10 @@ std::string to_annotations(const results::Summary& summary) {
     if (!cause.is_red) continue;
     const results::Failure& failure = *cause.failure;
     const std::string place =
-        failure.file.empty() ? ""
-                             : fmt::format("file={},line={},",
-                                           as_property(in_workspace(failure.file)), failure.line);
+        failure.file.empty()
+            ? ""
+            : fmt::format("file={},line={},", as_property(in_workspace(failure.file)),
+                          std::max(failure.line, 1));
     lines += fmt::format(
         "::error {}title={}::{}\n", place, as_property(cause.title),
         as_message(fmt::format("{} ({})\nExample: {}: {}", cause.title, extent_of(cause),

@@ -90,7 +90,7 @@ std::string to_markdown(const Contents& contents) {
                      summary.tested(code), results::tally(summary.results)) +
          (summary.base.empty() ? "" : "\n" + summary.against_base() + "\n") +
          section("Missing results", each_as(summary.problems, code)) +
-         section(summary.base.empty() ? "Causes" : "New causes", causes) +
+         section(summary.base.empty() ? "Causes" : "New or spreading causes", causes) +
          section("Fixed", each_as(summary.fixed, title_of)) +
          section("Where the tiers disagree",
                  each_as(contents.tiers.unexplained(), disagreement_text)) +

@@ -33,6 +33,12 @@ TEST(Cause, TwoLinesOfOneFunctionAreTwo) {
   EXPECT_EQ(result.failures[0].count, 2U);
 }
 
+TEST(Cause, InMergedCodeHasItsFileAndSaysWhyItHasNoLine) {
+  const Finding finding = leak_in("make", 0);
+  EXPECT_EQ(place_of(ran("a", {.findings = {finding}}).failures.at(0)), "make  queue.cpp");
+  EXPECT_THAT(to_text(finding), testing::HasSubstr("queue.cpp (the optimiser merged"));
+}
+
 TEST(Cause, InAKernelIsPlacedThereUnlessTheKernelIsASuites) {
   const Finding finding{.rule = "out-of-bounds",
                         .call = {.name = "hipLaunchKernel", .stack = {{"start", "host.cpp", 13}}},
