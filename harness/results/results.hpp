@@ -165,6 +165,8 @@ struct Run {
 /// Adds the notices that follow from the result's other fields.
 void add_implied_notices(CaseResult& result);
 
+/// Names a latent failure that is not known.
+inline constexpr const char* latent_notice = "latent";
 /// The result does not show whether its process leaked.
 inline constexpr std::string_view leaks_unchecked_notice = "leaks-unchecked";
 

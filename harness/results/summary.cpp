@@ -186,6 +186,7 @@ Summary summarise(std::span<const Run* const> runs, std::vector<std::string> pro
   Summary summary;
   for (const Run* run : runs) {
     for (const CaseResult& result : run->cases) summary.results.push_back(&result);
+    summary.new_on_simulator += std::ranges::count(run->notices, latent_notice, &Notice::kind);
     if (!run->base.source.empty()) summary.base = run->base.source;
     if (!run->complete && has_gaps) continue;  // which name it
     problems.insert(problems.end(), run->problems.begin(), run->problems.end());
@@ -242,6 +243,10 @@ std::string Summary::headline(Quoting quoted) const {
                        : known != 0      ? "nothing new"
                        : suppressed != 0 ? "no failures"
                                          : "no failures, no findings");
+  }
+  if (new_on_simulator != 0) {
+    if (verdict == Verdict::passed) parts = {"nothing new on the GPU"};
+    parts.push_back(counted(new_on_simulator, "new cause") + " on the simulator only");
   }
   if (stale != 0) parts.push_back(counted(stale, "listed failure") + " gone, so run --accept");
   if (known != 0) parts.push_back(counted(known, "known cause"));

@@ -53,7 +53,8 @@ struct Summary {
   std::vector<Cause> causes;  // the red ones first, and of those the biggest
   std::vector<std::string> notices;
   std::uint64_t suppressed = 0;
-  std::string base;  // empty for none
+  std::size_t new_on_simulator = 0;  // causes that the GPU did not show
+  std::string base;                  // empty for none
   std::map<Change, std::size_t> changes;
   std::vector<const Failure*> fixed;
 

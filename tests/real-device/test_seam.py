@@ -74,6 +74,7 @@ class OverAnotherRuntime(OnBareRuntime):
             self.night("lost", *known, status=1)
             self.assertEqual(self.night("won", *known)["latent"][0]["standing"], "new")
             self.assertRegex(self.last.out, "note: new on the simulator.* in seam.night.Races")
+            self.assertIn("1 new cause on the simulator only", self.last.out.splitlines()[-1])
 
     def test_a_race_that_the_base_has_is_the_same_whoever_wins_it(self):
         for before, now, change in (

@@ -61,8 +61,9 @@ void mention_new_latent_causes(results::Run& run) {
       if (latent.standing == results::Standing::known || !said.insert(latent.cause).second)
         continue;
       run.notices.push_back(
-          {"latent", fmt::format("new on the simulator, though not on the GPU this time: {}, in {}",
-                                 latent.title, result.name)});
+          {results::latent_notice,
+           fmt::format("new on the simulator, though not on the GPU this time: {}, in {}",
+                       latent.title, result.name)});
     }
   }
 }

@@ -183,8 +183,9 @@ class Interpreted final : public RunningKernel, gpu::Environment {
       case Problem::out_of_bounds:
         return {Rule::out_of_bounds,
                 problem.is_in_lds
-                    ? fmt::format("{} {} bytes at {}, but the launch has only {} bytes of that",
-                                  verb, problem.size_bytes, byte, dispatch_.start().lds_bytes())
+                    ? fmt::format(
+                          "{} {} bytes at {}, but the launch has only {} bytes of shared memory",
+                          verb, problem.size_bytes, byte, dispatch_.start().lds_bytes())
                     : fmt::format("{} {} bytes at offset {} of its stack, which has only {}", verb,
                                   problem.size_bytes, problem.address,
                                   dispatch_.start().stack_bytes())};
