@@ -24,7 +24,7 @@ def observed(run):
 
 class Record(Session):
     def test_the_simulator_matches_it_in_all_but_the_declared_differences(self):
-        self.cases("check", "--suite", "hip", "--machine", RECORD / "results.json", "--rocm", "6")
+        self.cases("check", "--suite", "hip", "--machine", "h100", "--rocm", "6")
         printed = self.understudy("compare", "out", RECORD).out
         self.assertRegex(printed, r"Values: \d{3,} of \d+ match .* 0 unexplained")
         self.assertEqual(observed(recorded()) - observed(self.results()), set())
@@ -49,13 +49,10 @@ class Record(Session):
             self.assertGreater(sum(name.startswith(group) for name in passed), 15)
         self.assertEqual([case["name"] for case in run["cases"] if case["findings"]], [])
 
-    def test_the_built_in_h100_differs_from_its_machine_only_as_an_h200_does(self):
+    def test_the_built_in_machine_is_its_capture(self):
         [built_in] = tomllib.loads((ROOT / "fixtures/machines/h100.toml").read_text())["device"]
         [captured] = tomllib.loads(recorded()["machines"][0]["file"])["device"]
-        of_the_card = dict.fromkeys(
-            ["name", "pci", "memory", "memory_clock", "memory_bus", "l2_cache"]
-        )
-        self.assertEqual(built_in | of_the_card, captured | of_the_card)
+        self.assertEqual(built_in | {"pci": ""}, captured | {"pci": ""})
 
 
 class Compare(Session):
