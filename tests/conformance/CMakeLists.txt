@@ -60,7 +60,11 @@ if(TARGET ur_adapter_hip)
   understudy_add_suite(own SOURCES documented_cases.cpp forgetful_cases.cpp)
   understudy_compile_quickly(own)
   set_target_properties(own PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${fakes_folder})
-  understudy_python_test(conformance.verdicts test_verdicts.py
-    ENVIRONMENT PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/harness/cli FAKE_ADAPTERS=${fakes_folder}
-                ADAPTER=$<TARGET_FILE:ur_adapter_hip> EXAMPLES=${PROJECT_SOURCE_DIR}/examples)
+  set(environment PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/harness/cli FAKE_ADAPTERS=${fakes_folder}
+                  ADAPTER=$<TARGET_FILE:ur_adapter_hip> EXAMPLES=${PROJECT_SOURCE_DIR}/examples)
+  understudy_python_test(conformance.verdicts test_verdicts.py ENVIRONMENT ${environment})
+  understudy_python_test(conformance.own_cases test_own_cases.py ARGUMENTS OwnCases ENVIRONMENT ${environment})
+  # Under a sanitizer, naming the stacks of a thousand leaks takes minutes.
+  understudy_python_test(conformance.no_case_forgets test_own_cases.py ARGUMENTS WholeSuite
+                         LABELS uninstrumented ENVIRONMENT ${environment})
 endif()

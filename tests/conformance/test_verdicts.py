@@ -11,7 +11,6 @@ FAKES = Path(os.environ["FAKE_ADAPTERS"])
 OURS = os.environ["ADAPTER"]
 AREAS = ("command.*Native", "event.*", "p2p.*", "pool.*", "command_buffer.Is*", "buffer.Part*")
 SAMPLE = [word for area in AREAS for word in ("--filter", f"ur.{area}")]
-OWN = ["--suite", FAKES / "own"]
 SABOTAGED = ["--adapter", FAKES / "libsabotaged_adapter.so"]
 
 
@@ -42,31 +41,6 @@ class Verdicts(Session):
         self.assertIn("FIXED A module", self.last.out)
         self.refused(["check", *some, "--base", "base", "--seed", "5"], "no results with seed 5")
         self.refused(["check", *some, "--base", "base", "--machine", "mixed"], "machine mixed")
-
-    def test_the_helpers_work_as_the_manual_shows_them(self):
-        cases = self.cases("check", *OWN, "--filter", "*.documented.*", "--adapter", OURS)
-        passed = {case["name"].split("/")[0] for case in cases if case["status"] == "pass"}
-        self.assertEqual(len(passed), 3)
-
-    def test_a_handle_that_a_case_forgets_is_not_held_against_the_adapter(self):
-        self.environment["SABOTAGE"] = "KeepsHostMemory"
-        cases = self.cases("check", *OWN, "--filter", "*.forgets.*", *SABOTAGED, status=1)
-        self.assertEqual(
-            [case["causes"] for case in cases[:3]],
-            [
-                [f"case-keeps@ur{call}"]
-                for call in ("EnqueueUSMMemcpy", "USMHostAlloc", "MemRetain")
-            ],
-        )
-        self.assertRegex(cases[3]["causes"][0], "^leak-memory:hipHostMalloc@")
-        self.assertIn("never releases the event that it has from urEnqueueUSMMemcpy", self.last.out)
-        self.assertTrue(cases[0]["failures"][0]["file"].endswith("forgetful_cases.cpp"))
-
-    def test_no_case_of_ours_takes_the_blame_for_an_adapters_leak(self):
-        leaks = "KeepsDeviceMemory,KeepsHostMemory,KeepsStreams,KeepsEvents,KeepsModules"
-        cases = self.check(*SABOTAGED, status=1, sabotage=leaks)
-        self.assertGreater(sum(bool(case["findings"]) for case in cases), 400)
-        self.assertEqual([each for each in self.causes() if each.startswith("case-keeps")], [])
 
     def sites(self, *words, sabotage=""):
         """What --mutate says of each call site of our adapter, as (kind, file, call)."""
