@@ -189,6 +189,7 @@ void Baseline::require_overlap(std::span<const CaseResult> planned) const {
 }
 
 void Baseline::mark_known(const CaseResult& before, CaseResult& result) const {
+  if (!before.latent.empty()) return mark_known(with_latent_shown(before), result);
   const bool counts_tell = !result.varies && !before.varies;
   const auto matches = matches_in(before, result);
   for (Failure& failure : result.failures) {
@@ -261,9 +262,8 @@ void Baseline::compare(CaseResult& result) const {
     CaseResult alone = result;
     std::erase_if(alone.failures, [](const Failure& failure) { return !is_bug(failure); });
     for (Failure& failure : alone.failures) failure.standing = Standing::unknown;
-    const CaseResult known = with_latent_shown(before);
-    mark_known(known, alone);
-    mark_known(known, result);
+    mark_known(before, alone);
+    mark_known(before, result);
     const auto total = [](const CaseResult& each) {
       std::uint64_t sum = 0;
       for (const Failure& failure : each.failures) {

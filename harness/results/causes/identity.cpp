@@ -35,7 +35,10 @@ class Collector {
     if (is_new) return failures_.push_back(std::move(failure));
     Failure& first = failures_[entry->second];
     first.count += failure.count;
-    if (first.file.empty()) place(first, {.file = failure.file, .line = failure.line});
+    if (first.file.empty()) {
+      first.file = std::move(failure.file);
+      first.line = failure.line;
+    }
     constexpr std::size_t enough_bytes = 1 << 16;
     if (first.full_text.size() < enough_bytes) first.full_text += '\n' + failure.full_text;
   }

@@ -56,7 +56,8 @@ void LoadedCode::point_at_managed(std::string_view name, Address memory) {
 }
 
 Frame LoadedCode::source_of(std::uint32_t offset) {
-  if (file_.find(".debug_line") == std::string::npos) return {};
+  if (!has_lines_) has_lines_ = file_.find(".debug_line") != std::string::npos;
+  if (!*has_lines_) return {};
   if (path_.empty()) {
     // It stays open, since names are remembered by path.
     const int copy = memfd_create("understudy-code", MFD_CLOEXEC);

@@ -36,7 +36,8 @@ class LoadedCode {
  private:
   std::string file_;
   code_object::Image layout_;
-  std::string path_;  // of a copy of the file, once a finding has needed one
+  std::string path_;               // of a copy of the file, once a finding has needed one
+  std::optional<bool> has_lines_;  // found on first use, since the file may be large
 };
 
 /// Why this host cannot run code for that target, as a noun; "" if it can.
